@@ -1,0 +1,66 @@
+"""The root command, which finds the others by entry point and turns errors into messages."""
+
+import io
+import logging
+import os
+import sys
+
+import click
+
+from meta.core.errors import MetaError
+from meta.core.registry import Registry
+
+commands: Registry[click.Command] = Registry("commands", click.Command)
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+class Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name, _ in commands.working()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        command: click.Command = commands.load(cmd_name)
+        return command
+
+    def main(self, *arguments: object, **named: object) -> None:  # type: ignore[override]
+        try:
+            super().main(*arguments, **named)  # type: ignore[call-overload]
+        except MetaError as error:
+            click.echo(f"{'Error: ' * (error.exit_code == 2)}{error}", err=True)
+            sys.exit(error.exit_code)
+
+    def invoke(self, ctx: click.Context) -> None:
+        # click would end both cases with status 1, which here means "no".
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(PIPE_CLOSED)
+            raise MetaError(f"{error.filename or 'input or output failed'}: {error.strerror or error}") from None
+        except MemoryError:
+            raise MetaError("out of memory", "Try a smaller input, or fewer --jobs.") from None
+
+
+@click.group(cls=Program, name="meta", context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="meta-grammar", message="META %(version)s")
+def program() -> None:
+    """Learn grammars and word inflection from examples, parse and generate with them, and mine text.
+
+    Exit status: 0 yes, 1 no, 2 bad use or bad input, 3 undecided.
+    """
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="%(message)s")
+    program(prog_name="meta")

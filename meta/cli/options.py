@@ -1,0 +1,99 @@
+"""Options that mean the same in every command, and options made from a strategy's fields."""
+
+import itertools
+import json
+import types
+import typing
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from meta.core.registry import Registry
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="The same seed gives the same result.")
+jobs_option = click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]")
+encoding_option = click.option("--encoding", metavar="NAME", help="Encoding of the input.  [default: UTF-8]")
+separator_option = click.option(
+    "--separator",
+    type=click.Choice(["tab", "semicolon", "comma"]),
+    help="What parts the cells of a table.  [default: told from the content]",
+)
+time_limit_option = click.option(
+    "--time-limit",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60.0,
+    metavar="SECONDS",
+    help="Stop then, and keep the best so far.",
+)
+
+
+def writable(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+    """The callback of an option that names an output: a path that cannot be written fails before any work."""
+    if path is not None and path != "-":
+        from meta.core.saving import check_writable
+
+        check_writable(path)
+    return path
+
+
+def output_option(help: str, required: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option("-o", "--output", metavar="FILE", callback=writable, required=required, help=help)
+
+
+class StrategyCommand(click.Command):
+    """A command with `--strategy NAME`, and with an option for each field of the strategy named.
+
+    `@click.command(cls=StrategyCommand, kind="learners")` passes its function the finished `strategy`.
+    """
+
+    def __init__(self, *arguments: Any, kind: str, default: str = "auto", **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self._registry: Registry[Any] = Registry(kind)
+        self._default = default
+        description = f"One of the {kind} that `meta plugins` lists. With --help, shows its options too."
+        self.params.append(click.Option(["--strategy"], default=default, metavar="NAME", help=description))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        words = [part for word in args for part in (word.split("=", 1) if word.startswith("--strategy=") else [word])]
+        chosen = [value for word, value in itertools.pairwise(words) if word == "--strategy"]
+        fields = self._registry.load(chosen[-1] if chosen else self._default).model_fields
+        taken = {flag for param in self.params for flag in param.opts}
+        ctx.meta[__name__] = [_field_option(name, field, taken) for name, field in fields.items()]
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get(__name__, ())]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        given = {option.name.removeprefix("setting_"): ctx.params.pop(option.name) for option in ctx.meta[__name__]}
+        settings = {name: value for name, value in given.items() if value not in (None, ())}
+        ctx.params["strategy"] = self._registry.get(ctx.params["strategy"], **settings)
+        return super().invoke(ctx)
+
+
+def _field_option(name: str, field: Any, taken: set[str]) -> click.Option:
+    """An option that hands its text to pydantic, which converts and checks it."""
+    flag = name.replace("_", "-")
+    if f"--{flag}" in taken:
+        flag = f"strategy-{flag}"
+    kind = field.annotation
+    if typing.get_origin(kind) in (typing.Union, types.UnionType):
+        kinds = [member for member in typing.get_args(kind) if member is not type(None)]
+        kind = kinds[0] if len(kinds) == 1 else kind
+    shown = field.get_default(call_default_factory=True)
+    default = "" if field.is_required() or shown is None else f"  [default: {shown}]"
+    common: dict[str, Any] = {"help": f"{field.description or ''}{default}", "default": None, "show_default": False}
+    if kind is bool:
+        return click.Option([f"--{flag}/--no-{flag}", f"setting_{name}"], **common)
+    origin = typing.get_origin(kind)
+    if origin is typing.Literal and all(isinstance(choice, str) for choice in typing.get_args(kind)):
+        common["type"] = click.Choice(typing.get_args(kind))
+    elif origin in (tuple, list, set, frozenset):
+        common["multiple"] = True
+    elif origin is dict:
+        common |= {"type": json.loads, "metavar": "JSON"}
+    elif kind in (int, float):
+        common["type"] = kind
+    return click.Option([f"--{flag}", f"setting_{name}"], **common)

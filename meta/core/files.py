@@ -1,0 +1,85 @@
+"""Reading users' files. `-` is standard input, and `.gz` is read as what it holds."""
+
+import codecs
+import contextlib
+import gzip
+import io
+import os
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, TypeAlias, cast
+
+from meta.core.errors import InputError, MetaError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 1 << 29
+"""The most that is read into memory at once, after unpacking."""
+
+
+def nfc(text: str) -> str:
+    """The form in which words are compared."""
+    return unicodedata.normalize("NFC", text)
+
+
+def extension(path: PathLike) -> str:
+    """The extension that tells a file's format, in lower case: `.tsv` for `Words.TSV.gz`."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+@contextlib.contextmanager
+def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    name = os.fspath(path)
+    try:
+        if name == "-":
+            yield sys.stdin.buffer
+        else:
+            with (gzip.open if name.lower().endswith(".gz") else open)(name, "rb") as stream:
+                yield cast(IO[bytes], stream)
+    except FileNotFoundError:
+        raise InputError(path, None, "there is no such file", "Check the path.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(path, None, f"not a whole gzip file ({error})", "Fetch or pack it again.") from None
+    except OSError as error:
+        raise InputError(path, None, f"cannot be read: {error.strerror}", "Name a file that you may read.") from None
+
+
+def read_bytes(path: PathLike, limit: int = MAX_BYTES) -> bytes:
+    with open_bytes(path) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(path, None, f"larger than the limit of {limit >> 20} MB", "Split it, or use a part of it.")
+    return content
+
+
+def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
+    """The whole text, with every line end as `\\n`."""
+    with _decoding(io.BytesIO(read_bytes(path, limit)), path, encoding) as stream:
+        return stream.read()
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+    """The lines without their ends, streamed."""
+    with open_bytes(path) as raw, _decoding(raw, path, encoding) as stream:
+        for line in stream:
+            yield line.removesuffix("\n")
+
+
+@contextlib.contextmanager
+def _decoding(raw: IO[bytes], path: PathLike, encoding: str | None) -> Iterator[IO[str]]:
+    try:
+        codec = codecs.lookup(encoding or "utf-8").name
+        stream = io.TextIOWrapper(raw, "utf-8-sig" if codec == "utf-8" else codec)
+    except LookupError:
+        raise MetaError(f"there is no encoding named {encoding!r}", "Try utf-8, utf-16, cp1252 or cp1250.") from None
+    try:
+        yield stream
+    except UnicodeError:
+        raise InputError(
+            path, None, f"not {codec} text", "Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    finally:
+        stream.detach()

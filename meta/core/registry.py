@@ -1,0 +1,102 @@
+"""Finds strategies and commands by name. Built-in ones register as outsiders' do: by entry point."""
+
+import functools
+import inspect
+from collections.abc import Iterator
+from importlib import metadata
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from meta.core.errors import MetaError
+
+PREFIX = "meta."
+T = TypeVar("T")
+
+
+@functools.cache
+def _installed() -> dict[str, dict[str, metadata.EntryPoint]]:
+    kinds: dict[str, dict[str, metadata.EntryPoint]] = {}
+    for distribution in metadata.distributions():
+        for entry in distribution.entry_points:
+            if entry.group.startswith(PREFIX):
+                named = kinds.setdefault(entry.group.removeprefix(PREFIX), {})
+                # Installing a plugin must not change what a built-in name means.
+                if entry.name not in named or entry.module.startswith(PREFIX):
+                    named[entry.name] = entry
+    return kinds
+
+
+class Registry(Generic[T]):
+    """The plugins of one kind: `Registry("learners", LearnStrategy)` reads the entry points `meta.learners`."""
+
+    def __init__(self, kind: str, base: type[T] | Any = object) -> None:
+        self.kind = kind
+        self._base = base
+
+    def names(self) -> list[str]:
+        return sorted(_installed().get(self.kind, {}))
+
+    def load(self, name: str) -> Any:
+        """What the entry point refers to: a strategy's class, or a command."""
+        noun = self.kind.removesuffix("s")
+        if name not in self.names():
+            raise MetaError(f"there is no {noun} named {name!r}", f"Choose from: {', '.join(self.names())}.")
+        entry = _installed()[self.kind][name]
+        try:
+            loaded = entry.load()
+            if not issubclass(loaded if isinstance(loaded, type) else type(loaded), self._base):
+                raise TypeError(f"it is not a {self._base.__name__}")
+            if inspect.isabstract(loaded):
+                raise TypeError(f"it lacks {', '.join(sorted(loaded.__abstractmethods__))}")
+        except Exception as error:
+            raise MetaError(
+                f"the {noun} {name!r} ({entry.value}) is broken: {type(error).__name__}: {error}",
+                "Repair or uninstall the package that provides it.",
+            ) from error
+        return loaded
+
+    def get(self, choice: str | T, /, **settings: Any) -> T:
+        """A strategy, given its name and settings or given itself."""
+        if isinstance(choice, str):
+            strategy: T = self.load(choice)(**settings)
+            return strategy
+        if not isinstance(choice, self._base):
+            raise MetaError(f"expected a name or an instance of {self._base.__name__}, not {choice!r}")
+        if settings:
+            raise MetaError(f"settings ({', '.join(settings)}) go with a name", "Give them to the instance instead.")
+        return choice
+
+    def working(self) -> Iterator[tuple[str, type[T]]]:
+        """Every name with its class, passing over broken plugins."""
+        for name in self.names():
+            try:
+                yield name, self.load(name)
+            except MetaError:
+                continue
+
+    def name_of(self, strategy: T) -> str:
+        """The name that the strategy's class is registered under or, failing that, the class's own."""
+        cls = type(strategy)
+        for name, entry in _installed().get(self.kind, {}).items():
+            if entry.attr == cls.__qualname__ and entry.module.partition(".")[0] == cls.__module__.partition(".")[0]:
+                return name
+        return cls.__name__
+
+
+class Plugin(NamedTuple):
+    kind: str
+    name: str
+    package: str
+    summary: str
+    broken: bool
+
+
+def plugins() -> Iterator[Plugin]:
+    """Everything that is installed. A broken plugin has its fault as its summary."""
+    for kind, named in sorted(_installed().items()):
+        for name, entry in sorted(named.items()):
+            package = entry.dist.name if entry.dist else ""
+            try:
+                description = inspect.getdoc(Registry[object](kind).load(name)) or ""
+                yield Plugin(kind, name, package, description.partition("\n")[0], broken=False)
+            except MetaError as error:
+                yield Plugin(kind, name, package, error.problem, broken=True)

@@ -1,0 +1,166 @@
+"""The one table reader and writer: TSV, CSV with commas or semicolons, and xlsx. Cells are always text."""
+
+import csv
+import io
+import itertools
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from meta.core.errors import InputError, MetaError
+from meta.core.files import MAX_BYTES, PathLike, extension, nfc, read_bytes, read_text
+from meta.core.saving import save
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
+_ROWS_TO_JUDGE_BY = 200
+_MOST_TITLE_ROWS = 10
+
+
+class Row(NamedTuple):
+    line: int
+    cells: tuple[str, ...]
+    """Stripped and in NFC, without empty ones at the end."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that hold anything, in the order of the file: title, header and data alike."""
+
+    source: PathLike
+    rows: tuple[Row, ...]
+
+    def find_header(
+        self, names: Mapping[str, Collection[str]], required: Collection[str] = ()
+    ) -> tuple[dict[str, int], tuple[Row, ...]] | None:
+        """Where each column is, and the rows below the header; None if no row near the top names the columns.
+
+        `names` gives the lower-case headings that each column goes by. Unless `required` says which must be there,
+        all must.
+        """
+        column_of = {heading: column for column, headings in names.items() for heading in headings}
+        for index, row in enumerate(self.rows[: _MOST_TITLE_ROWS + 1]):
+            headings = [column_of.get(cell.casefold()) for cell in row.cells]
+            if all(column in headings for column in required or names):
+                if twice := [column for column in names if headings.count(column) > 1]:
+                    problem = f"two columns could be the {twice[0]}"
+                    raise InputError(self.source, row.line, problem, "Rename or remove one of them.")
+                return {column: at for at, column in enumerate(headings) if column}, self.rows[index + 1 :]
+        return None
+
+    def below_title(self) -> tuple[Row, ...]:
+        """The rows from the first that has several cells. What stands above may be a title, or a short row."""
+        wide = (index for index, row in enumerate(self.rows[: _MOST_TITLE_ROWS + 1]) if sum(map(bool, row.cells)) > 1)
+        return self.rows[next(wide, 0) :]
+
+
+def read_table(path: PathLike, encoding: str | None = None, separator: str | None = None) -> Table:
+    """Read a table. `separator` is `tab`, `semicolon` or `comma`; by default the content decides."""
+    if extension(path) == ".xlsx":
+        return _tidy(path, _sheet_rows(path))
+    return parse_table(read_text(path, encoding), path, separator)
+
+
+def parse_table(text: str, source: PathLike = "", separator: str | None = None) -> Table:
+    if separator is not None and separator not in SEPARATORS:
+        raise MetaError(f"there is no separator named {separator!r}", f"Choose from: {', '.join(SEPARATORS)}.")
+    # Excel writes and obeys this line; blanking it keeps the line numbers.
+    if hint := re.match(r"sep=([,;\t])(?=\n)", text):
+        return _tidy(source, _split(text[hint.end() :], source, hint[1]))
+    delimiter = SEPARATORS[separator] if separator else _likeliest_delimiter(text, source)
+    return _tidy(source, _split(text, source, delimiter))
+
+
+def _likeliest_delimiter(text: str, source: PathLike) -> str:
+    """The delimiter that cuts most rows. Ties go to the rarer in text: tags hold semicolons, numbers commas."""
+
+    def rows_cut(delimiter: str) -> int:
+        rows = []
+        try:
+            for _, cells in itertools.islice(_split(text, source, delimiter), _ROWS_TO_JUDGE_BY):
+                rows.append(cells)
+        except InputError:
+            pass
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        if delimiter == "\t":
+            return 2 * widths.total()
+        return max(widths.values(), default=0)
+
+    cut = {delimiter: rows_cut(delimiter) for delimiter in SEPARATORS.values()}
+    if cut[";"] == cut[","] > cut["\t"]:
+        # In `alma,almát,N;ACC` the semicolon is inside a tag; in `1,5;2,5` the comma is inside a number.
+        lines = text.split("\n", _ROWS_TO_JUDGE_BY)[:_ROWS_TO_JUDGE_BY]
+        if all(re.search(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]", line) for line in lines if ";" in line):
+            return ","
+    if not any(cut.values()):
+        return "," if extension(source) == ".csv" else "\t"
+    return max(cut, key=cut.__getitem__)
+
+
+def _split(text: str, source: PathLike, delimiter: str) -> Iterable[tuple[int, Sequence[str]]]:
+    csv.field_size_limit(MAX_BYTES)
+    quoted = delimiter != "\t" or _every_cell_is_quoted(text)
+    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        remedy = 'Put the whole cell in quotes, and write a quote inside it as "".'
+        raise InputError(source, line, f"a quoted cell is not closed properly ({error})", remedy) from None
+
+
+def _every_cell_is_quoted(text: str) -> bool:
+    lines = [line for line in text.split("\n", _ROWS_TO_JUDGE_BY)[:_ROWS_TO_JUDGE_BY] if line.strip()]
+    return all(re.fullmatch(r'"([^"]|"")*"', cell) for line in lines for cell in line.split("\t") if cell)
+
+
+def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
+    import openpyxl
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+            sheets = {
+                sheet.title: [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
+                for sheet in book.worksheets
+            }
+    except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
+        raise InputError(path, None, f"not a readable workbook: {error}", "Save it again as .xlsx or CSV.") from None
+    filled = {title: rows for title, rows in sheets.items() if any(map(any, rows))}
+    if len(filled) > 1:
+        problem = f"several sheets hold data ({', '.join(filled)})"
+        raise InputError(path, None, problem, "Save the one that you mean as a file of its own.")
+    return list(enumerate(next(iter(filled.values()), []), 1))
+
+
+def _tidy(source: PathLike, numbered: Iterable[tuple[int, Sequence[str]]]) -> Table:
+    rows = []
+    for line, raw in numbered:
+        cells = [nfc(cell.strip()) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, tuple(cells)))
+    while rows and not any(row.cells[0] for row in rows):
+        rows = [Row(row.line, row.cells[1:]) for row in rows]
+    return Table(source, tuple(rows))
+
+
+def save_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write CSV, or TSV if the name ends so. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t" if extension(path) == ".tsv" else ",", lineterminator="\n")
+    for row in itertools.chain([header], rows):
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@\t\r].", cell) else cell for cell in row
+        )
+    save(path, text.getvalue())

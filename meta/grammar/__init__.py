@@ -1,0 +1,1 @@
+"""Grammars: the model, and the packages of algorithms that build on it. Its public names are in `meta`."""

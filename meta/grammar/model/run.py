@@ -1,0 +1,64 @@
+"""What a learner is given besides its sample."""
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from meta.core.jobs import Item, Result, map_ordered
+from meta.core.kernels import working_clock
+
+if TYPE_CHECKING:
+    from meta.grammar.model.grammar import Grammar
+
+
+class Deadline:
+    """When work must end. A copy sent to another process keeps the time that was left."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self._end = working_clock() + seconds
+        self._called_off = threading.Event()
+
+    @property
+    def remaining(self) -> float:
+        return 0.0 if self._called_off.is_set() else max(0.0, self._end - working_clock())
+
+    @property
+    def expired(self) -> bool:
+        return self.remaining == 0
+
+    def call_off(self) -> None:
+        self._called_off.set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deadline, (self.remaining,)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The circumstances of one call to a learner."""
+
+    seed: int = 0
+    deadline: Deadline = field(default_factory=Deadline)
+    jobs: int = 1
+    progress: Callable[[str], None] = lambda text: None
+    """Takes a short line on how the search is going."""
+    start: "Grammar[Any] | None" = None
+    """A grammar to extend."""
+    noise: float = 0.0
+    """The share of the labels that may be wrong."""
+    oracle: Callable[[str], bool] | None = None
+    """Says whether a text is in the language."""
+    executor: Executor | None = None
+    account: dict[str, Any] = field(default_factory=dict)
+    """JSON values that the learner leaves here are saved with its grammar."""
+
+    @property
+    def expired(self) -> bool:
+        return self.deadline.expired
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order, computed on every core or on the cluster. For a cluster, both must survive pickling."""
+        return map_ordered(function, items, self.jobs, self.executor)

@@ -1,0 +1,157 @@
+"""The files that examples come in: one sentence a line, Abbadingo lines, a labelled table, or a folder."""
+
+import contextlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from meta.core.errors import InputError, MetaError, excerpt
+from meta.core.files import PathLike, extension, read_text
+from meta.core.tables import Row, Table, parse_table, read_table
+from meta.grammar.model.sentence import EMPTY, SentenceLike
+
+_YES = "1 1.0 + +1 yes y true pos positive accept accepted valid ok good"
+_NO = "0 0.0 - -1 no n false neg negative reject rejected invalid bad"
+LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "examples", "input", "word", "sequence")
+_LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target")
+_ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
+_OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
+_MOST = 0.8
+"""If this share of the lines has a labelled form, the others are mistakes rather than proof of another format."""
+
+
+class Example(NamedTuple):
+    sentence: SentenceLike
+    positive: bool
+    source: PathLike = ""
+    line: int | None = None
+
+
+def read_examples(
+    path: PathLike, positive: bool = True, format: str | None = None, encoding: str | None = None
+) -> list[Example]:
+    """The examples in a file or folder. Those without a label of their own get `positive`."""
+    if format not in (None, "sentences", "labelled"):
+        raise MetaError(f"there is no sample format named {format!r}", "Choose sentences or labelled.")
+    if Path(path).is_dir():
+        files = [file for file in sorted(Path(path).iterdir()) if file.is_file() and not file.name.startswith(".")]
+        return [Example(read_text(file, encoding), positive, file) for file in files]
+    if extension(path) == ".xlsx":
+        table = read_table(path)
+        examples = _labelled_rows(table, format) if format != "sentences" else None
+        return _checked(examples, positive) if examples else _single_column(table, positive)
+    text = read_text(path, encoding)
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if format != "sentences" and lines:
+        if examples := _abbadingo(lines, path) or _labelled_text(text, path, format):
+            return _checked(examples, positive)
+        if extension(path) in (".csv", ".tsv"):
+            return _single_column(parse_table(text, path), positive)
+    return [Example(_spelt(line), positive, path, number) for number, line in lines]
+
+
+def _spelt(text: str) -> str:
+    return "" if text == EMPTY else text
+
+
+def _checked(examples: list[Example], positive: bool) -> list[Example]:
+    if not positive and (stray := next((example for example in examples if example.positive), None)):
+        problem = "a file of negative sentences labels this one positive"
+        raise InputError(stray.source, stray.line, problem, f"Give it as the main file, {_OR_SENTENCES}")
+    return examples
+
+
+def _abbadingo(lines: list[tuple[int, str]], path: PathLike) -> list[Example] | None:
+    """`LABEL LENGTH tokens` lines, perhaps below a line `COUNT ALPHABET_SIZE`."""
+    count = None
+    if (first := re.fullmatch(r"(\d{1,12})\s+[1-9]\d*", lines[0][1])) and len(lines) > 1:
+        count, lines = int(first[1]), lines[1:]
+    matches = [_ABBADINGO_LINE.fullmatch(line) for _, line in lines]
+    fields = [(match[1], int(match[2]), match[3].split()) if match else ("", -1, []) for match in matches]
+    if sum(length == len(tokens) for _, length, tokens in fields) < _MOST * len(lines):
+        return None
+    examples = []
+    for (number, line), (label, length, tokens) in zip(lines, fields, strict=True):
+        if length != len(tokens):
+            problem = f"expected a label, a length and that many tokens, found {excerpt(line)}"
+            raise InputError(path, number, problem, f"Correct the line, {_OR_SENTENCES}")
+        if label not in ("0", "1"):
+            problem = f"expected the label 1 or 0, found {label}"
+            raise InputError(path, number, problem, f"Label every line, {_OR_SENTENCES}")
+        examples.append(Example(tokens, label == "1", path, number))
+    if count not in (None, len(examples)):
+        problem = f"the first line announces {count} sentences, but {len(examples)} follow"
+        raise InputError(path, None, problem, "If none is missing, correct or delete that line.")
+    return examples
+
+
+def _labelled_text(text: str, path: PathLike, format: str | None) -> list[Example] | None:
+    if format == "labelled" or extension(path) in (".csv", ".tsv"):
+        return _labelled_rows(parse_table(text, path), format)
+    table = None
+    with contextlib.suppress(InputError):  # sentences need not close their quotes
+        table = parse_table(text, path)
+    return _labelled_rows(table, format) if table else None
+
+
+def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
+    """The rows of a table of sentence and label; None if it is not one and need not be."""
+    if header := table.find_header({"sentence": _SENTENCE_HEADINGS, "label": _LABEL_HEADINGS}):
+        columns, rows = header
+        return [_labelled_row(row, columns["sentence"], columns["label"], table) for row in rows]
+    rows = table.below_title()
+    pairs = [row.cells for row in rows if len(row.cells) == 2]
+    labels = [sum(cells[column].casefold() in LABELS for cells in pairs) for column in (0, 1)]
+    column = 0 if labels[0] > labels[1] else 1
+    if format is None:
+        values = {LABELS.get(cells[column].casefold()) for cells in pairs}
+        # In a plain text file, lines that all end in ", 1" may well be whole sentences.
+        declared = extension(table.source) in (".csv", ".tsv", ".xlsx") or {True, False} <= values
+        if not pairs or labels[column] < _MOST * (len(rows) - 1) or not labels[column] or not declared:
+            return None
+    if not pairs:
+        raise InputError(table.source, None, "no row has a sentence and a label", "Part them with a tab or a comma.")
+    if labels[0] == labels[1] > 0:
+        remedy = f"Add a header that says sentence and label, {_OR_SENTENCES}"
+        raise InputError(table.source, rows[0].line, "either column could hold the labels", remedy)
+    if len(rows) < len(table.rows) and rows[0].cells[column].casefold() in LABELS:
+        _refuse_if_unlabelled_sentence(table, rows, 1 - column)
+    if len(rows[0].cells) == 2 and rows[0].cells[column].casefold() not in LABELS and _is_foreign(rows, 1 - column):
+        rows = rows[1:]  # a header in other words
+    return [_labelled_row(row, 1 - column, column, table, width=2) for row in rows]
+
+
+def _is_foreign(rows: tuple[Row, ...], column: int, text: str | None = None) -> bool:
+    """Whether a text, by default the first row's, has letters that no sentence below has: a title or a heading."""
+    below = rows[1:] if text is None else rows
+    letters = {letter for row in below for cell in row.cells[column : column + 1] for letter in cell}
+    words = {word for row in below for cell in row.cells[column : column + 1] for word in cell.split()}
+    text = rows[0].cells[column] if text is None else text
+    return not set(text.split()) <= words and (not set(text) <= letters or not words & set(text.split()))
+
+
+def _refuse_if_unlabelled_sentence(table: Table, rows: tuple[Row, ...], column: int) -> None:
+    for row in table.rows[: len(table.rows) - len(rows)]:
+        if not _is_foreign(rows, column, row.cells[-1]):
+            raise InputError(table.source, row.line, "this sentence has no label", "Label every row.")
+
+
+def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width: int | None = None) -> Example:
+    if width and len(row.cells) > width:
+        problem = f"expected a sentence and a label, found {len(row.cells)} cells"
+        raise InputError(table.source, row.line, problem, f"Put the sentence in quotes, {_OR_SENTENCES}")
+    sentence, label = (row.cells[at] if at < len(row.cells) else "" for at in (sentence_at, label_at))
+    if label.casefold() not in LABELS:
+        problem = f"expected a label such as 1 or 0, + or -, yes or no, found {excerpt(label)}"
+        raise InputError(table.source, row.line, problem, f"Label every row, {_OR_SENTENCES}")
+    return Example(_spelt(sentence), LABELS[label.casefold()], table.source, row.line)
+
+
+def _single_column(table: Table, positive: bool) -> list[Example]:
+    """A spreadsheet that lists sentences without labels."""
+    _, rows = table.find_header({"sentence": _SENTENCE_HEADINGS}) or (None, table.rows)
+    if wide := next((row for row in rows if len(row.cells) > 1), None):
+        remedy = f"Add a header that says sentence and label, {_OR_SENTENCES}"
+        raise InputError(table.source, wide.line, "there are several columns, and none holds labels", remedy)
+    return [Example(_spelt(row.cells[0]), positive, table.source, row.line) for row in rows]
