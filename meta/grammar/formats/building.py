@@ -1,0 +1,83 @@
+"""What the readers and writers share."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from meta.core.errors import InputError, MetaError
+from meta.core.files import PathLike
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule, ProductionRule
+from meta.grammar.model.symbols import NonTerminal, Symbol
+
+Symbols = tuple[Symbol, ...]
+Named = TypeVar("Named", bound=Symbol)
+
+
+@contextlib.contextmanager
+def located(source: PathLike, line: Callable[[], int | None] = lambda: None) -> Iterator[None]:
+    """Adds the file, and the line being read at that moment, to errors that lack them."""
+    try:
+        yield
+    except InputError:
+        raise
+    except MetaError as error:
+        raise InputError(source, line(), error.problem, error.remedy) from None
+
+
+def make_rule(head: Symbol | Iterable[Symbol], tail: Iterable[Symbol], probability: float | None) -> GrammaticalRule:
+    return ProductionRule(head, tail) if probability is None else ProbabilisticRule(head, tail, probability)
+
+
+def unique_names(
+    symbols: Iterable[Named], spell: Callable[[Named], str], taken: Iterable[str] = ()
+) -> dict[Named, str]:
+    """A name for each symbol, numbered where two would be spelt alike. A name that is its own spelling is kept."""
+    used, names, numbers = set(taken), {}, dict[str, int]()
+    for symbol in sorted(symbols, key=lambda symbol: spell(symbol) != symbol.name):
+        name = stem = spell(symbol)
+        while name in used:
+            numbers[stem] = numbers.get(stem, 1) + 1
+            name = f"{stem}{numbers[stem]}"
+        used.add(name)
+        names[symbol] = name
+    return names
+
+
+def with_one_start(grammar: Grammar[Any], name: str = "START") -> tuple[NonTerminal, list[GrammaticalRule]]:
+    """A single start symbol, new if there are several, and the rules, with the start symbol's own first."""
+    if len(grammar.starts) == 1:
+        (start,) = grammar.starts
+        return start, sorted(grammar.rules, key=lambda rule: rule.head != (start,))
+    taken = {symbol.name for symbol in grammar.symbols}
+    start = NonTerminal(*unique_names([NonTerminal(name)], str, taken).values())
+    choices = [
+        make_rule(start, [symbol], share if grammar.is_probabilistic else None)
+        for symbol, share in grammar.starts.items()
+    ]
+    return start, [*choices, *grammar.rules]
+
+
+def by_head(rules: Iterable[GrammaticalRule]) -> dict[Symbols, list[GrammaticalRule]]:
+    groups: dict[Symbols, list[GrammaticalRule]] = {}
+    for rule in rules:
+        groups.setdefault(rule.head, []).append(rule)
+    return groups
+
+
+def wrapped(lead: str, alternatives: list[str], line_end: str = "", width: int = 100) -> str:
+    """`lead a | b | c`, going on under the arrow where it grows too long.
+
+    Phrases get a line each; single words fill their lines.
+    """
+    line = f"{lead} {' | '.join(alternatives)}"
+    if len(line) <= width:
+        return line.rstrip()
+    fill = sum(map(len, alternatives)) < 16 * len(alternatives)
+    lines = [f"{lead} {alternatives[0]}"]
+    for alternative in alternatives[1:]:
+        if fill and len(lines[-1]) + len(alternative) + 5 <= width:
+            lines[-1] += f" | {alternative}"
+        else:
+            lines.append(f"{'|':>{min(len(lead), 40)}} {alternative}")
+    return f"{line_end}\n".join(line.rstrip() for line in lines)
