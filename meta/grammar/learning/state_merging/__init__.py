@@ -1,0 +1,1 @@
+"""Regular languages, learned by merging the states of a prefix tree: RPNI and EDSM."""
