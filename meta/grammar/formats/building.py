@@ -29,6 +29,14 @@ def make_rule(head: Symbol | Iterable[Symbol], tail: Iterable[Symbol], probabili
     return ProductionRule(head, tail) if probability is None else ProbabilisticRule(head, tail, probability)
 
 
+def stated_starts(starts: dict[NonTerminal, float | None]) -> dict[NonTerminal, float] | list[NonTerminal] | None:
+    """What `Grammar` takes, from start symbols that a file lists with or without probabilities."""
+    shares = {symbol: share for symbol, share in starts.items() if share is not None}
+    if shares and len(shares) < len(starts):
+        raise MetaError("only some start symbols have a probability", "Give one to each, or to none.")
+    return shares or list(starts) or None
+
+
 def unique_names(
     symbols: Iterable[Named], spell: Callable[[Named], str], taken: Iterable[str] = ()
 ) -> dict[Named, str]:

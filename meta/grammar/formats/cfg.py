@@ -3,7 +3,6 @@
 Whatever that notation cannot say is said in a way that NLTK either skips (a `#%` comment) or refuses, never misreads.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -12,8 +11,16 @@ from typing import Any
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.tokenizer import Tokenizer, WordTokenizer, tokenizers
-from meta.grammar.formats.building import by_head, located, make_rule, unique_names, with_one_start, wrapped
-from meta.grammar.formats.escapes import UNSEEN, escape, unescape
+from meta.grammar.formats.building import (
+    by_head,
+    located,
+    make_rule,
+    stated_starts,
+    unique_names,
+    with_one_start,
+    wrapped,
+)
+from meta.grammar.formats.escapes import UNSEEN, escape, json_object, json_text, unescape
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
@@ -46,7 +53,7 @@ class CFGFormat(GrammarFormat):
         lines = []
         if grammar.tokenizer != WordTokenizer():
             settings = grammar.tokenizer.settings()
-            lines.append(f"#%tokens {tokenizers.name_of(grammar.tokenizer)} {json.dumps(settings) if settings else ''}")
+            lines.append(f"#%tokens {tokenizers.name_of(grammar.tokenizer)} {json_text(settings) if settings else ''}")
         for symbol in grammar.terminals:
             if isinstance(symbol, TokenClass):
                 lines.append(" ".join(["%class", spelt[symbol], *map(_quote, (symbol.pattern, *symbol.examples))]))
@@ -122,10 +129,7 @@ class _Reader:
             )
         if not rules and not self.starts:
             raise InputError(source, None, "there are no rules", "Write one a line, such as: S -> 'a' S 'b' |")
-        shares = {symbol: share for symbol, share in self.starts.items() if share is not None}
-        if shares and len(shares) < len(self.starts):
-            raise MetaError("only some start symbols have a probability", "Give one to each, or to none.")
-        return Grammar(rules, shares or list(self.starts) or None, tokenizer=self.tokenizer)
+        return Grammar(rules, stated_starts(self.starts), tokenizer=self.tokenizer)
 
     def statements(self, text: str) -> Iterator[tuple[int, list[str]]]:
         """The pieces of each rule, with the line where it begins. Directives are obeyed on the way."""
@@ -155,10 +159,7 @@ class _Reader:
     def obey(self, directive: str, rest: str) -> None:
         if directive == "tokens":
             name, _, settings = rest.strip().partition(" ")
-            try:
-                self.tokenizer = tokenizers.get(name, **json.loads(settings or "{}"))
-            except (ValueError, TypeError, RecursionError):
-                raise MetaError("the tokeniser's settings are not a JSON object") from None
+            self.tokenizer = tokenizers.get(name, **json_object(settings))
             return
         pieces = self.pieces(rest)
         if directive == "start" and pieces:

@@ -1,6 +1,9 @@
 """Backslash escapes, for the characters that a text file or XML cannot hold as they are."""
 
+import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from meta.core.errors import MetaError, excerpt
 
@@ -28,3 +31,22 @@ def unescape(text: str) -> str:
         return _LETTERS.get(code, code)
 
     return re.sub(r"\\(u[0-9a-fA-F]{4}|.?)", read, text)
+
+
+def json_text(record: Mapping[str, Any]) -> str:
+    """One line of JSON that is readable in any script."""
+    try:
+        text = json.dumps(dict(record), ensure_ascii=False)
+    except (TypeError, ValueError) as error:
+        raise MetaError(f"a record cannot be saved: {error}", "Keep only JSON values in it.") from None
+    return UNSEEN.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def json_object(text: str | None) -> dict[str, Any]:
+    try:
+        record = json.loads((text or "").strip() or "{}")
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise MetaError(f"{excerpt(text or '')} is not a JSON object", 'Write it like {"name": "value"}.')
+    return record

@@ -1,0 +1,59 @@
+"""How every command takes a grammar."""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from meta.cli.options import encoding_option
+
+if TYPE_CHECKING:
+    from meta.grammar.model.grammar import Grammar
+
+Command = Callable[..., Any]
+
+grammar_format_option = click.option(
+    "--grammar-format", metavar="NAME", help="One of the formats that `meta plugins` lists.  [default: the extension]"
+)
+
+
+def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
+    """Gives a command the argument GRAMMAR, which may be several .gr files, and passes it the loaded `grammar`.
+
+    With `then="file"` an optional FILE may follow, and the command also gets `file` (or None) and `encoding`.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def loading(paths: tuple[str, ...], grammar_format: str | None, encoding: str | None, **options: Any) -> Any:
+            from meta.core.files import extension
+
+            count = max(1, len(list(itertools.takewhile(lambda path: extension(path) == ".gr", paths))))
+            if extra := paths[count + bool(then) :]:
+                raise click.UsageError(f"Got an unexpected extra argument ({extra[0]}).")
+            if then:
+                options |= {then: paths[count] if paths[count:] else None, "encoding": encoding}
+            return command(grammar=load_grammar(paths[:count], grammar_format, encoding), **options)
+
+        metavar = f"GRAMMAR [{then.upper()}]" if then else "GRAMMAR"
+        argument = click.argument("paths", nargs=-1, required=True, metavar=metavar)
+        return argument(grammar_format_option(encoding_option(loading)))
+
+    return decorate
+
+
+def load_grammar(paths: Sequence[str], format: str | None = None, encoding: str | None = None) -> "Grammar[Any]":
+    """The grammar in one file, or in several .gr files. Standard input is read as cfg unless a format is named."""
+    from meta.cli.output import note
+    from meta.grammar.model.grammar import Grammar
+
+    if len(paths) > 1:
+        from meta.grammar.formats.gr import load_gr
+
+        return load_gr(paths, encoding)
+    grammar = Grammar.load(paths[0], format or ("cfg" if paths[0] == "-" else None), encoding)
+    if grammar.rules and not grammar.terminals and any(rule.tail for rule in grammar.rules):
+        note(f"{paths[0]} has no terminals. In a .cfg file they go in quotes: S -> 'a' S 'b'")
+    return grammar
