@@ -1,0 +1,108 @@
+"""Filters that cut a text into sentences, and sentences into tokens."""
+
+import re
+from typing import Any
+
+from pydantic import field_serializer, field_validator
+
+from meta.core.documents.document import Document
+from meta.core.errors import MetaError
+from meta.core.tokenizer import Tokenizer, tokenizers
+from meta.text.filters.base import Filter
+from meta.text.tokenizer import UnicodeTokenizer
+
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|[\f\u2029]")
+_CLOSERS = r"""["'”’»«“)\]」』）]*+"""
+_END = re.compile(rf"(?<![.!?…؟۔।॥։።])[.!?…؟۔।॥։።]++{_CLOSERS}(?= |$)|[。！？]++{_CLOSERS}")
+_NEXT_LETTER = re.compile(r"\W{0,5}(\w)")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof st jr sr vs cf fig figs eq vol pp approx ca mt gen col capt rev "
+    "pl kb ill ún vö ifj özv id bzw vgl nr mme mlle sra".split()
+)
+_BEFORE_NUMBERS = frozenset("no nos art sec ch jan feb mar apr jun jul aug sep sept oct nov dec al".split())
+
+
+class SentenceSplitter(Filter):
+    """Split the text into sentences, at closing punctuation and empty lines.
+
+    A paragraph without any closing punctuation is a list, and each of its lines a sentence.
+    """
+
+    lines: bool = False
+    """Take every line as one sentence."""
+    abbreviations: tuple[str, ...] = ()
+    """More words whose full stop ends no sentence."""
+
+    def apply(self, document: Document) -> Document:
+        if _is_cut(document, "sentences"):
+            return document
+        return document.replace(sentences=self.split(document.text))
+
+    def split(self, text: str) -> list[str]:
+        abbreviations = _ABBREVIATIONS | {word.casefold().rstrip(".") for word in self.abbreviations}
+        sentences = []
+        for paragraph in _PARAGRAPH_BREAK.split(text):
+            flowing = " ".join(paragraph.split())
+            if self.lines or not _END.search(flowing):
+                sentences += paragraph.split("\n")
+                continue
+            start = 0
+            for mark in _END.finditer(flowing):
+                if _ends_sentence(flowing, mark, start, abbreviations):
+                    sentences.append(flowing[start : mark.end()])
+                    start = mark.end()
+            sentences.append(flowing[start:])
+        return [stripped for sentence in sentences if (stripped := sentence.strip())]
+
+
+def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: frozenset[str]) -> bool:
+    if mark.start() and text[mark.start() - 1] == " ":  # text that has been tokenised before
+        return True
+    following = match[1] if (match := _NEXT_LETTER.match(text, mark.end())) else ""
+    if following.islower() and not text[start : start + 2].lstrip()[:1].islower():
+        return False  # in a text that starts its sentences with capitals
+    if mark[0] != ".":
+        return True
+    word = text[text.rfind(" ", 0, mark.start()) + 1 : mark.start()].lstrip("([\"'“„‘")
+    if word.casefold() in abbreviations or (following.isdigit() and word.casefold() in _BEFORE_NUMBERS):
+        return False
+    if word.isdigit() and len(word) < 3:
+        return mark.start() - len(word) > start + 1  # or it numbers an item of a list
+    return not (_INITIALS.fullmatch(word) and word != "I" and (word.isupper() or "." in word))
+
+
+class Tokenize(Filter):
+    """Cut each sentence into tokens."""
+
+    tokenizer: Tokenizer = UnicodeTokenizer()
+    """A tokeniser, or its name."""
+
+    @field_validator("tokenizer", mode="before")
+    @classmethod
+    def _by_name(cls, choice: Any) -> Tokenizer:
+        if isinstance(choice, dict):
+            return tokenizers.get(choice["name"], **choice["settings"])
+        return tokenizers.get(choice)
+
+    @field_serializer("tokenizer")
+    def _as_record(self, tokenizer: Tokenizer) -> dict[str, Any]:
+        return {"name": tokenizers.name_of(tokenizer), "settings": tokenizer.settings()}
+
+    def apply(self, document: Document) -> Document:
+        if _is_cut(document, "tokenize"):
+            return document
+        sentences = SentenceSplitter().split(document.text) if document.sentences is None else document.sentences
+        return document.replace(sentences=sentences, tokens=[self.tokenizer.split(text) for text in sentences])
+
+
+def _is_cut(document: Document, name: str) -> bool:
+    """Whether a treebank has done the work. Cutting again would undo other filters."""
+    if document.tokens is not None and document.annotations is None:
+        raise MetaError(f"the filter {name} came after the text was tokenised", "Put it earlier in the chain.")
+    return document.tokens is not None
+
+
+def tokenized(document: Document) -> Document:
+    """The document itself if it has tokens, or else cut in the default way."""
+    return Tokenize().apply(document) if document.tokens is None else document

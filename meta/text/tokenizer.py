@@ -1,0 +1,26 @@
+"""Cuts running text in any script into words, numbers and punctuation."""
+
+import regex
+
+from meta.core.tokenizer import Tokenizer
+
+# Chinese and Japanese put no space between words, so each of their characters is a token.
+_LETTER = r"[[\p{L}\p{M}\p{N}_]--[\p{Han}\p{Hiragana}]]"
+_JOINER = r"[\u200c\u200d\u00ad]+|['’\-‐‑]|(?<=\d)[.,:٫٬](?=\d)"
+_TOKEN = regex.compile(rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*|\.{{2,}}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.VERSION1)
+
+
+class UnicodeTokenizer(Tokenizer):
+    """Words, numbers and punctuation marks, in any script.
+
+    Combining marks, the zero-width non-joiner, apostrophes and hyphens stay inside their word.
+    """
+
+    def split(self, text: str) -> list[str]:
+        tokens = []
+        for piece in text.split():
+            if piece.isalnum() and (piece.isascii() or max(piece) < "\u2e80"):  # most are, and need no search
+                tokens.append(piece)
+            else:
+                tokens += _TOKEN.findall(piece)
+        return tokens
