@@ -61,9 +61,15 @@ def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_BYTE
         return stream.read()
 
 
+@contextlib.contextmanager
+def open_text(path: PathLike, encoding: str | None = None) -> Iterator[IO[str]]:
+    with open_bytes(path) as raw, _decoding(raw, path, encoding) as stream:
+        yield stream
+
+
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """The lines without their ends, streamed."""
-    with open_bytes(path) as raw, _decoding(raw, path, encoding) as stream:
+    with open_text(path, encoding) as stream:
         for line in stream:
             yield line.removesuffix("\n")
 

@@ -1,5 +1,6 @@
 """The one table reader and writer: TSV, CSV with commas or semicolons, and xlsx. Cells are always text."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -7,17 +8,18 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, PathLike, extension, nfc, read_bytes, read_text
+from meta.core.files import MAX_BYTES, PathLike, extension, nfc, open_text, read_bytes, read_text
 from meta.core.saving import save
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
 _ROWS_TO_JUDGE_BY = 200
 _MOST_TITLE_ROWS = 10
+_TAG = re.compile(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]")
 
 
 class Row(NamedTuple):
@@ -60,51 +62,58 @@ class Table:
 def read_table(path: PathLike, encoding: str | None = None, separator: str | None = None) -> Table:
     """Read a table. `separator` is `tab`, `semicolon` or `comma`; by default the content decides."""
     if extension(path) == ".xlsx":
-        return _tidy(path, _sheet_rows(path))
+        return Table(path, tuple(_tidy(_sheet_rows(path))))
     return parse_table(read_text(path, encoding), path, separator)
 
 
 def parse_table(text: str, source: PathLike = "", separator: str | None = None) -> Table:
+    return Table(source, tuple(_rows(io.StringIO(text), source, separator)))
+
+
+def stream_rows(path: PathLike, encoding: str | None = None, separator: str | None = None) -> Iterator[Row]:
+    """The rows of `read_table`, for a file of any size."""
+    if extension(path) == ".xlsx":
+        yield from read_table(path).rows
+        return
+    with open_text(path, encoding) as stream:
+        yield from _rows(stream, path, separator)
+
+
+def _rows(lines: Iterator[str], source: PathLike, separator: str | None) -> Iterator[Row]:
     if separator is not None and separator not in SEPARATORS:
         raise MetaError(f"there is no separator named {separator!r}", f"Choose from: {', '.join(SEPARATORS)}.")
+    top = list(itertools.islice(lines, _ROWS_TO_JUDGE_BY))
     # Excel writes and obeys this line; blanking it keeps the line numbers.
-    if hint := re.match(r"sep=([,;\t])(?=\n)", text):
-        return _tidy(source, _split(text[hint.end() :], source, hint[1]))
-    delimiter = SEPARATORS[separator] if separator else _likeliest_delimiter(text, source)
-    return _tidy(source, _split(text, source, delimiter))
+    if top and (hint := re.fullmatch(r"sep=([,;\t])\n", top[0])):
+        delimiter, top[0] = hint[1], "\n"
+    else:
+        delimiter = SEPARATORS[separator] if separator else _likeliest_delimiter(top, source)
+    return _tidy(_split(top, lines, source, delimiter))
 
 
-def _likeliest_delimiter(text: str, source: PathLike) -> str:
-    """The delimiter that cuts most rows. Ties go to the rarer in text: tags hold semicolons, numbers commas."""
+def _likeliest_delimiter(top: list[str], source: PathLike) -> str:
+    """The delimiter that cuts most rows alike. Ties go to the rarer in text: tags hold semicolons, numbers commas."""
 
     def rows_cut(delimiter: str) -> int:
-        rows = []
-        try:
-            for _, cells in itertools.islice(_split(text, source, delimiter), _ROWS_TO_JUDGE_BY):
-                rows.append(cells)
-        except InputError:
-            pass
-        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        if delimiter == "\t":
-            return 2 * widths.total()
-        return max(widths.values(), default=0)
+        widths = Counter[int]()
+        with contextlib.suppress(InputError):
+            widths.update(len(cells) for _, cells in _split(top, (), source, delimiter) if len(cells) > 1)
+        return 2 * widths.total() if delimiter == "\t" else max(widths.values(), default=0)
 
     cut = {delimiter: rows_cut(delimiter) for delimiter in SEPARATORS.values()}
-    if cut[";"] == cut[","] > cut["\t"]:
-        # In `alma,almát,N;ACC` the semicolon is inside a tag; in `1,5;2,5` the comma is inside a number.
-        lines = text.split("\n", _ROWS_TO_JUDGE_BY)[:_ROWS_TO_JUDGE_BY]
-        if all(re.search(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]", line) for line in lines if ";" in line):
-            return ","
     if not any(cut.values()):
         return "," if extension(source) == ".csv" else "\t"
+    # In `alma,almát,N;ACC` the semicolon is inside a tag; in `1,5;2,5` the comma is inside a number.
+    if cut[";"] == cut[","] > cut["\t"] and all(_TAG.search(line) for line in top if ";" in line):
+        return ","
     return max(cut, key=cut.__getitem__)
 
 
-def _split(text: str, source: PathLike, delimiter: str) -> Iterable[tuple[int, Sequence[str]]]:
+def _split(top: list[str], rest: Iterable[str], source: PathLike, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_BYTES)
-    quoted = delimiter != "\t" or _every_cell_is_quoted(text)
-    quoting: Final = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    quoting: Final = csv.QUOTE_MINIMAL if delimiter != "\t" or _every_cell_is_quoted(top) else csv.QUOTE_NONE
+    lines = itertools.chain(top, rest)
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -115,9 +124,8 @@ def _split(text: str, source: PathLike, delimiter: str) -> Iterable[tuple[int, S
         raise InputError(source, line, f"a quoted cell is not closed properly ({error})", remedy) from None
 
 
-def _every_cell_is_quoted(text: str) -> bool:
-    lines = [line for line in text.split("\n", _ROWS_TO_JUDGE_BY)[:_ROWS_TO_JUDGE_BY] if line.strip()]
-    return all(re.fullmatch(r'"([^"]|"")*"', cell) for line in lines for cell in line.split("\t") if cell)
+def _every_cell_is_quoted(lines: list[str]) -> bool:
+    return all(re.fullmatch(r'"([^"]|"")*"', cell) for line in lines for cell in line.strip().split("\t") if cell)
 
 
 def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
@@ -142,17 +150,25 @@ def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
     return list(enumerate(next(iter(filled.values()), []), 1))
 
 
-def _tidy(source: PathLike, numbered: Iterable[tuple[int, Sequence[str]]]) -> Table:
-    rows = []
-    for line, raw in numbered:
-        cells = [nfc(cell.strip()) for cell in raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(line, tuple(cells)))
-    while rows and not any(row.cells[0] for row in rows):
-        rows = [Row(row.line, row.cells[1:]) for row in rows]
-    return Table(source, tuple(rows))
+def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
+    """The rows that hold anything, without the empty columns to the left of a table that starts further in."""
+
+    def filled() -> Iterator[Row]:
+        for line, raw in numbered:
+            cells = [nfc(cell.strip()) for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, tuple(cells))
+
+    def indent(row: Row) -> int:
+        return next(at for at, cell in enumerate(row.cells) if cell)
+
+    rows = filled()
+    top = list(itertools.islice(rows, _ROWS_TO_JUDGE_BY))
+    margin = min(map(indent, top), default=0)
+    for row in itertools.chain(top, rows):
+        yield Row(row.line, row.cells[min(margin, indent(row)) :]) if margin else row
 
 
 def save_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

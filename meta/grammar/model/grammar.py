@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 from meta.core.errors import MetaError
 from meta.core.files import PathLike, read_text
 from meta.core.jobs import job_count
+from meta.core.registry import Registry
 from meta.core.saving import save
 from meta.core.tokenizer import Tokenizer, WordTokenizer, tokenizers
 from meta.grammar.model.format import GrammarFormat, format_for, formats
@@ -170,6 +171,9 @@ class Grammar(Generic[Rule]):
 
     def __repr__(self) -> str:
         return f"<Grammar of {len(self._rules)} rules, from {', '.join(map(str, self._starts))}>"
+
+    def _repr_html_(self) -> str:
+        return str(Registry[Any]("drawings").load("grammar")(self))
 
     def __eq__(self, other: object) -> bool:
         """Grammars are equal if their rules, in any order, their start symbols and their tokenisers are."""

@@ -19,6 +19,7 @@ GRACE_SECONDS = 1.5
 """How long after the deadline a learner may take to hand in its last grammar."""
 _ABILITIES = {"start": "extend a grammar", "noise": "allow for wrong labels", "oracle": "ask an oracle"}
 _MOST_ERRORS_RECORDED = 1000
+_MOST_LENGTHS_RECORDED = 200
 
 
 class LearnStrategy(Strategy):
@@ -103,6 +104,7 @@ def learn(
         "seed": seed,
         "positives": len(sample.positive),
         "negatives": len(sample.negative),
+        "lengths": sorted(map(len, sample.positive))[:: -(-len(sample.positive) // _MOST_LENGTHS_RECORDED)],
         "errors": best.errors,
         "rejected positives": list(map(str, best.rejected[:_MOST_ERRORS_RECORDED])),
         "accepted negatives": list(map(str, best.admitted[:_MOST_ERRORS_RECORDED])),
