@@ -1,0 +1,190 @@
+"""A context-free grammar as the arrays that the kernels read.
+
+Every rule has two children. Shorter rules are padded with NOTHING, and longer ones are cut from the left, so that
+rules which begin alike share their work. Unlike Chomsky normal form this keeps each derivation, and thus the user's trees.
+"""
+
+import itertools
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
+from meta.grammar.transforms.cleanup import productions
+from meta.grammar.transforms.semirings import derivable
+
+Indices: TypeAlias = NDArray[np.uint32]
+"""Unsigned, which spares compiled code the check for negative indices."""
+Floats: TypeAlias = NDArray[np.float64]
+
+NOTHING = 0
+"""The symbol that derives the empty sentence alone."""
+ROOT = 1
+"""The symbol above the start symbols."""
+HEAD, LEFT, RIGHT, RULE = range(4)
+"""The columns of a table of rules."""
+UNKNOWN = 0
+"""The kind of a token that matches no terminal."""
+ANNOTATION = "//"
+"""Trees show a nonterminal's name up to this mark. If nothing comes before it, they leave the node out."""
+
+_UNWEIGHTED = 0.5
+"""Stands in for a missing probability: the best tree is then the one with the fewest nodes."""
+_MOST_REMEMBERED_TOKENS = 1 << 20
+
+
+class RuleIndex(NamedTuple):
+    """The rules of symbol s are `rows[first[s]:first[s + 1]]`."""
+
+    first: Indices
+    rows: Indices
+
+    @classmethod
+    def of(cls, rows: Indices, column: int, symbol_count: int) -> "RuleIndex":
+        rows = rows[np.lexsort((rows[:, LEFT], rows[:, column]))]
+        return cls(np.searchsorted(rows[:, column], np.arange(symbol_count + 1)).astype(np.uint32), rows)
+
+
+class Entry(NamedTuple):
+    """A rule whose tail is one terminal."""
+
+    symbol: int
+    probability: float
+    source: int
+    """Its place among the grammar's rules, or -1 if it stands for a terminal inside a longer rule."""
+
+
+class Lexicon(dict[str, int]):
+    """Gives each token its kind. Tokens that match the same terminals are of one kind.
+
+    The leaves `first[kind]:first[kind + 1]` are the symbols that derive such a token, and with what probability.
+    """
+
+    def __init__(self, entries: dict[Terminal, list[Entry]]) -> None:
+        self.entries = entries
+        self.terminals: list[tuple[Terminal, ...]] = [()]
+        self.first = np.zeros(64, np.uint32)
+        self.symbols = np.zeros(64, np.uint32)
+        self.probabilities = np.zeros(64)
+        self._literals = {terminal.name: terminal for terminal in entries if not isinstance(terminal, TokenClass)}
+        self._classes = [terminal for terminal in entries if isinstance(terminal, TokenClass)]
+        self._kinds: dict[tuple[Terminal, ...], int] = {(): UNKNOWN}
+        self._lock = threading.Lock()
+
+    def kinds(self, tokens: Iterable[str], count: int = -1) -> Indices:
+        return np.fromiter(map(self.__getitem__, tokens), np.uint32, count)
+
+    def __missing__(self, token: str) -> int:
+        literal = [self._literals[token]] if token in self._literals else []
+        kind = self.kind_of((*literal, *(terminal for terminal in self._classes if terminal.matches(token))))
+        if len(self) < _MOST_REMEMBERED_TOKENS:
+            self[token] = kind
+        return kind
+
+    def kind_of(self, terminals: tuple[Terminal, ...]) -> int:
+        with self._lock:
+            if terminals not in self._kinds:
+                # A tree shows the token, not the terminal, so a symbol's rules for one token are one leaf.
+                leaves: dict[int, float] = defaultdict(float)
+                for entry in itertools.chain.from_iterable(map(self.entries.__getitem__, terminals)):
+                    leaves[entry.symbol] = min(leaves[entry.symbol] + entry.probability, 1.0)
+                kind = len(self.terminals)
+                used = int(self.first[kind])
+                self.symbols = _extended(self.symbols, used, list(leaves))
+                self.probabilities = _extended(self.probabilities, used, list(leaves.values()))
+                self.first = _extended(self.first, kind + 1, [used + len(leaves)])
+                self.terminals.append(terminals)
+                self._kinds[terminals] = kind
+            return self._kinds[terminals]
+
+
+def _extended(array: NDArray[Any], used: int, values: list[Any]) -> NDArray[Any]:
+    if used + len(values) > len(array):
+        array = np.concatenate([array, np.zeros(used + len(values), array.dtype)])
+    array[used : used + len(values)] = values
+    return array
+
+
+class BinaryGrammar:
+    """Build it through `grammar.derived(BinaryGrammar)`."""
+
+    def __init__(self, grammar: Grammar[Any]) -> None:
+        numbers: dict[Symbol | tuple[int, int], int] = {s: n for n, s in enumerate(grammar.nonterminals, ROOT + 1)}
+        entries: dict[Terminal, list[Entry]] = defaultdict(list)
+        rules = [(ROOT, numbers[start], NOTHING, share, -1) for start, share in grammar.starts.items()]
+
+        def number(part: Symbol | tuple[int, int]) -> int:
+            if (known := numbers.get(part)) is None:
+                known = numbers[part] = len(numbers) + ROOT + 1
+                if isinstance(part, Terminal):
+                    entries[part].append(Entry(known, 1.0, -1))
+                elif isinstance(part, tuple):
+                    rules.append((known, *part, 1.0, -1))
+            return known
+
+        weighted = grammar.is_probabilistic
+        for source, (head, tail, probability) in enumerate(productions(grammar)):
+            probability = probability if weighted else _UNWEIGHTED
+            if len(tail) == 1 and isinstance(tail[0], Terminal):
+                entries[tail[0]].append(Entry(numbers[head], probability, source))
+                continue
+            left, right, *others = [*map(number, tail), *[NOTHING] * (2 - len(tail))]
+            for following in others:
+                left, right = number((left, right)), following
+            rules.append((numbers[head], left, right, probability, source))
+
+        lexical = {entry.symbol for row in entries.values() for entry in row}
+        ends = [(symbol, ()) for symbol in (NOTHING, *lexical)]
+        productive = derivable([*ends, *((rule[HEAD], rule[LEFT : RIGHT + 1]) for rule in rules)])
+        rules = [rule for rule in rules if rule[LEFT] in productive and rule[RIGHT] in productive]
+
+        self.symbol_count = len(numbers) + ROOT + 1
+        self.nonterminals = grammar.nonterminals
+        """Those of the user's grammar, which are numbered from ROOT + 1."""
+        self.lexicon = Lexicon(dict(entries))
+        self.lexical = lexical
+        self.rules = np.array([(*rule[:RULE], n) for n, rule in enumerate(rules)], np.uint32).reshape(-1, 4)
+        self.probabilities = np.array([rule[3] for rule in rules])
+        self.sources = np.array([rule[4] for rule in rules], np.int64)
+        """For each rule, its place among the grammar's rules, or -1."""
+        self.nullable = np.zeros(self.symbol_count, np.bool_)
+        self.nullable[list(derivable([(NOTHING, ()), *((rule[HEAD], rule[LEFT : RIGHT + 1]) for rule in rules)]))] = (
+            True
+        )
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What a tree calls each symbol. One without a label gives way to its children."""
+        shown = [symbol.name.partition(ANNOTATION)[0] for symbol in self.nonterminals]
+        return [""] * (ROOT + 1) + shown + [""] * (self.symbol_count - len(shown) - ROOT - 1)
+
+    @cached_property
+    def by_head(self) -> RuleIndex:
+        return RuleIndex.of(self.rules, HEAD, self.symbol_count)
+
+    @cached_property
+    def upward(self) -> RuleIndex:
+        """The steps, by left child."""
+        return RuleIndex.of(self._steps, LEFT, self.symbol_count)
+
+    @cached_property
+    def downward(self) -> RuleIndex:
+        """The steps, by head."""
+        return RuleIndex.of(self._steps, HEAD, self.symbol_count)
+
+    @cached_property
+    def _steps(self) -> Indices:
+        """The rules as recognisers see them: no child is empty, and a child that may be gives a unit rule as well."""
+        rules = self.rules
+        left_alone = rules[self.nullable[rules[:, RIGHT]]]
+        right_alone = rules[self.nullable[rules[:, LEFT]]][:, [HEAD, RIGHT, LEFT, RULE]]
+        units = np.concatenate([left_alone, right_alone])
+        units[:, RIGHT] = NOTHING
+        steps = np.concatenate([rules[rules[:, RIGHT] != NOTHING], units])
+        return np.ascontiguousarray(steps[steps[:, LEFT] != NOTHING])
