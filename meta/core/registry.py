@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Iterator
 from importlib import metadata
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from meta.core.errors import MetaError
 
@@ -31,6 +31,7 @@ class Registry(Generic[T]):
     def __init__(self, kind: str, base: type[T] | Any = object) -> None:
         self.kind = kind
         self._base = base
+        self._defaults: dict[str, T] = {}
 
     def names(self) -> list[str]:
         return sorted(_installed().get(self.kind, {}))
@@ -57,8 +58,11 @@ class Registry(Generic[T]):
     def get(self, choice: str | T, /, **settings: Any) -> T:
         """A strategy, given its name and settings or given itself."""
         if isinstance(choice, str):
-            strategy: T = self.load(choice)(**settings)
-            return strategy
+            if settings:
+                return cast(T, self.load(choice)(**settings))
+            if choice not in self._defaults:
+                self._defaults[choice] = self.load(choice)()
+            return self._defaults[choice]
         if not isinstance(choice, self._base):
             raise MetaError(f"expected a name or an instance of {self._base.__name__}, not {choice!r}")
         if settings:

@@ -123,6 +123,10 @@ class Grammar(Generic[Rule]):
     def parse(self, sentence: SentenceLike, strategy: str | ParseStrategy = "auto") -> Parse:
         return self._parser(strategy).parse(self, self.sentence(sentence))
 
+    def parse_many(self, sentences: Iterable[SentenceLike], strategy: str | ParseStrategy = "auto") -> list[Parse]:
+        parser = self._parser(strategy)
+        return [parser.parse(self, self.sentence(sentence)) for sentence in sentences]
+
     def accepts(self, sentence: SentenceLike, strategy: str | ParseStrategy = "auto") -> bool:
         return self.parse(sentence, strategy).accepted
 
@@ -131,7 +135,7 @@ class Grammar(Generic[Rule]):
     ) -> list[bool]:
         if isinstance(sentences, str):
             raise MetaError("accepts_many takes a list of sentences", "For one sentence, call accepts.")
-        return self._parser(strategy).accepts_many(self, list(map(self.sentence, sentences)), job_count(jobs))
+        return self._parser(strategy).accepts_many(self, list(sentences), job_count(jobs))
 
     def _parser(self, strategy: str | ParseStrategy) -> ParseStrategy:
         parser = parsers.get(strategy)
