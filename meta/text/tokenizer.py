@@ -7,7 +7,10 @@ from meta.core.tokenizer import Tokenizer
 # Chinese and Japanese put no space between words, so each of their characters is a token.
 _LETTER = r"[[\p{L}\p{M}\p{N}_]--[\p{Han}\p{Hiragana}]]"
 _JOINER = r"[\u200c\u200d\u00ad]+|['’\-‐‑]|(?<=\d)[.,:٫٬](?=\d)"
-_TOKEN = regex.compile(rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*|\.{{2,}}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.VERSION1)
+_INITIALS = r"(?:[\p{Lu}\p{Ll}]\.){2,}"
+_WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*"
+_MARK = r"\.{2,}|(?![\s\p{Cc}\p{Cf}])\X"
+_TOKEN = regex.compile(f"{_INITIALS}|{_WORD}|{_MARK}", regex.VERSION1)
 
 
 class UnicodeTokenizer(Tokenizer):

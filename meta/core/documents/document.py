@@ -16,7 +16,6 @@ class MetaData(StrEnum):
     DATE = "date"
     LANGUAGE = "language"
     LABEL = "label"
-    FORMAT = "format"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,10 +17,9 @@ _END = re.compile(rf"(?<![.!?…؟۔।॥։።])[.!?…؟۔।॥։።]++{_CLOS
 _NEXT_LETTER = re.compile(r"\W{0,5}(\w)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof st jr sr vs cf fig figs eq vol pp approx ca mt gen col capt rev "
-    "pl kb ill ún vö ifj özv id bzw vgl nr mme mlle sra".split()
+    ["mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "cf", "fig", "figs", "eq", "vol", "pp", "approx", "ca", "mt", "gen", "col", "capt", "rev", "pl", "kb", "ill", "ún", "vö", "ifj", "özv", "id", "bzw", "vgl", "nr", "mme", "mlle", "sra"]
 )
-_BEFORE_NUMBERS = frozenset("no nos art sec ch jan feb mar apr jun jul aug sep sept oct nov dec al".split())
+_BEFORE_NUMBERS = frozenset(["no", "nos", "art", "sec", "ch", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "al"])
 
 
 class SentenceSplitter(Filter):

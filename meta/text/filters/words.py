@@ -93,12 +93,21 @@ class StopWords(WordFilter):
         return ["" if word.casefold().replace("’", "'") in dropped else word for word in words]
 
 
-def _built_in_stop_words(language: str) -> list[str]:
-    table = resources.files("meta.text.filters").joinpath("stop_words.tsv").read_text(encoding="utf-8")
-    rows = [line.split("\t") for line in table.splitlines()]
-    if words := [word for name, code, line in rows if language.lower() in (name, code) for word in line.split()]:
-        return words
-    known = ", ".join(dict.fromkeys(row[0] for row in rows))
+def stop_word_lists() -> dict[tuple[str, str], set[str]]:
+    """The built-in lists, by their language's name and code."""
+    lists: dict[tuple[str, str], set[str]] = {}
+    for line in resources.files("meta.text.filters").joinpath("stop_words.tsv").read_text("utf-8").splitlines():
+        name, code, words = line.split("\t")
+        lists.setdefault((name, code), set()).update(words.split())
+    return lists
+
+
+def _built_in_stop_words(language: str) -> set[str]:
+    lists = stop_word_lists()
+    for names, words in lists.items():
+        if language.lower() in names:
+            return words
+    known = ", ".join(name for name, _ in lists)
     raise MetaError(f"there are no stop words for {language!r}", f"Choose from {known}, or give stopwords:file=PATH.")
 
 

@@ -1,0 +1,215 @@
+"""The base of classifiers: cross-validation, and the trained model that can be saved."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import csr_array
+
+from meta.core.documents.corpus import Corpus
+from meta.core.documents.document import DataSource
+from meta.core.errors import InputError, MetaError
+from meta.core.files import PathLike
+from meta.core.jobs import map_ordered
+from meta.core.saving import loading_model, save_model
+from meta.core.scores import LabelScore, label_scores
+from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
+from meta.text.analyzers.weights import Array, document_frequencies
+from meta.text.filters.base import Filter, filters
+from meta.text.terms import TermMatrix, Terms
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_KIND = "text classifier"
+_VERSION = 1
+_LARGE_CORPUS = 1000
+_MOST_LABELS = 2000
+_MOST_LABELS_IN_A_PICTURE = 40
+_HOW_TO_LABEL = "Name the labels' column with --label-column, or put each label's files in a folder of that name."
+
+
+class Classifier(Analyzer):
+    """Learns to tell documents' labels from their words. Its analysis is a cross-validation."""
+
+    folds: int = Field(5, ge=2)
+    """Parts for cross-validation."""
+
+    @abstractmethod
+    def fit(self, counts: csr_array, labels: Array, seed: int) -> dict[str, Array]:
+        """Arrays that hold all that was learned from term counts and labels, which are numbered from 0."""
+
+    @abstractmethod
+    def probabilities(self, learned: Mapping[str, Array], counts: csr_array) -> Array:
+        """A row for each document, a column for each label."""
+
+    def train(self, corpus: Corpus, *, seed: int = 0, jobs: int | None = None) -> "ClassifierModel":
+        terms = self.terms(corpus)
+        return self.train_on(terms, terms.matrix(corpus, jobs), seed)
+
+    def analyze(self, corpus: Corpus, *, seed: int = 0, jobs: int | None = None) -> Analysis:
+        return self.cross_validate(self.terms(corpus).matrix(corpus, jobs), seed, jobs)
+
+    def train_on(self, terms: Terms, matrix: TermMatrix, seed: int = 0) -> "ClassifierModel":
+        counts, names, labels = _labelled(matrix)
+        seen = _worth_learning(counts)
+        vocabulary = [matrix.terms[column] for column in seen]
+        return ClassifierModel(self, terms, vocabulary, names, self.fit(counts[:, seen], labels, seed))
+
+    def cross_validate(self, matrix: TermMatrix, seed: int = 0, jobs: int | None = None) -> Analysis:
+        """Predict each document's label with a model that has not seen it. Every fold gets its share of each label."""
+        counts, names, labels = _labelled(matrix)
+        folds = min(self.folds, len(labels))
+        shuffled = np.random.default_rng(seed).permutation(len(labels))
+        fold_of = np.argsort(shuffled[np.argsort(labels[shuffled], kind="stable")]) % folds
+
+        def guesses(fold: int) -> Array:
+            training, held_out = counts[fold_of != fold], counts[fold_of == fold]
+            present, numbers = np.unique(labels[fold_of != fold], return_inverse=True)
+            seen = _worth_learning(training)
+            if len(present) == 1 or not len(seen):
+                return np.full(held_out.shape[0], present[np.bincount(numbers).argmax()])
+            learned = self.fit(training[:, seen], numbers, seed)
+            return np.asarray(present[self.probabilities(learned, held_out[:, seen]).argmax(axis=1)])
+
+        guessed = np.empty_like(labels)
+        for fold, found in enumerate(map_ordered(guesses, range(folds), jobs)):
+            guessed[fold_of == fold] = found
+        sources = [source for source in matrix.sources if source.label]
+        method = f"{analyzers.name_of(self)}, cross-validated in {folds} folds"
+        return _scored(sources, [names[label] for label in guessed], method, len(matrix.sources) - len(sources))
+
+
+def _labelled(matrix: TermMatrix) -> tuple[csr_array, list[str], Array]:
+    """The rows that have a label, the labels' names, and each row's label by number."""
+    rows = [row for row, source in enumerate(matrix.sources) if source.label]
+    spelt = [source.label or "" for source in matrix.sources if source.label]
+    names, labels = np.unique(_one_spelling(spelt), return_inverse=True)
+    if len(names) < 2:
+        raise MetaError(f"classifying needs at least two labels, and there are {len(names)}", _HOW_TO_LABEL)
+    if len(names) > _MOST_LABELS:
+        raise MetaError(f"there are {len(names):,} labels, and the limit is {_MOST_LABELS:,}", _HOW_TO_LABEL)
+    if not matrix.counts[rows].nnz:
+        raise MetaError("the labelled documents hold no words", "Check --text-column and the filters.")
+    return matrix.counts[rows], names.tolist(), labels
+
+
+def _worth_learning(counts: csr_array) -> Array:
+    """The columns of the terms that occur. In a large corpus, those of a single document are only noise."""
+    frequencies = document_frequencies(counts)
+    return np.flatnonzero(frequencies > (counts.shape[0] >= _LARGE_CORPUS and frequencies.max() > 1))
+
+
+def _one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
+    """Labels that differ in letter case alone are one, spelt as in `known` or else as most often."""
+    spelling = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
+    spelling |= {label.casefold(): label for label in known}
+    return [spelling[label.casefold()] for label in labels]
+
+
+class Prediction(NamedTuple):
+    source: DataSource
+    label: str
+    probability: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassifierModel:
+    """A trained classifier. It reads new documents through the filters that it was trained with, and no others."""
+
+    classifier: Classifier
+    terms: Terms
+    vocabulary: Sequence[str]
+    labels: Sequence[str]
+    learned: Mapping[str, Array]
+
+    def predict(self, text: str) -> str:
+        return self.predict_many([text])[0].label
+
+    def predict_many(self, documents: Corpus | Sequence[str], jobs: int | None = None) -> list[Prediction]:
+        corpus = documents if isinstance(documents, Corpus) else Corpus(documents)
+        sources, _, counts = self.terms.matrix(corpus, jobs, self.vocabulary)
+        table = self.classifier.probabilities(self.learned, counts)
+        best = zip(sources, table.argmax(axis=1).tolist(), table.max(axis=1).tolist(), strict=True)
+        return [Prediction(source, self.labels[label], probability) for source, label, probability in best]
+
+    def groups(self, corpus: Corpus, jobs: int | None = None) -> dict[str, list[DataSource]]:
+        """The documents that get each label."""
+        groups: dict[str, list[DataSource]] = {label: [] for label in self.labels}
+        for prediction in self.predict_many(corpus, jobs):
+            groups[prediction.label].append(prediction.source)
+        return groups
+
+    def evaluate(self, corpus: Corpus, jobs: int | None = None) -> Analysis:
+        predictions = self.predict_many(corpus, jobs)
+        scored = [prediction for prediction in predictions if prediction.source.label]
+        if not scored:
+            raise MetaError("no document to test on has a label", _HOW_TO_LABEL)
+        method = f"{analyzers.name_of(self.classifier)}, tested on other documents"
+        sources, guesses, _ = zip(*scored, strict=True)
+        return _scored(sources, guesses, method, len(predictions) - len(scored))
+
+    def save(self, path: PathLike) -> None:
+        steps = []
+        for step in self.terms.filters:
+            if not isinstance(step, Filter) or filters.name_of(step) not in filters.names():
+                raise MetaError(f"cannot save the filter {step!r}", "Register it in the entry points meta.filters.")
+            steps.append({"name": filters.name_of(step), "settings": step.settings()})
+        name = analyzers.name_of(self.classifier)
+        if name not in analyzers.names():
+            raise MetaError(f"cannot save the classifier {name}", "Register it in the entry points meta.analyzers.")
+        record = {
+            "classifier": {"name": name, "settings": self.classifier.settings()},
+            "filters": steps,
+            "vocabulary": self.vocabulary,
+            "labels": self.labels,
+        }
+        save_model(path, _KIND, _VERSION, record, self.learned)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        with loading_model(path, _KIND, _VERSION) as (record, learned):
+            classifier = analyzers.get(record["classifier"]["name"], **record["classifier"]["settings"])
+            if not isinstance(classifier, Classifier):
+                raise InputError(path, None, "does not name a classifier", "Train and save it again.")
+            terms = Terms(tuple(filters.get(step["name"], **step["settings"]) for step in record["filters"]))
+            model = cls(classifier, terms, record["vocabulary"], record["labels"], learned)
+            model.predict("")  # arrays that do not fit together fail here, as a damaged file
+        return model
+
+
+def _scored(sources: Sequence[DataSource], guesses: Sequence[str], method: str, unlabelled: int) -> Analysis:
+    truths = _one_spelling([source.label or "" for source in sources], guesses)
+    pairs = Counter(zip(truths, guesses, strict=True))
+    scores = sorted(label_scores(pairs))
+    names = [score.label for score in scores]
+    confusion = [[pairs[truth, guess] for guess in names] for truth in names]
+    accuracy = sum(pairs[name, name] for name in names) / len(truths)
+    overall = len(truths), accuracy, sum(score.f1 for score in scores) / len(scores)
+
+    def draw(axes: "Axes") -> None:
+        axes.figure.colorbar(axes.imshow(confusion, cmap="Blues", vmin=0), label="documents")
+        axes.set_xticks(range(len(names)), names, rotation=90 * (max(map(len, names)) > 8))
+        axes.set_yticks(range(len(names)), names)
+        axes.set(xlabel="predicted", ylabel="true label")
+
+    tables = {
+        "overall": ResultTable(("documents", "accuracy", "macro_f1"), [overall]),
+        "labels": ResultTable(LabelScore._fields, scores),
+        "confusion": ResultTable(
+            ("label", *(f"as {name}" for name in names)),
+            [(name, *row) for name, row in zip(names, confusion, strict=True)],
+        ),
+        "predictions": ResultTable(
+            ("document", "label", "predicted"),
+            list(zip([source.url for source in sources], truths, guesses, strict=True)),
+            detail=True,
+        ),
+    }
+    summary = f"Method: {method}." + f" Left out for lack of a label: {unlabelled:,}." * bool(unlabelled)
+    figures = {"confusion matrix": draw} if len(names) <= _MOST_LABELS_IN_A_PICTURE else {}
+    return Analysis("Classification", summary, tables, figures)

@@ -1,0 +1,10 @@
+from .batch import Batch as Batch
+from .comparison import compare_labellings as compare_labellings
+from .crf import CRFStrategy as CRFStrategy
+from .evaluation import Evaluation as Evaluation
+from .fuzzy import FuzzyStrategy as FuzzyStrategy
+from .hmm import HMMStrategy as HMMStrategy
+from .strategy import Learned as Learned
+from .strategy import TagStrategy as TagStrategy
+from .strategy import Training as Training
+from .tagger import Tagger as Tagger

@@ -1,0 +1,151 @@
+"""A linear-chain conditional random field. python-crfsuite trains it; we keep its weights and decode them ourselves."""
+
+import itertools
+import tempfile
+from collections.abc import Callable, Mapping, Sequence, Sized
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from meta_tagging.batch import Array, Batch, looked_up, numbered, positions
+from meta_tagging.features import Lexicon, Template, lexicon_of, templates_for, trait_values
+from meta_tagging.kernels import SparseRows, viterbi
+from meta_tagging.strategy import Decoder, Learned, TagStrategy, Training
+
+_FOLDS = 10
+_MOST_KEYS_IN_A_TABLE = 1 << 18
+_MOST_TAGS_FOR_GRADIENTS = 100
+_PERCEPTRON_PASSES = 6
+_GIVEN_TYPE = "type"
+_TYPE_BASE = 1 << 20
+
+
+class CRFStrategy(TagStrategy):
+    """A conditional random field over words, their affixes, and the tags that they had in training."""
+
+    l1: float = Field(0.1, ge=0)
+    """How strongly weights are set to zero."""
+    l2: float = Field(0.7, ge=0)
+    """How strongly weights are kept small."""
+    iterations: int = Field(60, ge=1)
+    """The most steps of L-BFGS."""
+
+    def fit(self, training: Training) -> Learned:
+        batch = training.batch
+        columns = {"tag": training.tags} | ({} if training.types is None else {"type": training.types})
+        templates = templates_for(training.types is not None, batch.types is not None)
+        vocabularies, values = _held_out_traits(batch, columns, _word_traits(templates))
+        keys = _keys(batch, templates, values, vocabularies)
+        known, numbers = zip(*(np.unique(row, return_inverse=True) for row in keys), strict=True)
+        offsets = np.cumsum([0, *map(len, known)])
+        weights, transitions = self._train(np.array(numbers).T + offsets[:-1], training, offsets[-1])
+        record = {"templates": templates, "traits": vocabularies, "lexicons": _lexicons(batch, columns, slice(None))}
+        arrays = {"keys": np.concatenate(known), "offsets": offsets, "transitions": transitions}
+        return Learned(record, arrays | weights.stored("weights"))
+
+    def decoder(self, learned: Learned) -> Decoder:
+        record, arrays = learned
+        templates, transitions, offsets = record["templates"], arrays["transitions"], arrays["offsets"]
+        vocabularies = {trait: numbered(values) for trait, values in record["traits"].items()}
+        weights = SparseRows.restored(arrays, "weights", len(arrays["keys"]), len(transitions))
+        finders = [_row_finder(arrays["keys"][first:end], first) for first, end in itertools.pairwise(offsets)]
+
+        def decode(batch: Batch) -> Array:
+            lowered = [word.lower() for word in batch.words]
+            values = {
+                trait: looked_up(trait_values(trait, batch.words, lowered, record["lexicons"]), numbers)[batch.tokens]
+                for trait, numbers in vocabularies.items()
+            }
+            rows = [
+                find(keys) for find, keys in zip(finders, _keys(batch, templates, values, vocabularies), strict=True)
+            ]
+            scores = weights.sums(np.array(rows), len(transitions))
+            return viterbi(scores, transitions, batch.starts)
+
+        return decode
+
+    def _train(self, attributes: Array, training: Training, height: int) -> tuple[SparseRows, Array]:
+        """The weights of the attributes, which have a row for each token, and of the transitions."""
+        import pycrfsuite
+
+        if training.tag_count <= _MOST_TAGS_FOR_GRADIENTS:
+            trainer = pycrfsuite.Trainer(
+                "lbfgs", {"c1": self.l1, "c2": self.l2, "max_iterations": self.iterations}, False
+            )
+        else:  # a pass costs the square of the number of tags, and the perceptron needs few
+            trainer = pycrfsuite.Trainer("ap", {"max_iterations": _PERCEPTRON_PASSES}, False)
+        trainer.set("feature.possible_transitions", True)
+        names = np.array(list(map(str, range(max(height, training.tag_count)))), object)
+        for first, end in itertools.pairwise(training.batch.starts):
+            trainer.append(names[attributes[first:end]].tolist(), names[training.tags[first:end]].tolist())
+        with tempfile.TemporaryDirectory() as folder:
+            trainer.train(path := str(Path(folder, "model")))
+            with (tagger := pycrfsuite.Tagger()).open(path):
+                model = tagger.info()
+        transitions = np.zeros((training.tag_count, training.tag_count))
+        for (previous, tag), weight in model.transitions.items():
+            transitions[int(previous), int(tag)] = weight
+        rows, tags = np.array(list(model.state_features), np.int64).reshape(-1, 2).T
+        return SparseRows.of(rows, tags, np.array(list(model.state_features.values())), height), transitions
+
+
+def _row_finder(known: Array, first: int) -> Callable[[Array], Array]:
+    """Maps a template's keys to their rows of weights, or to -1."""
+    if not len(known) or known[0] < 0 or known[-1] > _MOST_KEYS_IN_A_TABLE:
+        return lambda keys: np.where((at := positions(keys, known)) < 0, -1, at + first)
+    table = np.full(known[-1] + 2, -1)
+    table[known] = np.arange(len(known)) + first
+    return lambda keys: table.take(keys, mode="clip")
+
+
+def _word_traits(templates: Sequence[Template]) -> list[str]:
+    return sorted({trait for template in templates for trait, _ in template} - {_GIVEN_TYPE})
+
+
+def _lexicons(batch: Batch, columns: Mapping[str, Array], tokens: Array | slice) -> dict[str, Lexicon]:
+    words = [batch.words[word].lower() for word in batch.tokens[tokens].tolist()]
+    return {name: lexicon_of(words, column[tokens].tolist()) for name, column in columns.items()}
+
+
+def _held_out_traits(
+    batch: Batch, columns: Mapping[str, Array], traits: Sequence[str]
+) -> tuple[dict[str, list[str]], dict[str, Array]]:
+    """Each trait's values, and each token's by number.
+
+    A sentence is described by the lexicons of the other folds. Its rare words are then unknown, as in new text, and
+    the model learns how far a lexicon can be trusted.
+    """
+    fold_of = batch.sentence_of * _FOLDS // (len(batch.starts) - 1)
+    numbers: dict[str, dict[str, int]] = {trait: {} for trait in traits}
+    values = {trait: np.zeros_like(batch.tokens) for trait in traits}
+    for fold in np.unique(fold_of):
+        inside = fold_of == fold
+        lexicons = _lexicons(batch, columns, ~inside)
+        distinct, tokens = np.unique(batch.tokens[inside], return_inverse=True)
+        words = [batch.words[word] for word in distinct]
+        lowered = [word.lower() for word in words]
+        for trait, known in numbers.items():
+            found = [known.setdefault(value, len(known)) for value in trait_values(trait, words, lowered, lexicons)]
+            values[trait][inside] = np.array(found)[tokens]
+    return {trait: list(known) for trait, known in numbers.items()}, values
+
+
+def _keys(
+    batch: Batch, templates: Sequence[Template], values: Mapping[str, Array], vocabularies: Mapping[str, Sized]
+) -> list[Array]:
+    """For each template, a number for each token that tells what the template sees there."""
+    values = {**values, **({} if batch.types is None else {_GIVEN_TYPE: batch.types})}
+    # 0 is outside the sentence, and 1 a value that training never saw.
+    codes = {trait: np.append(column + 2, 0) for trait, column in values.items()}
+    bases = {trait: len(vocabulary) + 2 for trait, vocabulary in vocabularies.items()} | {_GIVEN_TYPE: _TYPE_BASE}
+    seen = {(trait, offset) for template in templates for trait, offset in template}
+    neighbours = {offset: batch.neighbours(offset) for offset in {offset for _, offset in seen}}
+    digits = {(trait, offset): codes[trait][neighbours[offset]] for trait, offset in seen}
+    keys = []
+    for (trait, offset), *others in templates:
+        key = digits[trait, offset]
+        for trait, offset in others:
+            key = key * bases[trait] + digits[trait, offset]
+        keys.append(key)
+    return keys
