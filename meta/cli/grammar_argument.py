@@ -46,14 +46,10 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
 
 def load_grammar(paths: Sequence[str], format: str | None = None, encoding: str | None = None) -> "Grammar[Any]":
     """The grammar in one file, or in several .gr files. Standard input is read as cfg unless a format is named."""
-    from meta.cli.output import note
     from meta.grammar.model.grammar import Grammar
 
     if len(paths) > 1:
         from meta.grammar.formats.gr import load_gr
 
         return load_gr(paths, encoding)
-    grammar = Grammar.load(paths[0], format or ("cfg" if paths[0] == "-" else None), encoding)
-    if grammar.rules and not grammar.terminals and any(rule.tail for rule in grammar.rules):
-        note(f"{paths[0]} has no terminals. In a .cfg file they go in quotes: S -> 'a' S 'b'")
-    return grammar
+    return Grammar.load(paths[0], format or ("cfg" if paths[0] == "-" else None), encoding)

@@ -1,14 +1,17 @@
 """What the readers and writers share."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike
+from meta.core.tokenizer import Tokenizer, tokenizers
+from meta.grammar.formats.escapes import json_object, json_text
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule, ProductionRule
-from meta.grammar.model.symbols import NonTerminal, Symbol
+from meta.grammar.model.symbols import NonTerminal, Symbol, TokenClass
 
 Symbols = tuple[Symbol, ...]
 Named = TypeVar("Named", bound=Symbol)
@@ -23,6 +26,32 @@ def located(source: PathLike, line: Callable[[], int | None] = lambda: None) -> 
         raise
     except MetaError as error:
         raise InputError(source, line(), error.problem, error.remedy) from None
+
+
+def text_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines. Unlike `str.splitlines`, this leaves form feeds and the like inside their lines."""
+    return enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
+
+
+def tokenizer_text(tokenizer: Tokenizer) -> str:
+    """Its name and any settings, on one line."""
+    settings = tokenizer.settings()
+    return tokenizers.name_of(tokenizer) + (f" {json_text(settings)}" if settings else "")
+
+
+def read_tokenizer(text: str) -> Tokenizer:
+    name, _, settings = text.strip().partition(" ")
+    return tokenizers.get(name, **json_object(settings))
+
+
+def require(grammar: Grammar[Any], format: str, context_free: bool = False, literal: bool = False) -> None:
+    """Refuse a grammar that a format cannot hold."""
+    remedy = "Save it as .xml or .cfg."
+    if context_free and not grammar.is_context_free:
+        rule = next(rule for rule in grammar.rules if len(rule.head) > 1)
+        raise MetaError(f"{format} cannot hold the rule {rule}, which is not context-free", remedy)
+    if literal and (classes := [symbol for symbol in grammar.terminals if isinstance(symbol, TokenClass)]):
+        raise MetaError(f"{format} cannot hold the token class {classes[0]}", remedy)
 
 
 def make_rule(head: Symbol | Iterable[Symbol], tail: Iterable[Symbol], probability: float | None) -> GrammaticalRule:

@@ -10,17 +10,21 @@ from typing import Any
 
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
-from meta.core.tokenizer import Tokenizer, WordTokenizer, tokenizers
+from meta.core.tokenizer import Tokenizer, WordTokenizer
 from meta.grammar.formats.building import (
     by_head,
     located,
     make_rule,
+    read_tokenizer,
     stated_starts,
+    text_lines,
+    tokenizer_text,
     unique_names,
     with_one_start,
     wrapped,
 )
-from meta.grammar.formats.escapes import UNSEEN, escape, json_object, json_text, unescape
+from meta.grammar.formats.escapes import UNSEEN, escape, unescape
+from meta.grammar.formats.textbook import ARROWS, EMPTY_MARKS, TextbookFormat, is_textbook
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
@@ -34,14 +38,14 @@ PIECE = re.compile(
 )
 DIRECTIVE = re.compile(r"\s*(?:%\s*(\w*)|\#%(tokens|starts)\b)(.*)")
 NUMBER = re.compile(r"\[\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*\]")
-ARROWS = ("->", "→", "::=")
-EMPTY_MARKS = ("ε", "ϵ", "λ")
 
 
 class CFGFormat(GrammarFormat):
-    """NLTK's text notation, with or without probabilities."""
+    """NLTK's text notation, with or without probabilities. A text without quotes is read as a textbook's."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+        if is_textbook(text):
+            return TextbookFormat().read(text, source)
         reader = _Reader()
         with located(source, lambda: reader.line):
             return reader.grammar(text, source)
@@ -50,10 +54,7 @@ class CFGFormat(GrammarFormat):
         spelt = _spellings(grammar)
         start, rules = with_one_start(grammar)
         spelt[start] = _spell_name(start.name)
-        lines = []
-        if grammar.tokenizer != WordTokenizer():
-            settings = grammar.tokenizer.settings()
-            lines.append(f"#%tokens {tokenizers.name_of(grammar.tokenizer)} {json_text(settings) if settings else ''}")
+        lines = [] if grammar.tokenizer == WordTokenizer() else [f"#%tokens {tokenizer_text(grammar.tokenizer)}"]
         for symbol in grammar.terminals:
             if isinstance(symbol, TokenClass):
                 lines.append(" ".join(["%class", spelt[symbol], *map(_quote, (symbol.pattern, *symbol.examples))]))
@@ -61,7 +62,7 @@ class CFGFormat(GrammarFormat):
             lines.append(f"#%starts {spelt[start]}")
             if not grammar.is_probabilistic and set(grammar.starts.values()) != {1 / len(grammar.starts)}:
                 rules[: len(grammar.starts)] = [make_rule(start, [s], share) for s, share in grammar.starts.items()]
-        elif not rules or rules[0].head != (start,):
+        elif not grammar.terminals or rules[0].head != (start,):
             lines.append(f"%start {spelt[start]}")
         for head, group in by_head(rules).items():
             alternatives = [_alternative(rule, spelt) for rule in sorted(group, key=lambda rule: not rule.tail)]
@@ -134,7 +135,7 @@ class _Reader:
     def statements(self, text: str) -> Iterator[tuple[int, list[str]]]:
         """The pieces of each rule, with the line where it begins. Directives are obeyed on the way."""
         begun, pending, goes_on = 0, list[str](), False
-        for self.line, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+        for self.line, line in text_lines(text):
             if directive := DIRECTIVE.match(line):
                 self.obey(directive[1] or directive[2] or "", directive[3])
             elif pieces := self.pieces(line):
@@ -158,8 +159,7 @@ class _Reader:
 
     def obey(self, directive: str, rest: str) -> None:
         if directive == "tokens":
-            name, _, settings = rest.strip().partition(" ")
-            self.tokenizer = tokenizers.get(name, **json_object(settings))
+            self.tokenizer = read_tokenizer(rest)
             return
         pieces = self.pieces(rest)
         if directive == "start" and pieces:

@@ -11,7 +11,7 @@ from meta.core.files import PathLike
 from meta.core.tokenizer import tokenizers
 from meta.grammar.formats.building import located, make_rule, stated_starts, unique_names
 from meta.grammar.formats.escapes import UNSEEN, escape, json_object, json_text, unescape
-from meta.grammar.model.format import GrammarFormat
+from meta.grammar.model.format import GrammarFormat, formats
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.rules import ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -28,7 +28,7 @@ class XMLFormat(GrammarFormat):
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
         root = parse_xml(text, source)
         if root.tag == "structure":  # JFLAP's files are XML too, and often named so
-            return Grammar.from_text(text, "jff")
+            return formats.get("jff").read(text, source)
         if root.tag == "grammar" and (version := root.get("version", "")).isdecimal() and float(version) > VERSION:
             raise InputError(source, None, "was written by a newer META", "Upgrade META to open it.")
         schema = etree.XMLSchema(_schema_document())  # one for each call, since it holds the errors
@@ -104,7 +104,7 @@ def _text(node: Element) -> str:
     return unescape(node.text or "") if node.get("escaped", "").strip() in ("true", "1") else node.text or ""
 
 
-def _probability(node: Element) -> float | None:
+def probability_of(node: Element) -> float | None:
     text = node.get("probability")
     try:
         return None if text is None else float(text)
@@ -127,9 +127,9 @@ class _Reader:
         for self.element in root:
             node = self.element
             if node.tag == "rule":
-                rules.append(make_rule(self.side(node[0]), self.side(node[1]), _probability(node)))
+                rules.append(make_rule(self.side(node[0]), self.side(node[1]), probability_of(node)))
             elif node.tag == "start":
-                starts[NonTerminal(_text(node))] = _probability(node)
+                starts[NonTerminal(_text(node))] = probability_of(node)
             elif node.tag == "token-class":
                 name, pattern, *examples = map(_text, node)
                 if (key := ("c", node.get("id") or None, None)) in self.symbols:

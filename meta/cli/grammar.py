@@ -1,0 +1,179 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from meta.cli.grammar_argument import grammar_argument, grammar_format_option, load_grammar
+from meta.cli.options import encoding_option, json_option, output_option
+
+if TYPE_CHECKING:
+    from meta.grammar.analysis.check import Findings
+    from meta.grammar.model.grammar import Grammar
+
+_bound_option = click.option(
+    "--max-length",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Examine every sentence of up to N tokens.  [default: 20, or as far as a few seconds go]",
+)
+
+
+@click.group("grammar")
+def grammar_commands() -> None:
+    """Show, check, convert, compare and train grammars."""
+
+
+@grammar_commands.command()
+@click.option("--html", is_flag=True, help="Draw railroad diagrams, on one HTML page.")
+@output_option("Write to this file; an .html file gets the diagrams.")
+@json_option
+@grammar_argument()
+def show(grammar: "Grammar[Any]", html: bool, output: str | None, as_json: bool) -> None:
+    """Print a grammar's rules, and how it was learned."""
+    from meta.cli.output import note, print_json
+
+    if as_json:
+        if html or output:
+            raise click.UsageError("--json goes with neither --html nor --output.")
+        for rule in grammar.rules:
+            sides = {"head": list(map(str, rule.head)), "tail": list(map(str, rule.tail))}
+            print_json(sides | {"probability": getattr(rule, "probability", None)})
+        return
+    _write(grammar, output, "html" if html else None)
+    if origin := grammar.origin:
+        facts = [f"{name} {value}" for name, value in origin.account.items() if isinstance(value, str | int | float)]
+        note(f"Learned by {', '.join([origin.strategy, *facts])}.")
+
+
+@grammar_commands.command()
+@output_option("Write to this file, in the format that its extension names.")
+@click.option("--to", "format", metavar="NAME", help="The format to write.  [default: the extension, or cfg]")
+@click.option("--cnf", is_flag=True, help="Convert to Chomsky normal form, keeping probabilities.")
+@click.option("--steps/--no-steps", default=None, help="Show the steps of --cnf.  [default: for up to 30 rules]")
+@click.option("--clean", is_flag=True, help="Remove the rules that no sentence uses.")
+@click.option("--tokens", metavar="NAME", help="Give the grammar another tokeniser, such as words or chars.")
+@grammar_argument()
+def convert(
+    grammar: "Grammar[Any]",
+    output: str | None,
+    format: str | None,
+    cnf: bool,
+    steps: bool | None,
+    clean: bool,
+    tokens: str | None,
+) -> None:
+    """Write a grammar in another format, or in normal form. Steps go to standard error."""
+    from meta.cli.output import note
+    from meta.grammar.model.format import format_for
+    from meta.grammar.transforms.cleanup import remove_useless
+    from meta.grammar.transforms.cnf import cnf_steps, to_cnf
+
+    if steps and not cnf:
+        raise click.UsageError("--steps goes with --cnf.")
+    if format or output not in (None, "-"):
+        format_for(output or "", format)
+    grammar = grammar.replace(tokenizer=tokens) if tokens else grammar
+    grammar = remove_useless(grammar) if clean else grammar
+    if cnf and (len(grammar.rules) <= 30 if steps is None else steps):
+        for number, (title, changed) in enumerate(cnf_steps(grammar), 1):
+            note(f"# {number}. {title}" + (": no change\n" if changed == grammar else f"\n{changed}\n"))
+            grammar = changed
+    elif cnf:
+        grammar = to_cnf(grammar)
+    _write(grammar, output, format)
+
+
+def _write(grammar: "Grammar[Any]", output: str | None, format: str | None) -> None:
+    if output is None or output == "-":
+        print(grammar.to_text(format or "cfg"), end="", flush=True)
+    else:
+        grammar.save(output, format)
+
+
+@grammar_commands.command()
+@_bound_option
+@click.option("--strict", is_flag=True, help="Exit with 1 on a useless symbol, an empty language or an ambiguity.")
+@json_option
+@grammar_argument()
+def check(grammar: "Grammar[Any]", max_length: int | None, strict: bool, as_json: bool) -> None:
+    """Find a grammar's class, useless symbols, the size of its language, and a shortest ambiguous sentence."""
+    import dataclasses
+
+    from meta.cli.output import print_json, progress
+    from meta.core.errors import UndecidedError
+    from meta.grammar.analysis.check import check
+    from meta.grammar.model.sentence import Sentence
+
+    with progress("Checking"):
+        findings = check(grammar, max_length)
+    if as_json:
+        record = {field.name: getattr(findings, field.name) for field in dataclasses.fields(findings)}
+        texts = {name: list(map(str, value)) for name, value in record.items() if type(value) is tuple}
+        print_json(record | texts | {name: str(value) for name, value in record.items() if isinstance(value, Sentence)})
+    else:
+        for label, text in _account(grammar, findings):
+            print(f"{label:<13}{text}")
+    if strict and not findings.faultless:
+        raise SystemExit(1)
+    reached = findings.unambiguous_up_to
+    if max_length is not None and findings.ambiguous is None and reached is not None and reached < max_length:
+        raise UndecidedError(f"sentences of more than {reached} tokens were too many to examine")
+
+
+def _account(grammar: "Grammar[Any]", findings: "Findings") -> list[tuple[str, str]]:
+    import itertools
+
+    size = f"rules {len(grammar.rules)}, nonterminals {len(grammar.nonterminals)}, terminals {len(grammar.terminals)}"
+    longest = "" if findings.longest_length is None else f", up to length {findings.longest_length}"
+    lines = [("class", findings.chomsky_class), ("size", size), ("language", findings.language + longest)]
+    if findings.shortest is not None:
+        lines.append(("shortest", str(findings.shortest) or "ε"))
+    for label, symbols, meaning in (
+        ("useless", findings.undefined, "without rules"),
+        ("useless", findings.unproductive, "unproductive"),
+        ("useless", findings.unreachable, "unreachable"),
+        ("unreadable", findings.unreadable, "the tokeniser never yields"),
+    ):
+        if symbols:
+            lines.append((label, f"{meaning}: {' '.join(map(str, symbols))}"))
+    if grammar.is_context_free and not findings.useless:
+        lines.append(("useless", "none"))
+    if findings.ambiguous is not None:
+        lines.append(("ambiguous", str(findings.ambiguous) or "ε"))
+        lines += [("", str(tree)) for tree in itertools.islice(grammar.parse(findings.ambiguous).trees(), 2)]
+    elif (reached := findings.unambiguous_up_to) is not None and findings.language != "empty":
+        whole = findings.longest_length is not None and findings.longest_length <= reached
+        lines.append(("ambiguous", "no" if whole else f"not up to length {reached}"))
+    return lines
+
+
+@grammar_commands.command()
+@click.argument("first")
+@click.argument("second")
+@_bound_option
+@grammar_format_option
+@encoding_option
+@json_option
+def diff(
+    first: str, second: str, max_length: int | None, grammar_format: str | None, encoding: str | None, as_json: bool
+) -> None:
+    """Find the shortest sentence on which two grammars disagree, or the length up to which they agree.
+
+    Exits with 1 if they disagree.
+    """
+    from meta.cli.output import print_json, progress
+    from meta.grammar.analysis.diff import diff
+
+    grammars = [load_grammar([path], grammar_format, encoding) for path in (first, second)]
+    with progress("Comparing"):
+        result = diff(grammars[0], grammars[1], max_length)
+    if as_json:
+        found = {"sentence": str(result.sentence), "only_in": first if result.in_first else second} if result else {}
+        print_json(
+            {"differ": bool(result), **found, "agree_up_to": result.agree_up_to, "equivalent": result.equivalent}
+        )
+    else:
+        print(result.describe(first, second))
+    if result:
+        raise SystemExit(1)
+    if result.agree_up_to < 0:
+        raise SystemExit(3)

@@ -1,0 +1,107 @@
+"""What can be said of a grammar by itself."""
+
+import contextlib
+import math
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal
+
+from meta.core.errors import UndecidedError
+from meta.grammar.analysis.diff import FULL_BUDGET, QUICK_BUDGET, USUAL_BOUND, alphabet, check_bound
+from meta.grammar.analysis.listing import all_sentences, never_shortens
+from meta.grammar.analysis.outline import Outline
+from meta.grammar.analysis.slices import Automata
+from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.sentence import Sentence
+from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
+
+ChomskyClass = Literal["regular", "context-free", "context-sensitive", "unrestricted"]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What `check` found. Useless symbols and ambiguity are looked for in context-free grammars only."""
+
+    chomsky_class: ChomskyClass
+    """The narrowest class that the rules have the form of. The language may be in a narrower one."""
+    language: Literal["empty", "finite", "infinite", "not empty", "undecided"]
+    shortest: Sentence | None
+    unreadable: tuple[Symbol, ...]
+    """Terminals that the grammar's tokeniser would cut up, so that no text has them."""
+    longest_length: int | None = None
+    """Of a finite language."""
+    undefined: tuple[Symbol, ...] = ()
+    """Nonterminals without rules."""
+    unproductive: tuple[Symbol, ...] = ()
+    """Nonterminals whose rules never lead to a sentence."""
+    unreachable: tuple[Symbol, ...] = ()
+    """Other nonterminals that take part in no sentence."""
+    ambiguous: Sentence | None = None
+    """A shortest sentence with several trees."""
+    unambiguous_up_to: int | None = None
+    """No sentence of at most so many tokens has several trees."""
+
+    @property
+    def useless(self) -> tuple[Symbol, ...]:
+        return self.undefined + self.unproductive + self.unreachable
+
+    @property
+    def faultless(self) -> bool:
+        return not (self.useless or self.unreadable or self.language == "empty") and self.ambiguous is None
+
+
+def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
+    """The Chomsky class, useless symbols, the size of the language, and a shortest ambiguous sentence.
+
+    That is sought up to `max_length` tokens (by default 20), or as far as is feasible: see `unambiguous_up_to`.
+    """
+    check_bound(max_length)
+    cut = grammar.tokenizer.split
+    unreadable = tuple(t for t in grammar.terminals if not isinstance(t, TokenClass) and cut(t.name) != [t.name])
+    if not grammar.is_context_free:
+        try:
+            first = next(all_sentences(grammar), None)
+        except UndecidedError:
+            return Findings(chomsky_class(grammar), "undecided", None, unreadable)
+        return Findings(chomsky_class(grammar), "empty" if first is None else "not empty", first, unreadable)
+    outline = grammar.derived(Outline)
+    longest, leaves = outline.longest(), outline.shortest_sentence()
+    heads = set(outline.heads)
+    useless = [(n, s) for n, s in enumerate(grammar.symbols) if isinstance(s, NonTerminal) and n not in outline.ways]
+    ambiguous, unambiguous_up_to = _shortest_ambiguous(grammar, max_length, longest)
+    return Findings(
+        chomsky_class(grammar),
+        "empty" if longest < 0 else "infinite" if longest == math.inf else "finite",
+        None if leaves is None else grammar.sentence(list(map(TokenSource(grammar, Random(0)).typical, leaves))),
+        unreadable,
+        int(longest) if 0 <= longest < math.inf else None,
+        undefined=tuple(s for n, s in useless if n not in heads),
+        unproductive=tuple(s for n, s in useless if n in heads and n not in outline.shortest),
+        unreachable=tuple(s for n, s in useless if n in outline.shortest),
+        ambiguous=ambiguous,
+        unambiguous_up_to=unambiguous_up_to,
+    )
+
+
+def chomsky_class(grammar: Grammar[Any]) -> ChomskyClass:
+    """Regular means right-linear or left-linear, and context-sensitive that no rule shortens."""
+    if not grammar.is_context_free:
+        return "context-sensitive" if never_shortens(grammar) else "unrestricted"
+    for rest in slice(None, -1), slice(1, None):
+        if all(isinstance(symbol, Terminal) for rule in grammar.rules for symbol in rule.tail[rest]):
+            return "regular"
+    return "context-free"
+
+
+def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: float) -> tuple[Sentence | None, int]:
+    bound, budget = (USUAL_BOUND, QUICK_BUDGET) if max_length is None else (max_length, FULL_BUDGET)
+    automata = Automata([grammar], alphabet(grammar), budget, counting=True)
+    clear = -1
+    with contextlib.suppress(UndecidedError):
+        for node in automata.slices(0, int(min(bound, longest))):
+            if (tokens := automata.first_ambiguous(node)) is not None:
+                return grammar.sentence(tokens), clear
+            clear += 1
+        clear = bound
+    return None, clear

@@ -1,0 +1,144 @@
+"""Where two grammars disagree. Equivalence is undecidable, so agreement holds up to a length."""
+
+import contextlib
+import itertools
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from meta.core.errors import MetaError, UndecidedError
+from meta.grammar.analysis.listing import all_sentences, never_shortens
+from meta.grammar.analysis.outline import MAX_LENGTH, Outline
+from meta.grammar.analysis.scoring import probes, same_tokens, spread
+from meta.grammar.analysis.slices import Automata
+from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.sentence import EMPTY, Sentence
+
+USUAL_BOUND = 20
+QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000
+_MOST_LISTED = 5000
+_SAMPLED = 300
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What comparing two grammars showed. It is true if they differ."""
+
+    sentence: Sentence | None
+    """A sentence that only one of them accepts. It is a shortest one if its length is `agree_up_to` + 1."""
+    in_first: bool | None
+    agree_up_to: int
+    """They agree on every string of at most so many tokens; -1 if not even that is known of the empty one."""
+    equivalent: bool = False
+    """Whether they are known to agree on every string."""
+
+    def __bool__(self) -> bool:
+        return self.sentence is not None
+
+    def describe(self, first: str = "the first grammar", second: str = "the second grammar") -> str:
+        agreement = f"They agree on every sentence up to length {self.agree_up_to}."
+        if self.equivalent:
+            return "They have the same language."
+        if self.sentence is None:
+            return agreement if self.agree_up_to >= 0 else "No difference was found among the sentences tried."
+        verdict = f"Only {first if self.in_first else second} accepts: {str(self.sentence) or EMPTY}"
+        if len(self.sentence) <= self.agree_up_to + 1:
+            return verdict
+        return f"{verdict}\n{agreement if self.agree_up_to >= 0 else 'A shorter difference may exist.'}"
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = None) -> Difference:
+    """The shortest sentence on which two grammars disagree, or the length up to which they agree.
+
+    With `max_length`, raises `UndecidedError` if that length is out of reach and no difference is found. Without, it
+    goes up to 20 tokens or for a few seconds, and then tries longer sentences at random and through every rule.
+    """
+    check_bound(max_length)
+    if first == second:
+        return Difference(None, None, USUAL_BOUND if max_length is None else max_length, equivalent=True)
+    bound, budget = (USUAL_BOUND, QUICK_BUDGET) if max_length is None else (max_length, FULL_BUDGET)
+    if first.is_context_free and second.is_context_free and same_tokens(first, second):
+        result = _by_automata(first, second, bound, budget)
+    else:
+        result = _by_listing(first, second, bound)
+    if result or result.equivalent or result.agree_up_to == max_length:
+        return result
+    longer = [[] if not g.is_context_free else _samples(g, max_length) for g in (first, second)]
+    if found := _cross_check(first, second, longer, result.agree_up_to):
+        return found
+    if max_length is not None:
+        raise UndecidedError(f"length {max_length} is out of reach", str(result))
+    return result
+
+
+def check_bound(max_length: int | None) -> None:
+    if not 0 <= (max_length or 0) <= MAX_LENGTH:
+        raise MetaError(f"a length is from 0 to {MAX_LENGTH} tokens, not {max_length}")
+
+
+def alphabet(*grammars: Grammar[Any]) -> list[str]:
+    """Every literal, and for each token class its examples and some tokens drawn from it."""
+    tokens = []
+    for grammar in grammars:
+        source = TokenSource(grammar, Random(0))
+        for leaf in grammar.derived(Outline).leaves.values():
+            tokens += [leaf] if isinstance(leaf, str) else [*leaf.examples, *(source.token(leaf) for _ in range(200))]
+    return tokens
+
+
+def _by_automata(first: Grammar[Any], second: Grammar[Any], bound: int, budget: int) -> Difference:
+    outlines = [grammar.derived(Outline) for grammar in (first, second)]
+    longest = max(outline.longest() for outline in outlines)
+    automata = Automata([first, second], alphabet(first, second), budget)
+    agreed, reach = -1, int(min(bound, longest))
+    with contextlib.suppress(UndecidedError):
+        for ours, theirs in zip(automata.slices(0, reach), automata.slices(1, reach), strict=True):
+            if ours != theirs:
+                tokens, in_first = automata.first_difference(ours, theirs)
+                return Difference((first if in_first else second).sentence(tokens), in_first, agreed)
+            agreed += 1
+        literal = all(isinstance(leaf, str) for outline in outlines for leaf in outline.leaves.values())
+        return Difference(None, None, bound, equivalent=literal and longest <= bound)
+    return Difference(None, None, agreed)
+
+
+def _by_listing(first: Grammar[Any], second: Grammar[Any], bound: int) -> Difference:
+    """Each grammar judges the shortest sentences of the other."""
+    lists: list[list[Sentence]] = []
+    complete = bound
+    for grammar in first, second:
+        lists.append(listed := [])
+        whole = False
+        with contextlib.suppress(UndecidedError):
+            listed.extend(itertools.islice(all_sentences(grammar, bound), _MOST_LISTED))
+            whole = len(listed) < _MOST_LISTED
+        if not whole:
+            in_order = grammar.is_context_free or never_shortens(grammar)
+            complete = min(complete, len(listed[-1]) - 1 if listed and in_order else -1)
+    if not same_tokens(first, second):
+        complete = -1  # lengths in tokens do not compare
+    return _cross_check(first, second, lists, complete)
+
+
+def _samples(grammar: Grammar[Any], max_length: int | None) -> list[Sentence]:
+    longest = 2 * USUAL_BOUND if max_length is None else max_length
+    drawn = probes(grammar, _SAMPLED, longest, 0) + spread(grammar, _SAMPLED, min(longest, 200), 0)
+    return [sentence for sentence in drawn if max_length is None or len(sentence) <= max_length]
+
+
+def _cross_check(first: Grammar[Any], second: Grammar[Any], lists: list[list[Sentence]], agreed: int) -> Difference:
+    """Each grammar judges a list of the other's sentences. `agreed` is the agreement if they accept them all."""
+    as_text = not same_tokens(first, second)
+    shared = set() if as_text else set(lists[0]) & set(lists[1])
+    doubtful = [(s, in_first) for in_first in (True, False) for s in lists[not in_first] if s not in shared]
+    for sentence, in_first in sorted(doubtful, key=lambda pair: len(pair[0])):
+        try:
+            if not (second if in_first else first).accepts(str(sentence) if as_text else sentence):
+                return Difference(sentence, in_first, min(agreed, len(sentence) - 1))
+        except UndecidedError:
+            return Difference(None, None, min(agreed, len(sentence) - 1))
+    return Difference(None, None, agreed)

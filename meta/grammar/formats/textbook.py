@@ -1,0 +1,138 @@
+"""Grammars as books print them: `S → aSb | ε`, `NP → Det Noun`, or `<sum> ::= <term> "+" <sum>`."""
+
+import re
+from typing import Any
+
+from meta.core.errors import InputError, excerpt
+from meta.core.files import PathLike, nfc
+from meta.core.tokenizer import Tokenizer
+from meta.grammar.formats.building import located, text_lines
+from meta.grammar.model.format import GrammarFormat
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.rules import ProductionRule
+from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
+
+ARROWS = ("->", "→", "::=", "⟶")
+EMPTY_MARKS = ("ε", "ϵ", "λ", "Λ")
+_ARROW = re.compile("|".join(["-->", *ARROWS]))
+_BRACKETED = r"[<⟨]\w[\w -]*[>⟩]"
+_QUOTED = r"""(?<![\w'])'[^']*'(?!\w)|"[^"]*\""""
+_CAPITAL = r"[A-Z](?:_?\d+|[₀-₉]+)?['′’]*"
+_WORD = re.compile(rf"{_QUOTED}|{_BRACKETED}|\||(?:(?!{_BRACKETED})[^\s|])+")
+_NOT_TEXTBOOK = re.compile(r"""(?<![\w'])['"`]|^[ \t]*\#?%|\[[\d.e+-]+\]|\\[ \t\r]*$""", re.MULTILINE)
+
+
+class LetterTokenizer(Tokenizer):
+    """Every character but white space is a token: `aabb` and `a a b b` are the same."""
+
+    def split(self, text: str) -> list[str]:
+        return list("".join(text.split()))
+
+    def join(self, tokens: Any) -> str:
+        return "".join(tokens)
+
+
+def is_textbook(text: str) -> bool:
+    """Whether a text has none of the marks of NLTK's notation, in which it would have no terminals."""
+    rules = re.sub(r"(?m)^[ \t\ufeff]*#(?!%).*", "", text)
+    if re.match(rf"\s*{_BRACKETED}\s*(?:{_ARROW.pattern})", rules):
+        return True
+    return bool(_ARROW.search(rules)) and not _NOT_TEXTBOOK.search(rules)
+
+
+class TextbookFormat(GrammarFormat):
+    """Textbook notation and BNF, such as S → aSb | ε. Read only."""
+
+    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+        statements = _statements(nfc(text), source)
+        spelling = _Spelling([head for _, head, _ in statements], [tail for _, _, tail in statements])
+        rules, line = [], None
+        with located(source, lambda: line):
+            for line, head, tail in statements:  # noqa: B007
+                rules.append(ProductionRule(spelling.symbols(head), spelling.symbols(tail)))
+        grammar = Grammar(rules)
+        if all(len(terminal.name) == 1 for terminal in grammar.terminals):
+            spaces = any(terminal.name.isspace() for terminal in grammar.terminals)
+            return grammar.replace(tokenizer="chars" if spaces else LetterTokenizer())
+        return grammar
+
+
+def _statements(text: str, source: PathLike) -> list[tuple[int, list[str], list[str]]]:
+    """Each alternative as its line, the words of its head and the words of its tail."""
+    statements: list[tuple[int, list[str], list[str]]] = []
+    for number, line in text_lines(text):
+        line = re.sub(r"\s{2,}(?:#|//)\s.*[^\W\d]{2}.*", "", line.strip()) if len(line) < 1000 else line.strip()
+        if not line or (line.startswith(("#", "//")) and not re.match(rf"#\S*\s*(?:{_ARROW.pattern})", line)):
+            continue
+        if line.startswith("|") and statements:
+            head, right = statements[-1][1], line[1:]
+            if not statements[-1][2]:  # the line above ended in its arrow or in a bar
+                statements.pop()
+        else:
+            left, *sides = _ARROW.split(line, maxsplit=1)
+            if not sides or not (head := _WORD.findall(left)) or "|" in head:
+                raise InputError(source, number, f"{excerpt(line)} is no rule", "Write a rule like: S → aSb | ε")
+            right = sides[0]
+        statements.append((number, head, []))
+        for word in _WORD.findall(right):
+            if word == "|":
+                statements.append((number, head, []))
+            elif any(arrow in word for arrow in ARROWS) and not re.fullmatch(_QUOTED, word):
+                remedy = "Write one rule a line, and an arrow that is a terminal in quotes."
+                raise InputError(source, number, "a rule has two arrows", remedy)
+            else:
+                statements[-1][2].append(word)
+    if not statements:
+        raise InputError(source, None, "there are no rules", "Write one a line, such as: S → aSb | ε")
+    return statements
+
+
+class _Spelling:
+    """Decides whether a grammar's symbols are its words or its letters, and which are nonterminals."""
+
+    def __init__(self, heads: list[list[str]], tails: list[list[str]]) -> None:
+        self._names = {head[0] for head in heads if len(head) == 1}
+        self._capitals = bool(re.fullmatch(_CAPITAL, heads[0][0])) and not any(
+            re.fullmatch(r"[A-Z][a-z]{2,}\w*|[a-z]+", name) for name in self._names
+        )
+        """Whether a capital letter is a nonterminal even if it has no rule."""
+        words = {word for side in heads + tails for word in side if not re.fullmatch(f"{_QUOTED}|{_BRACKETED}", word)}
+        spaced = any(len(tail) > 1 for tail in tails)
+        self._letters = self._capitals and (not spaced or any(self._is_glued(word, words) for word in words))
+        if not spaced and any(tail[0] in self._names and len(self._cut(tail[0])) > 1 for tail in tails if tail):
+            self._letters = self._letters and any(self._is_glued(word, words) for word in words)
+
+    def _cut(self, word: str) -> list[str]:
+        """A word's letters. A capital keeps its digits only if it has rules under that name: `0S1` is three symbols."""
+        symbols = []
+        for piece in re.findall(f"{_CAPITAL}|.", word):
+            marked = re.match(r"[A-Z](?:_\d+|[₀-₉]+)?['′’]*|.", piece)
+            stems = (piece[:end] for end in range(min(len(piece), 10), 1, -1))
+            stem = next((stem for stem in stems if stem in self._names), marked[0] if marked else piece)
+            symbols += [stem, *piece[len(stem) :]]
+        return symbols
+
+    def _is_glued(self, word: str, words: set[str]) -> bool:
+        """Whether a word can only be several symbols run together, like `aSb` or `(E)`, but unlike `id` or `Sam`."""
+        if word in self._names or len(pieces := self._cut(word)) == 1:
+            return False
+        if all(piece in words for piece in pieces):
+            return not any(len(name) > 1 and name.isalpha() for name in self._names)
+        is_word = word.isalpha() and len(word) > 2 and (word.istitle() or word.isupper())
+        return not is_word and any(piece in self._names for piece in pieces)
+
+    def symbols(self, words: list[str]) -> list[Symbol]:
+        symbols: list[Symbol] = []
+        for word in words:
+            if re.fullmatch(_QUOTED, word):
+                text = word[1:-1]
+                symbols += map(Terminal, text if self._letters else [text] * bool(text))
+            elif re.fullmatch(_BRACKETED, word) and (word in self._names or not self._letters):
+                symbols.append(NonTerminal(word[1:-1]))
+            elif words not in (["epsilon"], ["eps"], ["lambda"]) or word in self._names:
+                for piece in self._cut(word) if self._letters else [word]:
+                    if piece in self._names or (self._capitals and re.fullmatch(_CAPITAL, piece) and piece != "I"):
+                        symbols.append(NonTerminal(piece))
+                    elif piece not in EMPTY_MARKS:
+                        symbols.append(Terminal(piece))
+        return symbols
