@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike, nfc
+from meta.core.registry import Registry
 
 Folded = TypeVar("Folded")
 
@@ -93,6 +94,9 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"Tree.from_text({str(self)!r})"
+
+    def _repr_svg_(self) -> str:
+        return str(Registry[Any]("drawings").load("tree")(self))
 
     def __eq__(self, other: object) -> bool:
         return self._flat() == other._flat() if isinstance(other, Tree) else NotImplemented

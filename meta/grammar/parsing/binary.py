@@ -14,13 +14,16 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from meta.core.errors import MetaError
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
+from meta.grammar.model.symbols import Symbol, Terminal
+from meta.grammar.parsing.tokens import Matcher
 from meta.grammar.transforms.cleanup import productions
-from meta.grammar.transforms.semirings import derivable
+from meta.grammar.transforms.semirings import derivable, log
 
 Indices: TypeAlias = NDArray[np.uint32]
 """Unsigned, which spares compiled code the check for negative indices."""
+Integers: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
 NOTHING = 0
@@ -31,6 +34,10 @@ HEAD, LEFT, RIGHT, RULE = range(4)
 """The columns of a table of rules."""
 UNKNOWN = 0
 """The kind of a token that matches no terminal."""
+FIELD = 21
+"""An item is one integer: its start, symbol and end, of so many bits each."""
+MASK = (1 << FIELD) - 1
+MOST_TOKENS = 2_000_000
 ANNOTATION = "//"
 """Trees show a nonterminal's name up to this mark. If nothing comes before it, they leave the node out."""
 
@@ -72,17 +79,20 @@ class Lexicon(dict[str, int]):
         self.first = np.zeros(64, np.uint32)
         self.symbols = np.zeros(64, np.uint32)
         self.probabilities = np.zeros(64)
-        self._literals = {terminal.name: terminal for terminal in entries if not isinstance(terminal, TokenClass)}
-        self._classes = [terminal for terminal in entries if isinstance(terminal, TokenClass)]
+        self._matcher = Matcher(entries)
         self._kinds: dict[tuple[Terminal, ...], int] = {(): UNKNOWN}
         self._lock = threading.Lock()
 
     def kinds(self, tokens: Iterable[str], count: int = -1) -> Indices:
         return np.fromiter(map(self.__getitem__, tokens), np.uint32, count)
 
+    @cached_property
+    def any_kind(self) -> int:
+        """The kind of a token that would match every terminal."""
+        return self.kind_of(tuple(self.entries))
+
     def __missing__(self, token: str) -> int:
-        literal = [self._literals[token]] if token in self._literals else []
-        kind = self.kind_of((*literal, *(terminal for terminal in self._classes if terminal.matches(token))))
+        kind = self.kind_of(self._matcher.terminals(token))
         if len(self) < _MOST_REMEMBERED_TOKENS:
             self[token] = kind
         return kind
@@ -145,10 +155,14 @@ class BinaryGrammar:
         rules = [rule for rule in rules if rule[LEFT] in productive and rule[RIGHT] in productive]
 
         self.symbol_count = len(numbers) + ROOT + 1
+        if self.symbol_count > MASK:
+            raise MetaError(
+                f"a grammar of {grammar.size:,} symbols is too large to parse with", "The limit is 2,000,000."
+            )
         self.nonterminals = grammar.nonterminals
         """Those of the user's grammar, which are numbered from ROOT + 1."""
         self.lexicon = Lexicon(dict(entries))
-        self.lexical = lexical
+        self._lexical = lexical
         self.rules = np.array([(*rule[:RULE], n) for n, rule in enumerate(rules)], np.uint32).reshape(-1, 4)
         self.probabilities = np.array([rule[3] for rule in rules])
         self.sources = np.array([rule[4] for rule in rules], np.int64)
@@ -163,6 +177,14 @@ class BinaryGrammar:
         """What a tree calls each symbol. One without a label gives way to its children."""
         shown = [symbol.name.partition(ANNOTATION)[0] for symbol in self.nonterminals]
         return [""] * (ROOT + 1) + shown + [""] * (self.symbol_count - len(shown) - ROOT - 1)
+
+    @cached_property
+    def log_probabilities(self) -> list[float]:
+        return list(map(log, self.probabilities.tolist()))
+
+    @cached_property
+    def nullable_symbols(self) -> Integers:
+        return np.flatnonzero(self.nullable).astype(np.int64)
 
     @cached_property
     def by_head(self) -> RuleIndex:
@@ -187,4 +209,9 @@ class BinaryGrammar:
         units = np.concatenate([left_alone, right_alone])
         units[:, RIGHT] = NOTHING
         steps = np.concatenate([rules[rules[:, RIGHT] != NOTHING], units])
-        return np.ascontiguousarray(steps[steps[:, LEFT] != NOTHING])
+        # A rule with a child that is always empty can never be completed, but would hide right recursion from Leo.
+        needs = [(head, [left, right] if right != NOTHING else [left]) for head, left, right, _ in steps.tolist()]
+        filled = np.zeros(self.symbol_count, np.bool_)
+        filled[list(derivable([*((symbol, []) for symbol in self._lexical), *needs]))] = True
+        steps = steps[filled[steps[:, LEFT]] & (filled[steps[:, RIGHT]] | (steps[:, RIGHT] == NOTHING))]
+        return np.ascontiguousarray(steps)

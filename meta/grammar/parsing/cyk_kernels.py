@@ -11,12 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
-from meta.grammar.parsing.binary import HEAD, LEFT, NOTHING, RIGHT, ROOT, Indices
+from meta.grammar.parsing.binary import FIELD, HEAD, LEFT, NOTHING, RIGHT, ROOT, Indices, Integers
 
 Bits: TypeAlias = NDArray[np.uint64]
 
-FIELD = 21
-"""An item is one integer: its start, symbol and end, of so many bits each."""
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 
 
@@ -33,7 +31,7 @@ def _lowest_bit(bits: np.uint64) -> int:
 @kernel
 def recognise(
     kinds: Indices,
-    bounds: NDArray[np.int64],
+    lengths: Integers,
     leaf_first: Indices,
     leaf_symbols: Indices,
     first: Indices,
@@ -41,16 +39,18 @@ def recognise(
     ends: Bits,
     verdicts: NDArray[np.bool_],
 ) -> None:
-    """Decide the sentences `kinds[bounds[s]:bounds[s + 1]]`, none for the empty one. The last one's table is left.
+    """Decide sentences that stand one after another in `kinds`, saying no to the empty one.
 
-    `ends` is flat, with room for the longest. Its extra last row marks the starts at which a symbol has any end.
+    `ends` is flat, with room for the longest, and keeps the last one's table. After the table come bits that mark
+    the starts at which a symbol has any end.
     """
     symbols = len(first) - 1
     pending = np.zeros(symbols, np.uint64)
     queue = np.empty(symbols + 1, np.uint32)
-    for sentence in range(len(verdicts)):
-        offset = bounds[sentence]
-        length = bounds[sentence + 1] - offset
+    offset = length = 0
+    for sentence in range(len(lengths)):
+        offset += length
+        length = lengths[sentence]
         words = (length >> 6) + 1
         stride = (length + 1) * words
         begun = symbols * stride
@@ -65,10 +65,10 @@ def recognise(
             for word in range((start + 1) >> 6, words):
                 taken = put = 0
                 opening = word == (start + 1) >> 6
-                for seed in range(leaf_first[kind + 1] - leaf_first[kind] if opening else symbols):
+                for seed in range(np.int64(leaf_first[kind + 1] - leaf_first[kind]) if opening else symbols):
                     symbol = leaf_symbols[leaf_first[kind] + seed] if opening else np.uint32(seed)
-                    pending[symbol] = ends[symbol * stride + row + word]
-                    if pending[symbol]:
+                    if not pending[symbol] and ends[symbol * stride + row + word]:
+                        pending[symbol] = ends[symbol * stride + row + word]
                         queue[put] = symbol
                         put += 1
                 while taken != put:
@@ -102,7 +102,7 @@ def recognise(
 
 
 @kernel
-def useful_items(ends: Bits, begun: Bits, first: Indices, steps: Indices) -> NDArray[np.int64]:
+def useful_items(ends: Bits, begun: Bits, first: Indices, steps: Indices) -> Integers:
     """The items of a filled table that stand in some tree of the whole sentence, in order: the same walk, backwards."""
     symbols, positions, words = ends.shape
     useful = np.zeros((positions, symbols, words), np.uint64)

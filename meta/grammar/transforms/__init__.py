@@ -1,0 +1,1 @@
+"""Transformations that keep a grammar's language: clean-up, normal form, automata."""

@@ -1,0 +1,75 @@
+"""The CYK table of a sentence, and verdicts on many (thesis, section 5.1.3)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meta.core.errors import MetaError
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.sentence import SentenceLike
+from meta.grammar.model.symbols import NonTerminal
+from meta.grammar.parsing.binary import ROOT, BinaryGrammar, Indices, Integers
+from meta.grammar.parsing.cyk_kernels import Bits, recognise, useful_items
+from meta.grammar.parsing.startup import allowance
+
+MOST_TOKENS = 10_000
+MOST_BYTES = 1 << 30
+
+
+def fits(grammar: BinaryGrammar, length: int) -> bool:
+    """Whether a sentence of this length is within the limits of CYK."""
+    return length <= MOST_TOKENS and 8 * _table_size(grammar.symbol_count, length) <= MOST_BYTES
+
+
+def _table_size(symbols: int, length: int) -> int:
+    return symbols * (length + 2) * (length // 64 + 1)
+
+
+def _steps(grammar: BinaryGrammar, tokens: int, longest: int) -> int:
+    return tokens * (longest + 2) * (len(grammar.rules) + grammar.symbol_count) // 2
+
+
+def decide(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[NDArray[np.bool_], Bits]:
+    """The verdicts on sentences that stand one after another in `kinds`, and the flat table of the last."""
+    longest = int(lengths.max(initial=0))
+    if not fits(grammar, longest):
+        problem = f"a sentence of {longest:,} tokens is too long for CYK with this grammar"
+        raise MetaError(problem, f"It takes {MOST_TOKENS:,} tokens and a table of 1 GB at most. Use earley or auto.")
+    ends = np.empty(_table_size(grammar.symbol_count, longest), np.uint64)
+    verdicts = np.empty(len(lengths), np.bool_)
+    run = allowance.quickest(recognise, _steps(grammar, len(kinds), longest))
+    run(kinds, lengths, grammar.lexicon.first, grammar.lexicon.symbols, *grammar.upward, ends, verdicts)
+    if grammar.nullable[ROOT]:
+        verdicts[lengths == 0] = True
+    return verdicts, ends
+
+
+class Table:
+    """Which symbols derive which spans of one sentence."""
+
+    def __init__(self, grammar: BinaryGrammar, kinds: Indices) -> None:
+        verdicts, flat = decide(grammar, kinds, np.array([len(kinds)], np.int64))
+        words = len(kinds) // 64 + 1
+        self.accepted = bool(verdicts[0])
+        self.ends = flat[: -words * grammar.symbol_count].reshape(grammar.symbol_count, len(kinds) + 1, words)
+        self._begun = flat[-words * grammar.symbol_count :].reshape(words, grammar.symbol_count)
+        self._grammar = grammar
+
+    def useful_items(self) -> Integers:
+        """The items of the sentence's trees, sorted."""
+        length = self.ends.shape[1] - 1
+        run = allowance.quickest(useful_items, _steps(self._grammar, length, length))
+        return run(self.ends, self._begun, *self._grammar.downward)
+
+
+def cyk_cells(grammar: Grammar[Any], sentence: SentenceLike) -> dict[tuple[int, int], list[NonTerminal]]:
+    """For each span (start, end) of tokens, the nonterminals that derive it. Spans that none derives are left out."""
+    binary = grammar.derived(BinaryGrammar)
+    ends = Table(binary, binary.lexicon.kinds(grammar.sentence(sentence))).ends
+    cells: dict[tuple[int, int], list[NonTerminal]] = {}
+    for number, symbol in enumerate(grammar.nonterminals, ROOT + 1):
+        bits = np.unpackbits(ends[number].astype("<u8").view(np.uint8), axis=1, bitorder="little")
+        for start, end in np.argwhere(bits).tolist():
+            cells.setdefault((start, end), []).append(symbol)
+    return cells

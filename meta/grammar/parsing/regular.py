@@ -1,0 +1,50 @@
+"""A deterministic automaton whose states are made as sentences reach them, so that it never explodes."""
+
+import functools
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.parsing.tokens import Matcher
+from meta.grammar.transforms.automata import Automaton
+
+_MOST_MOVES = 100_000
+
+
+class _State(dict[str, "_State"]):
+    """Maps a token to the next state."""
+
+    __slots__ = ("final", "machine", "members")
+
+    def __init__(self, machine: "LazyAutomaton", members: frozenset[int]) -> None:
+        self.machine = machine
+        self.members = members
+        self.final = not members.isdisjoint(machine.automaton.final)
+
+    def __missing__(self, token: str) -> "_State":
+        state = self[token] = self.machine.move(self.members, token)
+        return state
+
+
+class LazyAutomaton:
+    """Get it through `grammar.derived(LazyAutomaton)`."""
+
+    def __init__(self, grammar: Grammar[Any]) -> None:
+        self.automaton = Automaton(grammar)
+        self._matcher = Matcher(grammar.terminals)
+        self._start = _State(self, self.automaton.initial)
+        self._states = {self._start.members: self._start}
+        self._moves = 0
+
+    def accepts(self, tokens: Iterable[str]) -> bool:
+        return functools.reduce(operator.getitem, tokens, self._start).final
+
+    def move(self, members: frozenset[int], token: str) -> _State:
+        self._moves += 1
+        if self._moves % _MOST_MOVES == 0:
+            forgotten, self._states = self._states, {self._start.members: self._start}
+            for state in list(forgotten.values()):
+                state.clear()
+        members = self.automaton.after(members, self._matcher.terminals(token))
+        return self._states.setdefault(members, _State(self, members))

@@ -1,0 +1,35 @@
+"""From texts to tokens, and from tokens to terminals."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any, cast
+
+from meta.core.tokenizer import WordTokenizer
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.sentence import SentenceLike
+from meta.grammar.model.symbols import Terminal, TokenClass
+
+
+class Matcher:
+    """Finds the terminals that a token matches: at most one literal, and any number of classes."""
+
+    def __init__(self, terminals: Iterable[Terminal]) -> None:
+        self._literals: dict[str, tuple[Terminal, ...]] = {}
+        self._classes = []
+        for terminal in terminals:
+            if isinstance(terminal, TokenClass):
+                self._classes.append(terminal)
+            else:
+                self._literals[terminal.name] = (terminal,)
+
+    def terminals(self, token: str) -> tuple[Terminal, ...]:
+        return (*self._literals.get(token, ()), *(terminal for terminal in self._classes if terminal.matches(token)))
+
+
+def token_lists(grammar: Grammar[Any], sentences: Sequence[SentenceLike]) -> Iterator[Sequence[str]]:
+    """As `map(grammar.sentence, sentences)`, but texts are cut without a step of Python for each."""
+    if set(map(type, sentences)) != {str}:
+        return map(grammar.sentence, sentences)
+    split = str.split if type(grammar.tokenizer) is WordTokenizer else grammar.tokenizer.split
+    return map(split, map(unicodedata.normalize, repeat("NFC"), cast(Sequence[str], sentences)))
