@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from meta.core.documents.corpus import Corpus
     from meta.text.analyzers.base import Analysis, Analyzer
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 _BUILDER_SETTINGS = ("format", "encoding", "separator", "text_column", "label_column")
 _filter_option = click.option(
     "-f",

@@ -1,7 +1,8 @@
 """Columns whose values are no fixed set are learned as what they have in common."""
 
-import os
 from collections.abc import Sequence
+
+from rapidfuzz.distance import Prefix
 
 from meta.core.conllu import UNSPECIFIED
 
@@ -29,7 +30,7 @@ def as_values(column: str, words: Sequence[str], tags: list[str]) -> list[str]:
 def _change(word: str, lemma: str) -> str:
     lowers = lemma == lemma.lower()
     word = word.lower() if lowers else word
-    kept = len(os.path.commonprefix([word, lemma]))
+    kept = Prefix.similarity(word, lemma)
     return f"{int(lowers)} {len(word) - kept} {lemma[kept:]}"
 
 

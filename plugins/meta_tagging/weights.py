@@ -27,7 +27,7 @@ def _grams(words: Sequence[str], order: int) -> Iterator[Array]:
 
 
 def count_weights(batch: Batch, tags: Array, order: int, name: str) -> dict[str, Array]:
-    """The counts that `WordWeights` needs. Letters count once for each word in a role, since new words are like rare ones."""
+    """What `WordWeights` needs. A word's letters count once for each of its roles: new words are like rare ones."""
     width = int(tags.max()) + 1
     pairs, counts = np.unique(batch.tokens * width + tags, return_counts=True)
     words, roles = np.divmod(pairs, width)

@@ -25,7 +25,7 @@ class SourceFile:
     text_column: str | None = None
     label_column: str | None = None
 
-    def document(self, text: str, metadata: Mapping[str, Any] = {}, line: int | None = None, **more: Any) -> Document:
+    def document(self, text: str, metadata: Mapping[Any, Any] = {}, line: int | None = None, **more: Any) -> Document:
         """A document from this file. `line` tells it from the file's others; empty metadata is left out."""
         spelt = {str(key): str(value).strip() for key, value in metadata.items() if value is not None}
         known = {key: value for key, value in spelt.items() if value}

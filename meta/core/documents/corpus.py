@@ -1,8 +1,11 @@
+import contextlib
 import functools
 import itertools
 import logging
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from typing import TypeAlias, TypeVar
 
 from meta.core.conllu import column_index
@@ -52,11 +55,13 @@ class Corpus:
         text_column: str | None = None,
         label_column: str | None = None,
     ) -> "Corpus":
-        """The documents in files, in folders and at URLs. A file's extension picks its builder, unless `format` does."""
+        """The documents in files, in folders and at URLs. The extension picks a builder, unless `format` does."""
         corpus, builder_for = cls(), BuilderChoice(format)
-        for path in dict.fromkeys(map(os.fspath, paths)):
+        for path in dict.fromkeys(os.fspath(path) for path in paths):
             file = SourceFile(path, encoding, separator, text_column, label_column)
             corpus._locations.append(Location(file, builder_for))
+        if paths and not any(location.exists() for location in corpus._locations):
+            raise InputError(paths[0], None, "there is no such file or folder", "Check the path.")
         return corpus
 
     @property
@@ -95,9 +100,6 @@ class Corpus:
         yield from _documents(self._items(), self.filters, self._hidden(), self._note)
         yield from (_filtered(document, self.filters) for parts in self._added.values() for document in parts)
 
-    def __bool__(self) -> bool:
-        return next(iter(self), None) is not None
-
     def count(self) -> int:
         """The number of documents. It reads the files, which is why a corpus has no `len`."""
         return sum(not document.part for document in self.unfiltered())
@@ -125,17 +127,13 @@ class Corpus:
         batches = self._batches()
         first = list(itertools.islice(batches, _BATCHES_WORTH_PROCESSES))
         task = functools.partial(_work_on, work, self.filters)
-        pool = None
-        if job_count(jobs) > 1 and len(first) == _BATCHES_WORTH_PROCESSES:
-            # Unlike the standard pool, this one can send a filter that was defined in a notebook.
-            from joblib.externals.loky import get_reusable_executor
-
-            pool = get_reusable_executor(job_count(jobs))
+        shared = job_count(jobs) > 1 and len(first) == _BATCHES_WORTH_PROCESSES
         every_batch = itertools.chain((first.pop(0) for _ in range(len(first))), batches)
-        for result, problems in map_ordered(task, every_batch, jobs if pool else 1, pool):
-            for problem in problems:
-                self._note(problem)
-            yield result
+        with _processes(job_count(jobs)) if shared else contextlib.nullcontext() as pool:
+            for result, problems in map_ordered(task, every_batch, jobs if shared else 1, pool):
+                for problem in problems:
+                    self._note(problem)
+                yield result
 
     def _items(self) -> Iterator[_Item]:
         return itertools.chain.from_iterable(location.contents() for location in self._locations)
@@ -177,6 +175,21 @@ def _sentences(column: str | None, documents: Iterator[Document]) -> list[list[s
         else:
             sentences += [sentence.column(column) for sentence in document.annotations]
     return sentences
+
+
+@contextlib.contextmanager
+def _processes(jobs: int) -> Iterator[Executor]:
+    # Unlike the standard pool, this one can send a filter that was defined in a notebook.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # it is this process that ends them
+    pool = ProcessPoolExecutor(
+        jobs, initializer=signal.signal, initargs=ignore_ctrl_c, env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown()
 
 
 def _spread(item: _Item) -> Iterable[_Item]:

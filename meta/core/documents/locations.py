@@ -66,9 +66,9 @@ class Location:
     file: SourceFile
     builder_for: BuilderChoice
 
-    def __post_init__(self) -> None:
-        if self.file.path != "-" and not self._is_url and not Path(self.file.path).exists():
-            raise InputError(self.file.path, None, "there is no such file or folder", "Check the path.")
+    def exists(self) -> bool:
+        """As far as can be told without reading or fetching."""
+        return self.file.path == "-" or self._is_url or Path(self.file.path).exists()
 
     @property
     def _is_url(self) -> bool:

@@ -12,7 +12,11 @@ from meta.core.errors import InputError
 from meta.core.files import open_bytes, read_bytes
 
 _NOT_TEXT = ("title", "script", "style", "template", "noscript", "svg", "iframe")
-_BLOCKS = ["address", "article", "aside", "blockquote", "body", "button", "caption", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "td", "textarea", "th", "tr", "ul"]
+_BLOCK_NAMES = """
+address article aside blockquote body button caption dd details div dl dt fieldset figcaption figure footer form
+h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td textarea th tr ul
+"""
+_BLOCKS = frozenset(_BLOCK_NAMES.split())
 _DECLARED_ENCODING = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _HEADERS = {MetaData.TITLE: "subject", MetaData.AUTHOR: "from", MetaData.RECIPIENT: "to", MetaData.DATE: "date"}
 
@@ -94,7 +98,7 @@ def _message(file: SourceFile, content: bytes, line: int | None) -> Document | I
     if (body := message.get_body(("plain", "html"))) is not None:
         charset = body.get_content_charset(file.encoding or "utf-8")
         try:
-            text = bytes(body.get_payload(decode=True)).decode(charset)  # type: ignore[arg-type]
+            text = bytes(body.get_payload(decode=True)).decode(charset)
         except (UnicodeError, LookupError):
             return InputError(file.path, line, f"the message is not {charset} text", "Correct its charset.")
         if body.get_content_subtype() == "html":

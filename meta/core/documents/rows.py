@@ -12,8 +12,8 @@ from meta.core.errors import InputError, excerpt
 from meta.core.files import nfc, read_lines
 from meta.core.tables import Row, Table, stream_rows
 
-_TEXT_NAMES = frozenset(["text", "body", "content", "abstract", "message", "review", "sentence", "comment", "tweet", "description"])
-_LABEL_NAMES = frozenset(["label", "labels", "class", "category", "topic", "target", "sentiment", "genre"])
+_TEXT_NAMES = ("text", "body", "content", "abstract", "message", "review", "sentence", "comment", "description")
+_LABEL_NAMES = ("label", "labels", "class", "category", "topic", "target", "sentiment", "genre")
 _ROWS_TO_JUDGE_BY = 200
 _MOST_TITLE_ROWS = 10
 
@@ -45,7 +45,7 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
     wanted = {_key(name) for name in (file.text_column, file.label_column) if name and not name.isdecimal()}
     for index, row in enumerate(top[: _MOST_TITLE_ROWS + 1]):
         keys = set(map(_key, row.cells))
-        if (len(row.cells) > 1 or width == 1) and keys & (wanted or _TEXT_NAMES):
+        if (len(row.cells) > 1 or width == 1) and keys.intersection(wanted or _TEXT_NAMES):
             return row.cells, top[index + 1 :]
     rows = Table(file.path, tuple(top)).below_title() if width > 1 else top
     if _looks_like_header(rows[0].cells, rows[1:]):

@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from meta.text.analyzers.classification import Classifier
-from meta.text.analyzers.weights import Array, document_frequencies, tf_idf, topical_weights
+from meta.text.analyzers.weights import Array, tf_idf, topical_weights
 
 
 def _softmax(learned: Mapping[str, Array], vectors: csr_array) -> Array:
@@ -47,7 +47,7 @@ class MaximumEntropy(Classifier):
 
         idf = topical_weights(counts)
         learner = LogisticRegression(
-            C=1 / self.penalty, class_weight="balanced" if self.balanced else None, max_iter=1000
+            C=1 / self.penalty, class_weight="balanced" if self.balanced else None, solver="newton-cg"
         )
         fitted = learner.fit(tf_idf(counts, idf), labels)
         weights, bias = fitted.coef_, fitted.intercept_
@@ -62,17 +62,18 @@ class MaximumEntropy(Classifier):
 class DecisionTree(Classifier):
     """Classify by a tree of questions about how often words occur."""
 
+    words: int = Field(1000, ge=1)
+    """Ask only about this many words: those most tied to the labels, by χ²."""
     min_gain: float = Field(0.002, ge=0)
     """Ask no question that lowers the Gini impurity of the whole sample by less."""
     max_depth: int | None = Field(None, ge=1)
     """The most questions asked about one document."""
 
     def fit(self, counts: csr_array, labels: Array, seed: int) -> dict[str, Array]:
+        from sklearn.feature_selection import chi2
         from sklearn.tree import DecisionTreeClassifier
 
-        # A question about a word in k of n documents gains about k/n at most, so rarer words need not be tried.
-        frequencies = document_frequencies(counts)
-        columns = np.flatnonzero(frequencies >= min(self.min_gain * len(labels) / 2, frequencies.max()))
+        columns = np.sort(np.argsort(-chi2(counts, labels)[0], kind="stable")[: self.words])
         learner = DecisionTreeClassifier(
             min_impurity_decrease=self.min_gain, max_depth=self.max_depth, random_state=seed
         )
@@ -93,4 +94,4 @@ class DecisionTree(Classifier):
                 break
             at = nodes[rows]
             nodes[rows] = children[at, (counts[rows, learned["term"][at]] > learned["threshold"][at]).astype(int)]
-        return learned["shares"][nodes]
+        return np.asarray(learned["shares"][nodes])

@@ -49,7 +49,7 @@ class Clusterer(Analyzer):
     clusters: int = Field(5, ge=2)
     """Groups to make."""
     dimensions: int | None = Field(None, ge=2)
-    """Latent dimensions to keep; by default, four times the number of clusters."""
+    """Latent dimensions to keep; by default, two more than there are clusters."""
     top: int = Field(8, ge=1)
     """Words to show for each cluster."""
 
@@ -65,7 +65,7 @@ class Clusterer(Analyzer):
             problem = f"{self.clusters} clusters need as many documents with words, and there are {len(sources)}"
             raise MetaError(problem, "Ask for fewer with --clusters; if each line is a document, add --format lines.")
         vectors = tf_idf(counts, topical_weights(counts))
-        points = _latent(vectors, self.dimensions or 4 * self.clusters, seed)
+        points = _latent(vectors, self.dimensions or self.clusters + 2, seed)
         with warnings.catch_warnings(action="ignore"):  # of equal documents, which leave clusters empty
             found, merges = self.partition(points, seed)
         _, first, found, sizes = np.unique(found, return_index=True, return_inverse=True, return_counts=True)
@@ -173,16 +173,11 @@ def _draw_map(axes: "Axes", points: Array, numbers: Array, names: Sequence[str],
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))
     shown = np.random.default_rng(seed).permutation(len(points))[:_MOST_POINTS_ON_A_MAP]
     flat = centred[shown] @ np.linalg.svd(centred.T @ centred)[2][:2].T
+    size = 8 if len(flat) > 200 else 40
     for number, name in enumerate(names):
+        x, y = flat[numbers[shown] == number].T
         marker = "os^D"[number // 10 % 4]  # the ten colours repeat
-        axes.scatter(
-            *flat[numbers[shown] == number].T,
-            s=8 if len(flat) > 200 else 40,
-            marker=marker,
-            label=name,
-            alpha=0.7,
-            linewidths=0,
-        )
+        axes.scatter(x, y, size, marker=marker, label=name, alpha=0.7, linewidths=0)
     axes.set(xticks=[], yticks=[])
     if len(names) <= _MOST_IN_A_LEGEND:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -199,30 +194,22 @@ def _draw_tree(
     """The top of the method's own tree or, if it makes none, a tree above the clusters' centres."""
     from scipy.cluster import hierarchy
 
-    if merges is None:
-        merges = hierarchy.linkage(_centres(points, numbers), "ward")
-        leaves = dict(enumerate(names))
-    else:
-        leaves = {row: f"{source.url} in {names[numbers[row]]}" for row, source in enumerate(sources)}
-    member = list(range(len(leaves)))
-    for node, (left, _, _, size) in enumerate(merges, len(leaves)):
-        member.append(member[int(left)])
-        where = (
-            f" in {names[numbers[member[node]]]}"
-            if node < 2 * len(sources) - len(names) and len(merges) + 1 == len(sources)
-            else ""
-        )
-        leaves[node] = f"{size:.0f} together{where}"
-    cut = merges[1 - len(names), 2] if len(merges) >= len(names) else 0
+    cluster_of: list[int | None] = list(range(len(names))) if merges is None else numbers.tolist()
+    labels = (
+        list(names) if merges is None else [f"{s.url} in {names[n]}" for s, n in zip(sources, numbers, strict=True)]
+    )
+    tree = hierarchy.linkage(_centres(points, numbers), "ward") if merges is None else merges
+    for left, right, _, size in tree.astype(int):
+        cluster_of.append(shared := cluster_of[left] if cluster_of[left] == cluster_of[right] else None)
+        labels.append("several clusters" if shared is None else f"{size} documents in {names[shared]}")
     hierarchy.dendrogram(
-        merges,
+        tree,
         _MOST_LEAVES,
         "lastp",
-        cut,
         orientation="right",
-        leaf_label_func=leaves.get,
+        leaf_label_func=labels.__getitem__,
         leaf_font_size=9,
+        link_color_func=lambda node: "grey" if cluster_of[node] is None else f"C{cluster_of[node]}",
         ax=axes,
-        above_threshold_color="grey",
     )
     axes.set_xlabel("distance")

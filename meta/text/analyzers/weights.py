@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 Array: TypeAlias = NDArray[Any]
 
 _WEIGHT_WITHOUT_BURSTS = 0.1
+_DOCUMENTS_TO_TRUST = 10
+"""The burstiness of a word in this many documents counts half."""
 
 
 def document_frequencies(counts: csr_array) -> Array:
@@ -27,7 +29,7 @@ def topical_weights(counts: csr_array) -> Array:
     """
     documents, frequencies = counts.shape[0], np.maximum(document_frequencies(counts), 1)
     by_chance = documents * -np.expm1(-np.maximum(counts.sum(axis=0), 1) / documents)
-    burstiness = np.maximum(np.log(by_chance / frequencies), 0)
+    burstiness = np.maximum(np.log(by_chance / frequencies), 0) * frequencies / (frequencies + _DOCUMENTS_TO_TRUST)
     return np.asarray(np.log((documents + 1) / frequencies) * (burstiness + _WEIGHT_WITHOUT_BURSTS))
 
 

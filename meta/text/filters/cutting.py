@@ -16,10 +16,11 @@ _CLOSERS = r"""["'”’»«“)\]」』）]*+"""
 _END = re.compile(rf"(?<![.!?…؟۔।॥։።])[.!?…؟۔।॥։።]++{_CLOSERS}(?= |$)|[。！？]++{_CLOSERS}")
 _NEXT_LETTER = re.compile(r"\W{0,5}(\w)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
-_ABBREVIATIONS = frozenset(
-    ["mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "cf", "fig", "figs", "eq", "vol", "pp", "approx", "ca", "mt", "gen", "col", "capt", "rev", "pl", "kb", "ill", "ún", "vö", "ifj", "özv", "id", "bzw", "vgl", "nr", "mme", "mlle", "sra"]
-)
-_BEFORE_NUMBERS = frozenset(["no", "nos", "art", "sec", "ch", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "al"])
+_ABBREVIATIONS = """
+mr mrs ms dr prof st jr sr vs cf fig figs eq vol pp approx ca mt gen col capt rev
+pl kb ún vö ifj özv bzw vgl nr mme mlle sra
+"""
+_BEFORE_NUMBERS = re.compile("nos?|art|sec|ch|al|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec", re.IGNORECASE)
 
 
 class SentenceSplitter(Filter):
@@ -39,8 +40,8 @@ class SentenceSplitter(Filter):
         return document.replace(sentences=self.split(document.text))
 
     def split(self, text: str) -> list[str]:
-        abbreviations = _ABBREVIATIONS | {word.casefold().rstrip(".") for word in self.abbreviations}
-        sentences = []
+        abbreviations = {word.casefold().rstrip(".") for word in (*_ABBREVIATIONS.split(), *self.abbreviations)}
+        sentences: list[str] = []
         for paragraph in _PARAGRAPH_BREAK.split(text):
             flowing = " ".join(paragraph.split())
             if self.lines or not _END.search(flowing):
@@ -55,7 +56,7 @@ class SentenceSplitter(Filter):
         return [stripped for sentence in sentences if (stripped := sentence.strip())]
 
 
-def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: frozenset[str]) -> bool:
+def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: set[str]) -> bool:
     if mark.start() and text[mark.start() - 1] == " ":  # text that has been tokenised before
         return True
     following = match[1] if (match := _NEXT_LETTER.match(text, mark.end())) else ""
@@ -64,7 +65,7 @@ def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: fr
     if mark[0] != ".":
         return True
     word = text[text.rfind(" ", 0, mark.start()) + 1 : mark.start()].lstrip("([\"'“„‘")
-    if word.casefold() in abbreviations or (following.isdigit() and word.casefold() in _BEFORE_NUMBERS):
+    if word.casefold() in abbreviations or (following.isdigit() and _BEFORE_NUMBERS.fullmatch(word)):
         return False
     if word.isdigit() and len(word) < 3:
         return mark.start() - len(word) > start + 1  # or it numbers an item of a list

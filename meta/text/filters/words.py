@@ -85,7 +85,7 @@ class StopWords(WordFilter):
         elif "words" not in settings:
             settings.setdefault("language", "english")
         if settings.get("language"):
-            words += _built_in_stop_words(settings["language"])
+            words.extend(_built_in_stop_words(settings["language"]))
         return settings | {"words": sorted({nfc(word.casefold()) for word in words})}
 
     def convert(self, words: list[str]) -> list[str]:
