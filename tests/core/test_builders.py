@@ -76,12 +76,19 @@ def table(template, header=""):
         ("a.csv", table('{label},"{text}"\n', "címke,szöveg\n")),
         ("a.tsv", table("{label}\t{text}\n")),
         ("a.tsv.gz", gzip.compress(table("{text}\t{label}\n").encode())),
+        ("a.json", json.dumps([{"body": text, "class": label} for label, text in ROWS], indent=2)),
         ("a.jsonl", "\n\n".join(json.dumps({"id": 1, "Text": text, "label": label}) for label, text in ROWS)),
     ],
 )
 def test_rows_give_the_same_documents_however_they_are_saved(read, name, content):
     documents, problems = read(name, content)
     assert ([(document.label, document.text) for document in documents], problems) == (ROWS, [])
+
+
+def test_without_a_header_no_row_is_taken_for_one(read):
+    long = "This first text has no label and is far too long to be a title"
+    documents, _ = read("a.tsv", f"{long}\nI like it\treview\nWhy is that\tquestion\nNot so good\treview\n")
+    assert [document.label for document in documents] == [None, "review", "question", "review"]
 
 
 def test_a_workbook(tmp_path):

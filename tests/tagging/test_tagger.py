@@ -53,7 +53,9 @@ def test_pairs_text_and_decomposed_letters(strategy):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_word_types_are_used_when_they_are_input(strategy):
-    lines = [f"1\tduck\t_\t{kind}\t_\t_\t0\t{role}\t_\t_" for kind, role in [("N", "obj"), ("V", "root")] * 5]
+    lines = [
+        f"1\tduck\t_\t{kind}\t_\t_\t0\t{role}\t_\t_" for kind, role in [("N", "obj"), ("N", "obj"), ("V", "root")] * 10
+    ]
     trained = Tagger.train(parse_conllu(lines), "deprel", strategy, types="upos")
     assert trained.tag_many([["duck"], ["duck"], ["new"]], [["N"], ["V"], ["V"]]) == [["obj"], ["root"], ["root"]]
     assert trained.tag(["duck"], ["UNSEEN"]) in (["obj"], ["root"])

@@ -137,7 +137,7 @@ def test_cross_validation_learns_topics_but_not_noise():
 
 @pytest.mark.parametrize("classifier", [NaiveBayes(), MaximumEntropy(), DecisionTree()])
 def test_labels_in_other_case_rare_labels_and_missing_ones(classifier):
-    corpus = labelled([("Spam", "win"), ("spam", "win now"), ("spam", "win big"), ("ham", "hello"), ("", "x")])
+    corpus = labelled([("Spam.", "win"), ("spam", "win now"), ("spam", "win big"), ("ham", "hello"), ("", "x")])
     analysis = classifier.analyze(corpus)
     assert [row[:2] for row in analysis.tables["labels"].rows] == [("ham", 1), ("spam", 3)]
     assert "lack of a label: 1" in analysis.summary

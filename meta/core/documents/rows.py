@@ -16,6 +16,7 @@ _TEXT_NAMES = ("text", "body", "content", "abstract", "message", "review", "sent
 _LABEL_NAMES = ("label", "labels", "class", "category", "topic", "target", "sentiment", "genre")
 _ROWS_TO_JUDGE_BY = 200
 _MOST_TITLE_ROWS = 10
+_MOST_WORDS_IN_A_TITLE = 12
 
 
 class TableBuilder(Builder):
@@ -44,13 +45,21 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
     width = statistics.mode(len(row.cells) for row in reversed(top))
     wanted = {_key(name) for name in (file.text_column, file.label_column) if name and not name.isdecimal()}
     for index, row in enumerate(top[: _MOST_TITLE_ROWS + 1]):
-        keys = set(map(_key, row.cells))
-        if (len(row.cells) > 1 or width == 1) and keys.intersection(wanted or _TEXT_NAMES):
-            return row.cells, top[index + 1 :]
+        if len(row.cells) >= width and _is_brief(row):
+            # A word that is in other rows too is a label, such as "review".
+            elsewhere = {_key(cell) for other in top if other.cells != row.cells for cell in other.cells}
+            if (wanted or set(_TEXT_NAMES) - elsewhere).intersection(map(_key, row.cells)):
+                return row.cells, top[index + 1 :]
     rows = Table(file.path, tuple(top)).below_title() if width > 1 else top
+    if not all(map(_is_brief, top[: len(top) - len(rows)])):  # no title, but a text without its label
+        rows = top
     if _looks_like_header(rows[0].cells, rows[1:]):
         return rows[0].cells, rows[1:]
     return tuple(str(number) for number in range(1, width + 1)), rows
+
+
+def _is_brief(row: Row) -> bool:
+    return all(len(cell.split()) <= _MOST_WORDS_IN_A_TITLE for cell in row.cells)
 
 
 def _looks_like_header(cells: Sequence[str], below: Sequence[Row]) -> bool:
@@ -70,14 +79,13 @@ def _looks_like_header(cells: Sequence[str], below: Sequence[Row]) -> bool:
 
 
 class JsonLinesBuilder(Builder):
-    """Each line is a JSON object with the text in one field and metadata in the others, or a JSON string."""
+    """JSON Lines, or a JSON array, of strings or of objects with a field of text and others of metadata."""
 
-    extensions = (".jsonl", ".ndjson")
+    extensions = (".jsonl", ".ndjson", ".json")
     streams = True
 
     def build(self, file: SourceFile) -> Iterator[Document | InputError]:
-        lines = enumerate(read_lines(file.path, file.encoding), 1)
-        records = ((number, _record(line, file, number)) for number, line in lines if line.strip())
+        records = ((number, _record(line, file, number)) for number, line in _json_lines(file))
         top = list(itertools.islice(records, _ROWS_TO_JUDGE_BY))
         sample = [record for _, record in top if isinstance(record, dict)]
         names = list(dict.fromkeys(itertools.chain.from_iterable(sample))) or [file.text_column or "text"]
@@ -92,6 +100,24 @@ class JsonLinesBuilder(Builder):
             else:
                 fields = dict.fromkeys(names, "") | record
                 yield _row_document(file, list(fields), list(fields.values()), text_at, label_at, number)
+
+
+def _json_lines(file: SourceFile) -> Iterator[tuple[int, str]]:
+    """The numbered lines. The items of an array, which cannot be streamed, count as lines."""
+    lines = enumerate(read_lines(file.path, file.encoding), 1)
+    for first, line in lines:
+        if line.lstrip().startswith("[") or line.strip() == "{":
+            break
+        if line.strip():
+            yield first, line
+            yield from ((number, line) for number, line in lines if line.strip())
+    else:
+        return
+    try:
+        whole = json.loads("\n".join([line, *(line for _, line in lines)]))
+    except json.JSONDecodeError as error:
+        raise InputError(file.path, first + error.lineno - 1, f"not JSON ({error.msg})", "Correct it.") from None
+    yield from enumerate(map(json.dumps, whole if isinstance(whole, list) else [whole]), 1)
 
 
 def _record(line: str, file: SourceFile, number: int) -> dict[str, str] | InputError:

@@ -18,6 +18,7 @@ from meta.core.jobs import map_ordered
 from meta.core.saving import loading_model, save_model
 from meta.core.scores import LabelScore, label_scores
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
+from meta.text.analyzers.labels import HOW_TO_LABEL, labels_of
 from meta.text.analyzers.weights import Array, document_frequencies
 from meta.text.filters.base import Filter, filters
 from meta.text.terms import TermMatrix, Terms
@@ -30,7 +31,6 @@ _VERSION = 1
 _LARGE_CORPUS = 1000
 _MOST_LABELS = 2000
 _MOST_LABELS_IN_A_PICTURE = 40
-_HOW_TO_LABEL = "Name the labels' column with --label-column, or put each label's files in a folder of that name."
 
 
 class Classifier(Analyzer):
@@ -87,12 +87,11 @@ class Classifier(Analyzer):
 def _labelled(matrix: TermMatrix) -> tuple[csr_array, list[str], Array]:
     """The rows that have a label, the labels' names, and each row's label by number."""
     rows = [row for row, source in enumerate(matrix.sources) if source.label]
-    spelt = [source.label or "" for source in matrix.sources if source.label]
-    names, labels = np.unique(_one_spelling(spelt), return_inverse=True)
+    names, labels = np.unique(labels_of(matrix.sources[row] for row in rows), return_inverse=True)
     if len(names) < 2:
-        raise MetaError(f"classifying needs at least two labels, and there are {len(names)}", _HOW_TO_LABEL)
+        raise MetaError(f"classifying needs at least two labels, and there are {len(names)}", HOW_TO_LABEL)
     if len(names) > _MOST_LABELS:
-        raise MetaError(f"there are {len(names):,} labels, and the limit is {_MOST_LABELS:,}", _HOW_TO_LABEL)
+        raise MetaError(f"there are {len(names):,} labels, and the limit is {_MOST_LABELS:,}", HOW_TO_LABEL)
     if not matrix.counts[rows].nnz:
         raise MetaError("the labelled documents hold no words", "Check --text-column and the filters.")
     return matrix.counts[rows], names.tolist(), labels
@@ -102,13 +101,6 @@ def _worth_learning(counts: csr_array) -> Array:
     """The columns of the terms that occur. In a large corpus, those of a single document are only noise."""
     frequencies = document_frequencies(counts)
     return np.flatnonzero(frequencies > (counts.shape[0] >= _LARGE_CORPUS and frequencies.max() > 1))
-
-
-def _one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
-    """Labels that differ in letter case alone are one, spelt as in `known` or else as most often."""
-    spelling = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
-    spelling |= {label.casefold(): label for label in known}
-    return [spelling[label.casefold()] for label in labels]
 
 
 class Prediction(NamedTuple):
@@ -148,7 +140,7 @@ class ClassifierModel:
         predictions = self.predict_many(corpus, jobs)
         scored = [prediction for prediction in predictions if prediction.source.label]
         if not scored:
-            raise MetaError("no document to test on has a label", _HOW_TO_LABEL)
+            raise MetaError("no document to test on has a label", HOW_TO_LABEL)
         method = f"{analyzers.name_of(self.classifier)}, tested on other documents"
         sources, guesses, _ = zip(*scored, strict=True)
         return _scored(sources, guesses, method, len(predictions) - len(scored))
@@ -183,7 +175,7 @@ class ClassifierModel:
 
 
 def _scored(sources: Sequence[DataSource], guesses: Sequence[str], method: str, unlabelled: int) -> Analysis:
-    truths = _one_spelling([source.label or "" for source in sources], guesses)
+    truths = labels_of(sources, guesses)
     pairs = Counter(zip(truths, guesses, strict=True))
     scores = sorted(label_scores(pairs))
     names = [score.label for score in scores]

@@ -18,6 +18,7 @@ from meta.core.documents.corpus import Corpus
 from meta.core.documents.document import DataSource
 from meta.core.errors import MetaError
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
+from meta.text.analyzers.labels import labels_of
 from meta.text.analyzers.weights import Array, document_frequencies, tf_idf, topical_weights
 from meta.text.terms import summed_rows
 
@@ -155,7 +156,7 @@ def _top_words(vectors: csr_array, numbers: Array, terms: Sequence[str], top: in
 def _agreement(sources: Sequence[DataSource], numbers: Array) -> dict[str, ResultTable]:
     from sklearn import metrics
 
-    labels = np.array([(source.label or "").casefold() for source in sources])
+    labels = np.array(labels_of(sources))
     known = labels != ""
     if not 1 < len(set(labels[known])) < known.sum():
         return {}

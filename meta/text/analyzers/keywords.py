@@ -8,6 +8,7 @@ from pydantic import Field
 from meta.core.documents.corpus import Corpus
 from meta.core.errors import MetaError
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable
+from meta.text.analyzers.labels import HOW_TO_LABEL, labels_of
 from meta.text.analyzers.weights import Array
 from meta.text.filters.words import stop_word_lists
 from meta.text.terms import TermMatrix, summed_rows
@@ -23,16 +24,16 @@ class Keywords(Analyzer):
 
     def analyze(self, corpus: Corpus, *, seed: int = 0, jobs: int | None = None) -> Analysis:
         matrix = self.terms(corpus).matrix(corpus, jobs)
-        labels = [source.label or "" for source in matrix.sources]
+        if not matrix.terms:
+            raise MetaError("the documents hold no words", "Check --text-column and the filters.")
+        labels = labels_of(matrix.sources)
         by = self.by or ("label" if len(set(labels) - {""}) > 1 else "document")
-        if by == "label" and not any(labels):
-            raise MetaError(
-                "no document has a label", "Name their column with --label-column, or sort files into folders."
-            )
-        names, groups = (
-            np.unique(labels, return_inverse=True) if by == "label" else ([s.url for s in matrix.sources], None)
-        )
-        counts = matrix.counts if groups is None else summed_rows(matrix.counts, groups.tolist())
+        names, counts = [source.url for source in matrix.sources], matrix.counts
+        if by == "label":
+            if not any(labels):
+                raise MetaError("no document has a label", HOW_TO_LABEL)
+            distinct, groups = np.unique(labels, return_inverse=True)
+            names, counts = distinct.tolist(), summed_rows(counts, groups.tolist())
         totals = counts.sum(axis=0)
         everything = totals.sum()
         rows = []
@@ -45,9 +46,7 @@ class Keywords(Analyzer):
                 scores = here * ~_function_words(matrix)[columns]
             best = np.argsort(-scores, kind="stable")[: self.top]
             rows += [
-                (str(name), matrix.terms[columns[at]], int(here[at]), float(scores[at]))
-                for at in best
-                if scores[at] > 0
+                (name, matrix.terms[columns[at]], int(here[at]), float(scores[at])) for at in best if scores[at] > 0
             ]
         method = "by log-likelihood ratio" if len(names) > 1 else "by count, as there is nothing to compare with"
         table = ResultTable((by, "word", "count", "score"), rows)
