@@ -56,8 +56,14 @@ def evaluate(
     if max_length and not (target or trees):
         raise click.UsageError("--max-length goes with --trees or --target.")
     score: Any
-    with progress("Scoring"):
-        if target:
+    with progress("Scoring") as update:
+        if trees:
+            from meta.grammar.parsing.brackets import score_trees
+            from meta.grammar.parsing.treebank import read_treebank
+
+            score = score_trees(grammar, read_treebank(file or "", encoding), max_length, jobs, update)
+            names = "sentences unparsed exact precision recall f1"
+        elif target:
             truth = load_grammar([target], None, encoding)
             score = scoring.evaluate_against(grammar, truth, size, max_length or 40, seed, jobs)
             names = "recall rejection precision f1 probes identified"

@@ -12,9 +12,11 @@ from meta.grammar.analysis.listing import all_sentences, never_shortens
 from meta.grammar.analysis.outline import Outline
 from meta.grammar.analysis.slices import Automata
 from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.formats.export import unreadable_terminals
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
-from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
+from meta.grammar.model.symbols import NonTerminal, Symbol
+from meta.grammar.transforms.automata import linear_side
 
 ChomskyClass = Literal["regular", "context-free", "context-sensitive", "unrestricted"]
 
@@ -57,8 +59,7 @@ def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
     That is sought up to `max_length` tokens (by default 20), or as far as is feasible: see `unambiguous_up_to`.
     """
     check_bound(max_length)
-    cut = grammar.tokenizer.split
-    unreadable = tuple(t for t in grammar.terminals if not isinstance(t, TokenClass) and cut(t.name) != [t.name])
+    unreadable = tuple(unreadable_terminals(grammar))
     if not grammar.is_context_free:
         try:
             first = next(all_sentences(grammar), None)
@@ -88,10 +89,7 @@ def chomsky_class(grammar: Grammar[Any]) -> ChomskyClass:
     """Regular means right-linear or left-linear, and context-sensitive that no rule shortens."""
     if not grammar.is_context_free:
         return "context-sensitive" if never_shortens(grammar) else "unrestricted"
-    for rest in slice(None, -1), slice(1, None):
-        if all(isinstance(symbol, Terminal) for rule in grammar.rules for symbol in rule.tail[rest]):
-            return "regular"
-    return "context-free"
+    return "regular" if linear_side(grammar) else "context-free"
 
 
 def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: float) -> tuple[Sentence | None, int]:

@@ -72,7 +72,7 @@ def _copy_tree(
     pending = [root]
     while pending:
         order.append((node := pending.pop(), split := parts(node)))
-        pending += split[1] if split else ()
+        pending.extend(split[1] if split else ())
     built: list[Any] = []
     for node, split in reversed(order):
         if split is None:

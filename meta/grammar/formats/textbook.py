@@ -1,6 +1,7 @@
 """Grammars as books print them: `S → aSb | ε`, `NP → Det Noun`, or `<sum> ::= <term> "+" <sum>`."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from meta.core.errors import InputError, excerpt
@@ -19,7 +20,7 @@ _BRACKETED = r"[<⟨]\w[\w -]*[>⟩]"
 _QUOTED = r"""(?<![\w'])'[^']*'(?!\w)|"[^"]*\""""
 _CAPITAL = r"[A-Z](?:_?\d+|[₀-₉]+)?['′’]*"
 _WORD = re.compile(rf"{_QUOTED}|{_BRACKETED}|\||(?:(?!{_BRACKETED})[^\s|])+")
-_NOT_TEXTBOOK = re.compile(r"""(?<![\w'])['"`]|^[ \t]*\#?%|\[[\d.e+-]+\]|\\[ \t\r]*$""", re.MULTILINE)
+_NOT_TEXTBOOK = re.compile(r"""(?<![\w'])['"`]|[‘“]|^[ \t]*\#?%|\[[\d.e+-]+\]|\\[ \t\r]*$""", re.MULTILINE)
 
 
 class LetterTokenizer(Tokenizer):
@@ -28,16 +29,19 @@ class LetterTokenizer(Tokenizer):
     def split(self, text: str) -> list[str]:
         return list("".join(text.split()))
 
-    def join(self, tokens: Any) -> str:
+    def join(self, tokens: Sequence[str]) -> str:
         return "".join(tokens)
 
 
 def is_textbook(text: str) -> bool:
-    """Whether a text has none of the marks of NLTK's notation, in which it would have no terminals."""
-    rules = re.sub(r"(?m)^[ \t\ufeff]*#(?!%).*", "", text)
+    """Whether a text has no quotes or other marks of NLTK's notation, yet has what can only be terminals."""
+    rules = re.sub(r"(?m)^[ \t]*#(?!%).*|[ \t]#[ \t].*", "", text.removeprefix("\ufeff"))
     if re.match(rf"\s*{_BRACKETED}\s*(?:{_ARROW.pattern})", rules):
         return True
-    return bool(_ARROW.search(rules)) and not _NOT_TEXTBOOK.search(rules)
+    if _NOT_TEXTBOOK.search(rules) or not _ARROW.search(rules):
+        return False
+    heads = {line.partition("->")[0].strip() for line in rules.split("\n")}
+    return any(not re.fullmatch(r"[A-Z][\w/^<>-]*", word) for word in set(re.split(r"->|[\s|]", rules)) - heads - {""})
 
 
 class TextbookFormat(GrammarFormat):
@@ -61,7 +65,7 @@ def _statements(text: str, source: PathLike) -> list[tuple[int, list[str], list[
     """Each alternative as its line, the words of its head and the words of its tail."""
     statements: list[tuple[int, list[str], list[str]]] = []
     for number, line in text_lines(text):
-        line = re.sub(r"\s{2,}(?:#|//)\s.*[^\W\d]{2}.*", "", line.strip()) if len(line) < 1000 else line.strip()
+        line = _without_comment(line.strip())
         if not line or (line.startswith(("#", "//")) and not re.match(rf"#\S*\s*(?:{_ARROW.pattern})", line)):
             continue
         if line.startswith("|") and statements:
@@ -87,15 +91,24 @@ def _statements(text: str, source: PathLike) -> list[tuple[int, list[str], list[
     return statements
 
 
+def _without_comment(line: str) -> str:
+    """`#` is a common terminal, so it opens a comment only if words follow."""
+    mark = re.compile(r"\s(?:#|//).*").search(line, max(line.rfind("|"), 0))
+    return line[: mark.start()] if mark and re.search(r"(?<!\S)[#/]*[^\W\dA-Z]{3}", mark[0]) else line
+
+
 class _Spelling:
     """Decides whether a grammar's symbols are its words or its letters, and which are nonterminals."""
 
     def __init__(self, heads: list[list[str]], tails: list[list[str]]) -> None:
+        used = {word for tail in tails for word in tail}
         self._names = {head[0] for head in heads if len(head) == 1}
         self._capitals = bool(re.fullmatch(_CAPITAL, heads[0][0])) and not any(
-            re.fullmatch(r"[A-Z][a-z]{2,}\w*|[a-z]+", name) for name in self._names
+            re.fullmatch(r"[A-Z]?[a-z]{2,}\w*", name) for name in self._names & used
         )
         """Whether a capital letter is a nonterminal even if it has no rule."""
+        if self._capitals:
+            self._names = {name for name in self._names if name in used or not name.islower()}
         words = {word for side in heads + tails for word in side if not re.fullmatch(f"{_QUOTED}|{_BRACKETED}", word)}
         spaced = any(len(tail) > 1 for tail in tails)
         self._letters = self._capitals and (not spaced or any(self._is_glued(word, words) for word in words))
