@@ -18,7 +18,7 @@ from meta.grammar.model.sentence import EMPTY, Sentence
 GRACE_SECONDS = 1.5
 """How long after the deadline a learner may take to hand in its last grammar."""
 _ABILITIES = {"start": "extend a grammar", "noise": "allow for wrong labels", "oracle": "ask an oracle"}
-_MOST_ERRORS_RECORDED = 1000
+_MOST_ERRORS_RECORDED = 10_000
 _MOST_LENGTHS_RECORDED = 200
 
 
@@ -79,6 +79,7 @@ def learn(
     extend: Grammar[Any] | None = None,
     noise: float = 0,
     oracle: Callable[[str], bool] | None = None,
+    probabilistic: bool = False,
     executor: Executor | None = None,
     progress: Callable[[str], None] = lambda text: None,
     **settings: Any,
@@ -105,13 +106,17 @@ def learn(
         "positives": len(sample.positive),
         "negatives": len(sample.negative),
         "lengths": sorted(map(len, sample.positive))[:: -(-len(sample.positive) // _MOST_LENGTHS_RECORDED)],
+        "noise": noise,
         "errors": best.errors,
+        "missed": len(best.rejected),
         "rejected positives": list(map(str, best.rejected[:_MOST_ERRORS_RECORDED])),
         "accepted negatives": list(map(str, best.admitted[:_MOST_ERRORS_RECORDED])),
         "ending": search.ending,
         **run.account,
     }
     grammar = best.grammar.replace(origin=Origin(learners.name_of(learner), learner.settings(), account))
+    if probabilistic:
+        grammar = Registry[Any]("estimators").load("inside-outside")(grammar, sample)
     if best.errors > search.allowed_errors:
         first = excerpt(str((best.rejected + best.admitted)[0]) or EMPTY)
         problem = f"the best grammar found gets {best.errors} of {len(sample)} examples wrong, such as {first}"

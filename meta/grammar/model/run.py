@@ -29,6 +29,12 @@ class Deadline:
     def expired(self) -> bool:
         return self.remaining == 0
 
+    def part(self, share: float) -> "Deadline":
+        """A deadline after that share of the time left, which is called off when this one is."""
+        sooner = Deadline(share * self.remaining)
+        sooner._called_off = self._called_off
+        return sooner
+
     def call_off(self) -> None:
         self._called_off.set()
 

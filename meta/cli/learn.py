@@ -1,0 +1,125 @@
+import contextlib
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from meta.cli.options import (
+    StrategyCommand,
+    encoding_option,
+    jobs_option,
+    json_option,
+    output_option,
+    seed_option,
+    time_limit_option,
+    writable,
+)
+
+if TYPE_CHECKING:
+    from meta.grammar.model.grammar import Grammar
+
+
+@click.command(cls=StrategyCommand, kind="learners")
+@click.argument("positive")
+@click.option("--negative", metavar="FILE", help="Sentences that are not in the language.")
+@output_option("Save the grammar. The extension picks the format, and .xml keeps everything.")
+@click.option("--tokens", default="auto", metavar="NAME", help="auto, words, chars, code, or another tokeniser.")
+@click.option("--format", type=click.Choice(["sentences", "labelled"]), help="[default: told from the content]")
+@click.option("--brackets", metavar="PAIR", help="Two tokens, such as '[ ]', that mark phrases in the examples.")
+@click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, old and new.")
+@click.option("--noise", type=click.FloatRange(0, 0.5, max_open=True), default=0.0, metavar="SHARE",
+              help="The share of the labels that may be wrong.")  # fmt: skip
+@click.option("--probabilistic", is_flag=True, help="Fit probabilities to the learned rules.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the restarts on this Dask cluster.")
+@click.option("--plot-history", metavar="FILE", callback=writable, help="Plot a genetic learner's fitness.")
+@seed_option
+@time_limit_option
+@jobs_option
+@encoding_option
+@json_option
+def learn(
+    positive: str,
+    negative: str | None,
+    output: str | None,
+    tokens: str,
+    format: str | None,
+    brackets: str | None,
+    extend: str | None,
+    scheduler: str | None,
+    plot_history: str | None,
+    encoding: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Learn a grammar from examples.
+
+    POSITIVE holds one sentence a line, or labelled sentences; or it is a folder with one example in each file, or -
+    for standard input. The grammar goes to standard output, and an account of its fit to standard error. The status
+    is 1 if it gets examples wrong. Ctrl-C and the time limit keep the best grammar so far.
+    """
+    from meta import Grammar, LearningError, Sample
+    from meta.cli.output import progress
+
+    start = Grammar.load(extend) if extend else None
+    sample = Sample.read(
+        positive,
+        negative,
+        tokens=start.tokenizer if start and tokens == "auto" else tokens,
+        brackets=brackets and (brackets.split() if " " in brackets else brackets),
+        format=format,
+        encoding=encoding,
+    )
+    if output:
+        _check_format(output, [positive, negative])
+    began, failure = time.monotonic(), None
+    with contextlib.ExitStack() as stack:
+        if scheduler:
+            from meta.core.cluster import cluster
+
+            options["executor"], options["jobs"] = stack.enter_context(cluster(scheduler))
+        try:
+            grammar = Grammar.learn(sample, extend=start, progress=stack.enter_context(progress("Learning")), **options)
+        except LearningError as error:
+            if error.grammar is None:
+                raise
+            grammar, failure = error.grammar, error
+    _report(grammar, output, as_json, time.monotonic() - began)
+    if plot_history:
+        from meta.grammar.learning.history import plot_history as plot
+
+        plot(grammar, plot_history)
+    if failure:
+        raise failure
+
+
+def _check_format(output: str, inputs: list[str | None]) -> None:
+    """Whatever would keep the grammar from being saved must show before the search, not after it."""
+    from pathlib import Path
+
+    from meta import Grammar, MetaError
+    from meta.grammar.model.format import format_for
+
+    if output != "-":
+        format_for(output).write(Grammar.from_text("S -> 'a'"))
+    if Path(output).exists() and any(path and path != "-" and Path(path).samefile(output) for path in inputs):
+        raise MetaError(f"the output {output} is also an input", "Choose another output path.")
+
+
+def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds: float) -> None:
+    from dataclasses import asdict
+
+    from meta.cli.output import note, print_json
+    from meta.grammar.learning.account import account_text
+
+    try:
+        if output and output != "-":
+            grammar.save(output)
+    finally:  # a grammar that cannot be saved is not lost
+        if as_json:
+            print_json(
+                {"grammar": str(grammar), "seconds": seconds, **(asdict(grammar.origin) if grammar.origin else {})}
+            )
+        else:
+            print(grammar, flush=True)
+    if not as_json:
+        note(f"\n{account_text(grammar, seconds)}")

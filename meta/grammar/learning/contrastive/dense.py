@@ -1,0 +1,119 @@
+"""A grammar in Chomsky normal form that has every rule, trained by Adam on the logarithms of its weights."""
+
+import math
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from meta.grammar.learning.contrastive import kernels
+from meta.grammar.learning.contrastive.kernels import Singles
+from meta.grammar.learning.search.draft import Draft, pack
+from meta.grammar.learning.search.examples import Examples
+from meta.grammar.model.run import Deadline
+
+_LONGEST = 30
+_BETAS = 0.7, 0.95
+_LOWEST_LOG = -22.0
+_LEAST_USE = 0.02
+
+
+@dataclass(frozen=True)
+class Dense:
+    """Proposes a draft to the search."""
+
+    symbols: int = 24
+    steps: int = 240
+    batch: int = 24
+    rate: float = 0.35
+    decay: float = 0.02
+
+    def __call__(self, examples: Examples, chance: random.Random, end: Deadline) -> Draft | None:
+        positive = examples.positive[: max(2 * len(examples.positive) // 3, min(len(examples.positive), self.batch))]
+        positive = [sentence for sentence in positive if len(sentence) <= _LONGEST] or [positive[0][:_LONGEST]]
+        negative = [sentence for sentence in examples.negative if len(sentence) <= len(positive[-1])]
+        model = _Model(self.symbols, ord(examples.start), np.random.default_rng(chance.getrandbits(62)))
+        mean, square = np.zeros_like(model.logs), np.zeros_like(model.logs)
+        for step in range(1, self.steps + 1):
+            if end.expired:
+                break
+            some, others = (
+                chance.sample(s, min(n, len(s))) for s, n in ((positive, self.batch), (negative, self.batch // 2))
+            )
+            slope = model.slope(some, others)
+            mean += (1 - _BETAS[0]) * (slope - mean)
+            square += (1 - _BETAS[1]) * (slope * slope - square + 1e-20)
+            rate = self.rate * math.sqrt(1 - _BETAS[1] ** step) / (1 - _BETAS[0] ** step)
+            model.logs += rate * mean / (np.sqrt(square) + 1e-6) - self.decay * (3 * step > self.steps)
+            np.clip(model.logs, _LOWEST_LOG, -_LOWEST_LOG / 2, out=model.logs)
+        return model.draft(examples, chance.sample(positive, min(len(positive), 4 * self.batch)))
+
+
+class _Model:
+    """One table of log weights has a column for each head, and rows for pairs of symbols, tokens and the root."""
+
+    def __init__(self, symbols: int, start: int, chance: np.random.Generator) -> None:
+        self._symbols, self._wildcard, self._pairs = symbols, start, symbols * symbols
+        self.logs: Singles = chance.standard_normal((self._pairs + start, symbols), np.float32)
+        self.logs[: self._pairs] -= 2 * math.log(symbols)
+        self.logs[self._pairs + 1 :] -= math.log(start - 1)
+
+    def slope(self, positive: list[str], negative: list[str], normalised: bool = True) -> Singles:
+        """Of the mean log likelihood, by each log weight. Without normalising, that is each rule's mean use."""
+        weights = np.exp(self.logs)
+        binary, root, words = weights[: self._pairs], weights[self._pairs], weights[self._pairs + 1 :]
+        sentences = positive + negative
+        sizes = np.array(list(map(len, sentences)))
+        batch = pack([*sentences, chr(self._wildcard) * int(sizes.max())])
+        number, places, firsts = kernels.substrings(batch, self._wildcard + 1)
+        spans = [slice(*firsts[length : length + 2]) for length in range(len(firsts) - 1)]
+
+        inside, pairs = (
+            np.empty((len(places), self._symbols), np.float32),
+            np.empty((len(places), self._pairs), np.float32),
+        )
+        scales, peaks, tokens = np.zeros(len(places)), np.empty(len(places), np.float32), batch[places[spans[1]]] - 1
+        inside[spans[1]] = np.vstack([words, words.sum(axis=0)])[tokens]
+        for length, span in enumerate(spans[1:], 1):
+            if length > 1:
+                kernels.join(length, int(span.start), number, places, inside, scales, pairs[span])
+                np.matmul(pairs[span], binary, out=inside[span])
+            kernels.rescale(inside[span], scales[span], peaks[span])
+
+        begins = np.cumsum(sizes + 1)
+        whole, anything = number[begins - sizes - 1, sizes], number[begins[-1], sizes]
+        totals = inside @ root
+        likelihood = np.log(totals[whole] / totals[anything]) + scales[whole] - scales[anything]
+        # A negative is pushed down only while it is nearly as likely as a positive of its length would be.
+        usual = likelihood[: len(positive)].sum() / sizes[: len(positive)].sum() * sizes
+        pull = -0.25 * (1 + np.tanh((likelihood - usual + 4) / 2))
+        pull[: len(positive)] = 1
+        pulls = np.bincount(whole, pull, len(places)) - normalised * np.bincount(anything, pull, len(places))
+        pulls = (pulls / totals / len(positive)).astype(np.float32)
+
+        slopes, slope = np.outer(pulls, root), np.zeros_like(weights)
+        for length, span in reversed(list(enumerate(spans))[2:]):
+            slope[: self._pairs] += pairs[span].T @ (slopes[span] / peaks[span, None])
+            np.matmul(slopes[span], binary.T, out=pairs[span])
+            kernels.split(length, int(span.start), number, places, inside, scales, pairs[span], slopes)
+        by_token = np.zeros((self._wildcard, self._symbols), np.float32)
+        by_token[tokens] = slopes[spans[1]] / peaks[spans[1], None]
+        slope[self._pairs], slope[self._pairs + 1 :] = pulls @ inside, by_token[:-1] + by_token[-1]
+        return np.nan_to_num(slope * weights, posinf=0, neginf=0)
+
+    def draft(self, examples: Examples, sentences: list[str]) -> Draft | None:
+        """The rules that the examples' best trees use, of those that are used at all."""
+        uses = self.slope(sentences, [], normalised=False) * len(sentences)
+        rows, heads = np.nonzero(uses > _LEAST_USE)
+        names = [chr(self._wildcard + 1 + symbol) for symbol in range(self._symbols)]
+        rules = [
+            names[head] + names[row // self._symbols] + names[row % self._symbols]
+            if row < self._pairs
+            else examples.start + names[head]
+            if row == self._pairs
+            else names[head] + chr(row - self._pairs)
+            for row, head in zip(rows.tolist(), heads.tolist(), strict=True)
+        ]
+        draft = Draft(examples.start, rules, uses[rows, heads].astype(np.float64))
+        short = pack(sentence for sentence in examples.positive if len(sentence) <= _LONGEST)
+        return draft.recounted(draft.derive(short, np.exp(self.logs[rows, heads], dtype=np.float64))).tidied()

@@ -1,0 +1,37 @@
+"""Pairs of words that behave as brackets. A person keeps both in one rule, so the price favours that."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meta.grammar.learning.search.draft import pack
+from meta.grammar.learning.search.writing import DEPTH_BITS, MOST_PAIRS
+
+_MOST_WORDS = 200
+_USUAL_PAIRS = ("(", ")"), ("[", "]"), ("{", "}")
+
+
+def bracket_depths(sentences: Sequence[str], words: Sequence[str], noise: float) -> NDArray[np.int64]:
+    """For each word's code, what it adds to the depth of every pair, with the depths side by side in one integer.
+
+    A pair is balanced in every sentence, but for noise, and is either seen to nest or one of the usual brackets.
+    """
+    text = pack(sentences)
+    sentence, ends = np.cumsum(text == 0), np.flatnonzero(text == 0)
+    frequent = [word for word in np.argsort(-np.bincount(text), kind="stable")[:_MOST_WORDS].tolist() if word]
+    counts = {word: np.bincount(sentence[text == word], minlength=len(ends)) for word in frequent}
+    totals = {word: int(count.sum()) for word, count in counts.items()}
+    tolerated = int(2 * noise * len(sentences))
+    depths, pairs = np.zeros(len(words) + 1, np.int64), 0
+    for opening, closing in ((a, b) for a in counts for b in counts if abs(totals[a] - totals[b]) <= 3 * tolerated):
+        uneven = counts[opening] != counts[closing]
+        if opening == closing or pairs == MOST_PAIRS or uneven.sum() > min(tolerated, totals[opening] // 4):
+            continue
+        even = ~np.append(uneven, False)[sentence]
+        depth = np.cumsum(((text == opening).astype(np.int64) - (text == closing)) * even)
+        usual = (words[opening - 1], words[closing - 1]) in _USUAL_PAIRS
+        if len(np.unique(sentence[depth < 0])) <= tolerated and (usual or (depth > 1).any()):
+            depths[[opening, closing]] += 1 << DEPTH_BITS * pairs, -1 << DEPTH_BITS * pairs
+            pairs += 1
+    return depths

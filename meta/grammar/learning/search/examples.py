@@ -1,0 +1,138 @@
+"""A sample as the search reads it, and the price of a draft on it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meta.grammar.learning.search import lengths
+from meta.grammar.learning.search.chart import Floats, Ints
+from meta.grammar.learning.search.draft import Draft, pack
+from meta.grammar.learning.search.writing import written_size
+
+LONGEST_CONDITIONED = 48
+"""Longer sentences are scored without regard to their length, which costs time and matters little for them."""
+_MOST_FOR_MISSING = 10.0
+_SHORT_SENTENCES = 60
+_STRANGERS = 8
+_FEWEST_TRIALS, _MOST_TRIALS = 100, 4000
+
+
+class Price(NamedTuple):
+    """In nats."""
+
+    grammar: float
+    """Of writing down the rules, their weights, and the examples' lengths."""
+    data: float
+    """Of writing down the examples with them."""
+    size: float
+    weights: Floats
+    totals: Floats
+    """The weight of all sentences of each length."""
+
+    @property
+    def total(self) -> float:
+        return self.grammar + self.data
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Sentences as strings, a character for each token, the shortest first; and how drafts are priced on them."""
+
+    start: str
+    positive: list[str]
+    negative: list[str]
+    depths: NDArray[np.int64]
+    """See `bracket_depths`."""
+    noise: float = 0.0
+    thrift: float = 0.85
+    """How dear a symbol is, as a multiple of what a plain code would spend on it."""
+    unbalanced: float = 1.0
+    """What a rule with half a pair of brackets costs besides, in symbols."""
+
+    def but(self, **changes: Any) -> "Examples":
+        return replace(self, **changes)
+
+    def only(self, indices: Iterable[int]) -> "Examples":
+        return self.but(positive=[self.positive[index] for index in indices])
+
+    def tolerated(self, sentences: list[str]) -> int:
+        """How many of the positives, or of the negatives, may be labelled wrongly."""
+        return math.ceil(1.5 * self.noise * min(len(sentences), 2 * len(self.positive) if self.negative else math.inf))
+
+    @cached_property
+    def positive_text(self) -> Ints:
+        return pack(self.positive)
+
+    @cached_property
+    def negative_text(self) -> Ints:
+        return pack(self.negative)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.array(list(map(len, self.positive)), np.int32)
+
+    @cached_property
+    def histogram(self) -> Floats:
+        return np.bincount(self.lengths[self.lengths <= LONGEST_CONDITIONED], minlength=1).astype(np.float64)
+
+    @cached_property
+    def symbol_price(self) -> float:
+        return self.thrift * math.log(ord(self.start) + 3)
+
+    def price(self, draft: Draft, rounds: int = 0) -> Price:
+        """From the draft's counts alone, so with one derivation for each example."""
+        weights, totals, data, overhead = lengths.fit(draft.text, draft.counts, ord(self.start), self.histogram, rounds)
+        size = written_size(draft.text, draft.counts, self.depths, self.unbalanced)
+        return Price(self.symbol_price * size + overhead, data, size, weights, totals)
+
+    def careful_price(self, draft: Draft, rounds: int = 3) -> Price:
+        """With fitted weights, and a charge for short sentences that the sample lacks.
+
+        A sample is a set. Where it has fewer sentences of some length than it usually has, it likely has them all.
+        """
+        price = self.price(draft, rounds)
+        text, sizes, draws = self._shortest
+        weights = np.bincount(sizes, np.exp(draft.derive(text, price.weights).log_weights))
+        present = np.flatnonzero(weights)
+        missing = np.log(np.maximum(price.totals[present] / weights[present], 1)) * draws[present]
+        return price._replace(grammar=price.grammar + float(np.minimum(missing, _MOST_FOR_MISSING).sum()))
+
+    def exact_price(self, draft: Draft) -> Price:
+        """The careful price, with every derivation of each example."""
+        price = self.careful_price(draft, rounds=8)
+        one_derivation = float(draft.counts @ np.log(np.maximum(price.weights, 1e-300)))
+        every_derivation = float(draft.derive(self.positive_text, price.weights).log_weights.sum())
+        return price._replace(data=price.data + one_derivation - every_derivation)
+
+    def novelty(self, draft: Draft, weights: Floats, other: Draft, scale: float, limit: float = math.inf) -> float:
+        """The evidence, in nats, that the draft's sentences outside the other's language are wrong.
+
+        Were they right, a sample of this size would hold some, and it holds none. Unlike a difference in likelihood,
+        this ignores how well each draft mimics which sentences are frequent. There are enough trials to measure
+        evidence of the size of `scale`; any past `limit` counts as infinite.
+        """
+        count = len(self.positive)
+        trials = int(min(max(_STRANGERS * count / max(scale, 1), _FEWEST_TRIALS), _MOST_TRIALS))
+        drawn = draft.draw(weights, self.trial_lengths[:trials], np.random.default_rng(1))
+        enough = min(math.ceil(trials * -math.expm1(-max(limit, 0) / count)) + 1, trials)
+        strangers = len(other.derive(drawn, most_rejected=enough).rejected)
+        return math.inf if strangers == enough else -count * math.log1p(-strangers / trials)
+
+    @cached_property
+    def trial_lengths(self) -> Ints:
+        """The examples' lengths, shuffled and repeated."""
+        usual = np.minimum(self.lengths, np.int32(4 * LONGEST_CONDITIONED))
+        return np.resize(np.random.default_rng(0).permutation(usual), _MOST_TRIALS)
+
+    @cached_property
+    def _shortest(self) -> tuple[Ints, Ints, Floats]:
+        """The distinct sentences of the first few lengths, their lengths, and how often each length was drawn."""
+        count = int(self.histogram[np.cumsum(self.histogram) <= _SHORT_SENTENCES].sum())
+        sentences = list(dict.fromkeys(self.positive[:count]))
+        usual = np.median(self.histogram[self.histogram > 0]) if count else 0
+        return pack(sentences), np.array(list(map(len, sentences)), np.int32), self.histogram + usual

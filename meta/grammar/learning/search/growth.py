@@ -1,0 +1,141 @@
+"""From no draft, or one that gets examples wrong, to one that fits: the shortest examples first, a few at a time."""
+
+import functools
+import math
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from meta.grammar.learning.search.descent import Descent
+from meta.grammar.learning.search.draft import UNLIMITED, Draft, pack
+from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.search.gaps import Gaps
+from meta.grammar.learning.search.word_classes import word_classes
+from meta.grammar.model.run import Deadline
+
+WRONG_POSITIVE = 9.0
+"""In nats, what it costs to take a positive's label to be wrong: saying so, and how it differs from a sentence."""
+_MOST_WRONG_ALIKE = 3
+
+_word_classes = functools.lru_cache(16)(word_classes)
+_gaps = functools.lru_cache(16)(Gaps)
+
+
+@dataclass(frozen=True)
+class Temper:
+    """How one attempt goes about it. Attempts differ so that they fall into different optima."""
+
+    thrift: float = 0.7
+    unbalanced: float = 3.0
+    batch: int = 20
+    """How many rejected examples are taken in at a time."""
+    gap_evidence: float = 4
+    """See `Gaps`; infinite for none."""
+    gap_share: float = 0.15
+    class_doubt: float = 7
+    """See `word_classes`; 0 for none."""
+    forgetful: bool = True
+    """Whether rules that one example alone uses are given up as more examples come in."""
+
+    @classmethod
+    def random(cls, chance: random.Random) -> "Temper":
+        return cls(
+            thrift=chance.choice([0.5, 0.7, 0.85, 1.0, 1.2]),
+            unbalanced=chance.choice([0.0, 3.0, 3.0, 6.0]),
+            batch=chance.choice([6, 12, 20, 40]),
+            gap_evidence=chance.choice([3, 4, 8, math.inf]),
+            gap_share=chance.choice([0.1, 0.15, 0.25]),
+            class_doubt=chance.choice([0, 4, 7, 7, 12]),
+            forgetful=chance.random() < 0.7,
+        )
+
+
+class Growth:
+    def __init__(self, examples: Examples, temper: Temper, chance: random.Random, end: Deadline) -> None:
+        self._examples, self._temper, self._chance, self._end = examples, temper, chance, end
+
+    def from_nothing(self) -> Draft:
+        """Learn with one word for each class of words, then with the words themselves."""
+        examples, doubt = self._examples, self._temper.class_doubt
+        classes = _word_classes(tuple(examples.positive), doubt) if doubt else []
+        table = str.maketrans({word: words[0] for words in classes for word in words})
+        if classes:
+            # A class that is too wide turns some negatives into sentences, so they count as noisy.
+            positive, negative = ([s.translate(table) for s in side] for side in (examples.positive, examples.negative))
+            examples = examples.but(positive=positive, negative=negative, noise=max(examples.noise, 0.03))
+        draft = self._grown(Draft.of(examples.start, {}), examples, whole=False)
+        names = dict(zip(classes, draft.spare_symbols(), strict=False))
+        counts = dict(draft.renamed({words[0]: name for words, name in names.items()}).items())
+        counts |= {name + word: 1 for words, name in names.items() for word in words}
+        return self.mended(Draft.of(draft.start, counts))
+
+    def mended(self, draft: Draft) -> Draft:
+        """A draft near the given one that fits the examples, but for those that noise excuses."""
+        examples = self._examples
+        if draft.derive(examples.positive_text, most_rejected=1).rejected:
+            draft = self._grown(draft, examples, whole=True)
+        draft = self._finished(draft)
+        if (strict := _without_negatives(draft, examples)) is not draft:
+            draft = self._finished(self._grown(strict, examples, whole=True))
+        if examples.noise and (lenient := _without_exceptions(draft, examples)) is not draft:
+            draft = self._finished(lenient)
+        return draft
+
+    def _finished(self, draft: Draft) -> Draft:
+        """The best draft nearby at the true price, for the examples that it accepts."""
+        derivations = draft.derive(self._examples.positive_text)
+        if not derivations.accepted:
+            return draft
+        accepted = self._examples.only(np.flatnonzero(np.isfinite(derivations.log_weights)).tolist())
+        return Descent(draft.recounted(derivations).tidied(), accepted, None, 40, self._chance, self._end).run()
+
+    def _grown(self, draft: Draft, examples: Examples, whole: bool) -> Draft:
+        """Give the shortest rejected examples a rule each, descend, and repeat.
+
+        The descent sees the examples up to the last of those or, if `whole`, all that the draft accepts.
+        """
+        temper = self._temper
+        gaps = _gaps(tuple(examples.positive), temper.gap_evidence, temper.gap_share)
+        shuffled = sorted(self._chance.sample(examples.positive, len(examples.positive)), key=len)
+        examples = examples.but(positive=shuffled, thrift=temper.thrift, unbalanced=temper.unbalanced)
+        horizon = 0
+        while True:
+            batch = UNLIMITED if self._end.expired else max(temper.batch, len(draft.rules) // 4)
+            derivations = draft.derive(examples.positive_text, most_rejected=UNLIMITED if whole else batch)
+            rejected = derivations.rejected
+            seen = examples.only(sorted(set(range(len(derivations.log_weights))) - set(rejected[batch:])))
+            draft = draft.recounted(derivations).tidied()
+            if rejected:
+                draft = draft.including(examples.positive[at] for at in rejected[:batch])
+            draft = Descent(draft, seen, gaps, 25, self._chance, self._end).run()
+            if len(seen.positive) == len(examples.positive):
+                return draft
+            if temper.forgetful and len(seen.positive) > 1.3 * horizon:
+                horizon = len(seen.positive)
+                draft = draft.keeping(draft.counts > 1)
+
+
+def _without_negatives(draft: Draft, examples: Examples) -> Draft:
+    """Bar the rule that negatives use most, relative to positives, until no more get in than noise allows."""
+    negatives = examples.negative
+    while True:
+        derivations = draft.derive(pack(negatives))
+        if derivations.accepted <= examples.tolerated(examples.negative):
+            return draft
+        negatives = [negatives[at] for at in np.flatnonzero(np.isfinite(derivations.log_weights)).tolist()]
+        blame = draft.recounted(derivations).counts / (draft.counts + 1e-9)
+        draft = draft.keeping(np.arange(len(blame)) != blame.argmax())
+
+
+def _without_exceptions(draft: Draft, examples: Examples) -> Draft:
+    """Bar the rules that cost more than it would to doubt the few examples that use them."""
+    users = draft.derive(examples.positive_text).users(len(draft.rules))
+    doubted: set[int] = set()
+    for rule in sorted(range(len(users)), key=lambda rule: (len(users[rule]), -len(draft.rules[rule]))):
+        more = set(users[rule].tolist()) - doubted
+        cost = examples.symbol_price * len(draft.rules[rule]) + len(more) * math.log(len(examples.positive))
+        affordable = len(doubted | more) <= min(examples.tolerated(examples.positive), len(examples.positive) - 1)
+        if len(more) <= _MOST_WRONG_ALIKE and len(more) * WRONG_POSITIVE < cost and affordable:
+            doubted |= more
+    return draft.keeping([not doubted.issuperset(some.tolist()) for some in users]) if doubted else draft

@@ -1,0 +1,180 @@
+"""One whole search: which examples it reads when, and what it hands back."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from meta.grammar.analysis.scoring import probes
+from meta.grammar.learning.search import account
+from meta.grammar.learning.search.alphabet import MOST_TERMINALS, Alphabet
+from meta.grammar.learning.search.brackets import bracket_depths
+from meta.grammar.learning.search.contest import Contest, Proposer, judged, same_language
+from meta.grammar.learning.search.draft import Draft, pack
+from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.search.readable import polished, written
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.rules import ProductionRule
+from meta.grammar.model.run import Run
+from meta.grammar.model.sample import Sample
+from meta.grammar.model.symbols import NonTerminal, Terminal, TokenClass
+
+LONGEST_EXAMPLE = 1000
+_MOST_AT_WORK = 2000
+"""The search reads at most so many positives and so many negatives, and then those that its result gets wrong."""
+_MOST_TOKENS_AT_WORK = 40_000
+_MOST_CORRECTIONS = 200
+_FEWEST_TO_HOLD_OUT_FROM = 30
+_HELD_OUT = 0.1
+_FIRST_SHARE_OF_TIME = 0.6
+_MOST_THIN_RULES = 50
+
+
+def objection(sample: Sample) -> str | None:
+    if (longest := max(map(len, sample.positive + sample.negative))) > LONGEST_EXAMPLE:
+        return f"an example has {longest} tokens, and the limit is {LONGEST_EXAMPLE}"
+    if (words := len(set().union(*sample.positive))) > MOST_TERMINALS:
+        return f"the sample has {words} different tokens, and the limit is {MOST_TERMINALS}"
+    return None
+
+
+class Lesson:
+    """Iterating gives successively better grammars, and leaves an account of the last in the run.
+
+    `terminal_of` gives the terminal that stands for a token: by default the token itself, or its class in the grammar
+    that the run extends.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        run: Run,
+        schedule: Callable[[int], Sequence[Proposer]],
+        patience: float = 1,
+        terminal_of: Callable[[str], Terminal] | None = None,
+    ) -> None:
+        self._run, self._tokenizer = run, sample.tokenizer
+        self._contest = Contest(schedule, patience, run)
+        self._chance = random.Random(run.seed)
+        self._accepts_empty = () in sample.positive
+        positive = [*sample.positive, *_unexercised(run.start, sample)] if run.start else sample.positive
+        terminal_of = terminal_of or _terminals_of(run.start)
+        terminals = {token: terminal_of(token) for token in set().union(*positive, *sample.negative)}
+        known = [terminals[token] for token in set().union(*positive)]
+        self._alphabet = alphabet = Alphabet([*known, *(run.start.terminals if run.start else ())])
+        codes = {token: alphabet.codes.get(terminal, "\0") for token, terminal in terminals.items()}
+        self._spellings = {code: terminal.name for terminal, code in alphabet.codes.items()}
+        self._spellings |= {code: token for token, code in sorted(codes.items(), reverse=True)}
+        self._positive, self._negative = (alphabet.encode(side, codes) for side in (positive, sample.negative))
+
+    def __iter__(self) -> Iterator[Grammar[Any]]:
+        run, contest = self._run, self._contest
+        if not self._positive:
+            yield Grammar([ProductionRule(NonTerminal("S"), ())])
+            return
+        examples, held_out = self._first_examples()
+        entrants = [self._alphabet.draft(run.start)] if run.start else []
+        if held_out.positive:
+            for leader in contest.play(examples, run.deadline.part(_FIRST_SHARE_OF_TIME), entrants):
+                yield self._grammar(leader.draft, examples)
+            self._test(contest.ranking[0].draft, held_out)
+            examples = self._joined(examples, held_out.positive, held_out.negative)
+        while True:
+            for leader in contest.play(examples, run.deadline, entrants):
+                yield self._grammar(leader.draft, examples)
+            best, entrants = contest.ranking[0].draft, []
+            missed, admitted = self._mistakes(best, examples)
+            if run.expired or not missed + admitted:
+                break
+            examples = self._joined(examples, missed[:_MOST_CORRECTIONS], admitted[:_MOST_CORRECTIONS])
+        yield self._last_word(best.including(missed) if missed else best, examples)
+
+    def _first_examples(self) -> tuple[Examples, Examples]:
+        """Those to search on, and those to test on first. The shortest teach most, so they are never held out."""
+        sides = []
+        for side in self._positive, self._negative:
+            short = min(len(side) // 3, _MOST_AT_WORK // 10)
+            others = self._chance.sample(side[short:], len(side) - short)
+            held = min(round(_HELD_OUT * len(side)), _MOST_CORRECTIONS) if len(side) >= _FEWEST_TO_HOLD_OUT_FROM else 0
+            chosen = side[:short] + others[held : held + _MOST_AT_WORK - short]
+            fitting = int(np.searchsorted(np.cumsum(list(map(len, chosen))), _MOST_TOKENS_AT_WORK))
+            sides.append((sorted(chosen[:fitting], key=len), others[:held]))
+        (positive, unseen_positive), (negative, unseen_negative) = sides
+        words = [terminal.name for terminal in self._alphabet.terminals]
+        depths = bracket_depths(positive + unseen_positive, words, self._run.noise)
+        examples = Examples(self._alphabet.start, positive, negative, depths, self._run.noise)
+        return examples, examples.but(positive=unseen_positive, negative=unseen_negative)
+
+    def _joined(self, examples: Examples, positive: list[str], negative: list[str]) -> Examples:
+        return examples.but(
+            positive=sorted(examples.positive + positive, key=len),
+            negative=sorted(examples.negative + negative, key=len),
+        )
+
+    def _test(self, draft: Draft, held_out: Examples) -> None:
+        self._run.account["held out"] = {
+            "positives": len(held_out.positive),
+            "accepted": draft.derive(held_out.positive_text).accepted,
+            "negatives": len(held_out.negative),
+            "rejected": len(draft.derive(held_out.negative_text).rejected),
+        }
+
+    def _mistakes(self, draft: Draft, examples: Examples) -> tuple[list[str], list[str]]:
+        """Among the examples that the search has not read, unless there are so few that they may be noise."""
+        read = {*examples.positive, *examples.negative}
+        mistakes = []
+        for side, label in (self._positive, True), (self._negative, False):
+            unread = [sentence for sentence in side if sentence not in read]
+            verdicts = np.isfinite(draft.derive(pack(unread)).log_weights).tolist()
+            wrong = [sentence for sentence, verdict in zip(unread, verdicts, strict=True) if verdict != label]
+            mistakes.append(wrong if len(wrong) > self._run.noise * len(unread) else [])
+        return mistakes[0], mistakes[1]
+
+    def _grammar(self, draft: Draft, examples: Examples) -> Grammar[Any]:
+        return Grammar(
+            written(polished(draft, examples), self._alphabet, self._accepts_empty, self._run.start).values()
+        )
+
+    def _last_word(self, draft: Draft, examples: Examples) -> Grammar[Any]:
+        run, ranking = self._run, self._contest.ranking
+        run.account["questions"] = [
+            {"sentence": self._tokenizer.join([self._spellings[code] for code in sentence]), "accepted": verdict}
+            for sentence, verdict in account.questions(ranking, examples)
+        ]
+        if run.start and run.start.accepts([]) == self._accepts_empty:
+            given = judged(self._alphabet.draft(run.start), examples)
+            if not given.errors and draft is ranking[0].draft and same_language(given, ranking[0], examples):
+                return run.start
+        draft = polished(draft, examples)
+        rules = written(draft, self._alphabet, self._accepts_empty, run.start)
+        thin = account.thin_rules(draft, examples.but(positive=self._positive))
+        rests = sorted((count, str(rules[rule])) for rule, count in thin.items() if rule in rules)
+        run.account["thin rules"] = {rule: count for count, rule in rests[:_MOST_THIN_RULES]}
+        return Grammar(rules.values())
+
+
+def _terminals_of(grammar: Grammar[Any] | None) -> Callable[[str], Terminal]:
+    terminals = grammar.terminals if grammar else ()
+    literals, classes = set(terminals), [terminal for terminal in terminals if isinstance(terminal, TokenClass)]
+
+    def terminal_of(token: str) -> Terminal:
+        literal = Terminal(token)
+        return literal if literal in literals else next((kind for kind in classes if kind.matches(token)), literal)
+
+    return terminal_of
+
+
+def _unexercised(grammar: Grammar[Any], sample: Sample) -> list[Sequence[str]]:
+    """Sentences through those rules of a given grammar that no example uses. The search would drop such rules."""
+    alphabet, terminal_of = Alphabet(grammar.terminals), _terminals_of(grammar)
+    draft, sentences = alphabet.draft(grammar), probes(grammar, 0, 0, 0)
+    sides = sample.positive, sample.negative, sentences
+    codes = {token: alphabet.codes.get(terminal_of(token), "\0") for side in sides for token in set().union(*side)}
+
+    def rules_used(some: Sequence[Sequence[str]]) -> set[int]:
+        return set(draft.derive(pack(alphabet.encode(some, codes))).steps[:, 0].tolist())
+
+    exercised = rules_used(sample.positive)
+    refuted = rules_used(sample.negative) - exercised
+    return [sentence for sentence in sentences if (used := rules_used([sentence])) - exercised and not used & refuted]

@@ -1,0 +1,88 @@
+"""The learners that share the search in `search`. They differ in where its first drafts come from."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import Field
+
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.learner import LearnStrategy
+from meta.grammar.model.run import Deadline, Run
+from meta.grammar.model.sample import Sample
+
+if TYPE_CHECKING:
+    from meta.grammar.learning.search.contest import Proposer
+    from meta.grammar.learning.search.draft import Draft
+    from meta.grammar.learning.search.examples import Examples
+
+
+class SearchingStrategy(LearnStrategy):
+    uses: ClassVar[frozenset[str]] = frozenset({"start", "noise"})
+
+    patience: float = Field(1.0, gt=0)
+    """How long to go on without a gain, as a multiple of the usual."""
+
+    @abstractmethod
+    def new_starts(self, round: int) -> Sequence["Proposer"]:
+        """What finds the first drafts of that round, counted from 0."""
+
+    def objection(self, sample: Sample) -> str | None:
+        from meta.grammar.learning.search.lesson import objection
+
+        return objection(sample)
+
+    def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
+        from meta.grammar.learning.search.lesson import Lesson
+
+        yield from Lesson(sample, run, self.new_starts, self.patience)
+
+
+class CompressionStrategy(SearchingStrategy):
+    """Start from a rule for each example, and edit the rules so that they and the examples take least to write."""
+
+    def new_starts(self, round: int) -> Sequence["Proposer"]:
+        return [from_examples] * (2 if round else 4)
+
+
+class ContrastiveStrategy(SearchingStrategy):
+    """Train a dense weighted grammar to favour the examples over other strings of their lengths, and simplify it."""
+
+    symbols: int = Field(24, ge=2, le=100)
+    """Symbols of the dense grammar. It needs several times as many as the true one."""
+    steps: int = Field(240, ge=1)
+    """Steps of gradient descent in each restart."""
+    batch: int = Field(24, ge=1, le=1000)
+    """Positives in each step."""
+    rate: float = Field(0.35, gt=0)
+    """Adam's learning rate."""
+
+    def new_starts(self, round: int) -> Sequence["Proposer"]:
+        from meta.grammar.learning.contrastive.dense import Dense
+
+        return [Dense(self.symbols, self.steps, self.batch, self.rate)] * 2
+
+
+def race(round: int) -> Sequence["Proposer"]:
+    """The new starts of `auto`. The dense grammar is slow, so it joins only if the first rounds leave doubt."""
+    dense = ContrastiveStrategy().new_starts(round)[:1] if round >= 3 else []
+    return [*dense, *CompressionStrategy().new_starts(round), *[from_automaton] * (round == 0)]
+
+
+def from_examples(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft":
+    from meta.grammar.learning.search.draft import Draft
+
+    return Draft.of(examples.start, {})
+
+
+def from_automaton(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft | None":
+    """The automaton that state merging finds, unless it is too large to be more than a list of the examples."""
+    from meta.grammar.learning.search.alphabet import Alphabet
+    from meta.grammar.learning.state_merging.automaton import edsm_grammar
+    from meta.grammar.model.symbols import Terminal
+
+    grammar = edsm_grammar(examples.positive, examples.negative, effort=3e8) if examples.negative else None
+    if grammar is None or len(grammar.rules) > max(12, len(examples.positive) // 6):
+        return None
+    return Alphabet(Terminal(chr(code)) for code in range(1, ord(examples.start))).draft(grammar)
