@@ -8,7 +8,8 @@ import meta_corpora
 from meta.grammar.comparison.problems import Problem
 from meta.grammar.comparison.results import Comparison
 
-LEARNERS = ("tbl", "itbl", "htbl", "hitbl", "inductive-cyk")
+LEARNERS = ("tbl", "itbl", "htbl", "hitbl", "inductive-cyk", "inductive-cyk:search=random,restarts=1")
+"""The last is the search that the thesis timed."""
 _NUMERALS = ("I", "II", "III", "IV", "V")
 _TARGETS = {"TS_abc": "formal-abc.cfg", "TS_SQL": "ts-sql.cfg"}
 _TABLES = {"TS_abc": "Table 5.3", "TS_SQL": "Table 5.5"}

@@ -27,6 +27,9 @@ MAX_LENGTH = 62
 """The most tokens in a sentence: the widths that a symbol derives are the bits of one integer."""
 _MAX_SENTENCES, _MAX_VOCABULARY = 20_000, 1000
 _RECENT = 16381
+_PLACES = np.zeros(67, np.int64)
+"""The place of a bit, by its value modulo 67, which differs for each."""
+_PLACES[[(1 << place) % 67 for place in range(64)]] = range(64)
 
 
 @kernel
@@ -72,7 +75,10 @@ def _recognise(
     The chart is never cleared: `chart[symbol, width]` is current only if that bit of `widths[symbol, 0]` is set.
     `widths[symbol, 1]` has the same bits in reverse, so one shift and one AND give the splits that are worth trying.
     """
-    terminals = leaves.shape[1]
+    terminals, rows, row = leaves.shape[1], chart.shape[1], chart.shape[2]
+    flat = chart.reshape(-1)
+    for start in range(row):
+        flat[start] = ~np.uint64(0)
     for word in range(len(leaves)):
         longest = lengths[word, 0]
         for terminal in range(terminals):
@@ -93,20 +99,20 @@ def _recognise(
                         head, left = np.uint32(grammars[index, rule, 0]), np.uint32(grammars[index, rule, 1])
                         right = np.uint32(grammars[index, rule, 2])
                         splits = widths[left, 0] & (widths[right, 1] >> MAX_LENGTH - width if right else 1 << width)
-                        split = 0
                         while splits:
-                            split += 1
-                            splits >>= 1
-                            if not splits & 1:
-                                continue
+                            lowest = splits & -splits
+                            splits -= lowest
+                            split = _PLACES[np.uint64(lowest) % np.uint64(67)]
+                            first_part = np.uint64((left * rows + split) * row)
+                            # A rule of one symbol is paired with the first row of the chart, whose bits are all set.
+                            second_part = np.uint64((right * rows + width - split) * row + split * (right != NOTHING))
+                            whole = np.uint64((head * rows + width) * row)
                             current = np.uint64(-(widths[head, 0] >> width & 1))
                             news = np.uint64(0)
-                            for start in range(longest - width + 1):
-                                found = chart[left, np.uint32(split), start]
-                                if right:
-                                    found &= chart[right, np.uint32(width - split), np.uint32(start + split)]
-                                before = chart[head, width, start] & current
-                                chart[head, width, start] = before | found
+                            for start in range(np.uint64(longest - width + 1)):
+                                found = flat[first_part + start] & flat[second_part + start]
+                                before = flat[whole + start] & current
+                                flat[whole + start] = before | found
                                 news |= found & ~before
                             if news:
                                 widths[head, 0] |= 1 << width

@@ -18,7 +18,7 @@ from meta.grammar.model.symbols import NonTerminal, Terminal
 
 Sentences: TypeAlias = Sequence[Sequence[str]]
 
-MAX_CELLS = 500_000_000
+MAX_CELLS = 200_000_000
 _EFFORT_PER_CALL = 50_000_000
 """A small part of a second, after which the deadline is looked at."""
 

@@ -4,7 +4,9 @@ A partition gives each nonterminal the number of its block (group number encodin
 the process-wide generator, as DEAP's own do.
 """
 
+import bisect
 import random
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,9 +16,10 @@ from numpy.typing import NDArray
 from meta.grammar.learning.population import NOTHING, ROOT, Batch, Rows, spelt, with_empty_sentence
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.symbols import NonTerminal
+from meta.grammar.model.symbols import NonTerminal, Symbol
 
 Blocks: TypeAlias = NDArray[np.int32]
+Mutation: TypeAlias = Callable[[Blocks, list[int], list[int]], None]
 
 DELETED = -1
 
@@ -56,28 +59,37 @@ def cross(one: Partition, other: Partition) -> tuple[Partition, Partition]:
     return one, other
 
 
-def mutate(partition: Partition, move: float, delete_symbol: float, delete_block: float) -> tuple[Partition]:
-    """With these chances: move symbols to other symbols' blocks, delete symbols, delete blocks."""
-    blocks = partition.blocks
-    alive = (blocks != DELETED).nonzero()[0]
-    if not len(alive):
-        return (random_partition(len(blocks)),)
-    if random.random() < move:
-        for other in _some(alive):
-            # Narrow symbols come first and are favoured, as the wide ones are built on them.
-            blocks[int(random.random() ** 2 * len(blocks))] = blocks[other]
-    if random.random() < delete_symbol:
-        blocks[_some(alive)] = DELETED
-    if random.random() < delete_block:
-        doomed = np.zeros(len(blocks) + 1, np.bool_)
-        doomed[blocks[_some(alive)]] = True
-        blocks[doomed[blocks]] = DELETED
+def mutate(partition: Partition, operators: Sequence[Mutation], weights: Sequence[float]) -> tuple[Partition]:
+    """Apply one operator, mostly to one symbol but now and then to many: a large table would otherwise take too long."""
+    alive = (partition.blocks != DELETED).nonzero()[0].tolist()
+    if not alive:
+        return (random_partition(len(partition.blocks)),)
+    chosen = random.choices(alive, k=int(len(alive) ** random.random() ** 3))
+    random.choices(operators, weights)[0](partition.blocks, chosen, alive)
     return (partition,)
 
 
-def _some(symbols: NDArray[np.intp]) -> list[int]:
-    """Mostly one, but now and then many: a large table would otherwise take a generation for each of its symbols."""
-    return random.choices(symbols.data, k=int(len(symbols) ** random.random() ** 3))
+def move_symbols(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:
+    """Any symbol, deleted or not, may join a chosen one. Narrow ones come first and are favoured: all rest on them."""
+    for symbol in chosen:
+        blocks[int(random.random() ** 2 * len(blocks))] = blocks[symbol]
+
+
+def merge_blocks(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:
+    """Symbols that are near in the order derive strings of like length and context, and are favoured as partners."""
+    for symbol in chosen[:8]:
+        partner = alive[bisect.bisect_left(alive, symbol) - int(len(alive) ** random.random())]
+        blocks[blocks == blocks[symbol]] = blocks[partner]
+
+
+def delete_symbols(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:
+    blocks[chosen] = DELETED
+
+
+def delete_blocks(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:
+    doomed = np.zeros(len(blocks) + 1, np.bool_)
+    doomed[blocks[chosen]] = True
+    blocks[doomed[blocks]] = DELETED
 
 
 class Quotients:
@@ -87,10 +99,10 @@ class Quotients:
         self.known = (NonTerminal("S"), *table.terminals)
         rules = [rule for rule in table.rules if rule.tail]
         self._has_empty = len(rules) < len(table.rules)
-        widths: dict[Any, int] = dict.fromkeys(table.terminals, 1)
+        texts: dict[Symbol, tuple[str, ...]] = {terminal: (terminal.name,) for terminal in table.terminals}
         for rule in rules:
-            widths[rule.left] = sum(widths[symbol] for symbol in rule.tail)
-        heads = sorted(dict.fromkeys(rule.left for rule in rules), key=widths.__getitem__)
+            texts[rule.left] = sum((texts[symbol] for symbol in rule.tail), ())
+        heads = sorted(texts.keys() - set(table.terminals), key=lambda head: (len(texts[head]), texts[head], head.name))
         self.symbols = len(heads)
         numbers = {symbol: number for number, symbol in enumerate([*self.known, *heads])}
         rows = [[*(numbers[symbol] for symbol in rule.head + rule.tail), NOTHING][:3] for rule in rules]

@@ -18,7 +18,18 @@ from pydantic import Field
 
 from meta.grammar.learning import population
 from meta.grammar.learning.population import Population, needed_rules, written_length
-from meta.grammar.learning.tabular.partitions import Blocks, Partition, Quotients, cross, mutate, random_partition
+from meta.grammar.learning.tabular.partitions import (
+    Blocks,
+    Partition,
+    Quotients,
+    cross,
+    delete_blocks,
+    delete_symbols,
+    merge_blocks,
+    move_symbols,
+    mutate,
+    random_partition,
+)
 from meta.grammar.learning.tabular.table import (
     has_more_rules,
     merge_equal_tails,
@@ -33,8 +44,8 @@ from meta.grammar.model.sample import Sample
 Shares: TypeAlias = NDArray[np.float64]
 History: TypeAlias = dict[str, list[float]]
 # The settings in which the four learners differ.
-_SymbolDeletion = Annotated[float, Field(ge=0, le=1, description="The chance that a child loses a symbol.")]
-_BlockDeletion = Annotated[float, Field(ge=0, le=1, description="The chance that a child loses a block.")]
+_SymbolDeletion = Annotated[float, Field(ge=0, le=1, description="The weight of deleting symbols.")]
+_BlockDeletion = Annotated[float, Field(ge=0, le=1, description="The weight of deleting blocks.")]
 _MergeTerminals = Annotated[bool, Field(description="First merge the symbols that stand for the same terminal.")]
 _MergeTails = Annotated[bool, Field(description="First merge the symbols that have the same right-hand side.")]
 
@@ -46,7 +57,7 @@ _RANDOM_LOCK = threading.Lock()
 class TBLStrategy(LearnStrategy):
     """Merge the symbols of all parse trees of the examples with a genetic algorithm. For a few short sentences."""
 
-    population: int = Field(40, ge=2, le=100_000)
+    population: int = Field(16, ge=2, le=100_000)
     """Partitions in a generation."""
     generations: int = Field(1000, ge=0)
     """The most generations in a restart."""
@@ -58,10 +69,14 @@ class TBLStrategy(LearnStrategy):
     """Partitions that compete to be a parent."""
     elite: int = Field(1, ge=0)
     """The best partitions that pass to the next generation unchanged."""
-    crossover: float = Field(0.6, ge=0, le=1)
+    crossover: float = Field(0.2, ge=0, le=1)
     """The chance that two parents exchange blocks."""
-    mutation: float = Field(0.6, ge=0, le=1)
-    """The chance that a child has a symbol moved to another block."""
+    mutation: float = Field(1, ge=0, le=1)
+    """The chance that a child mutates."""
+    moving: float = Field(0.3, gt=0, le=1)
+    """The weight, among mutations, of moving symbols to other blocks."""
+    merging: float = Field(0.7, ge=0, le=1)
+    """The weight of merging blocks."""
     symbol_deletion: _SymbolDeletion = 0
     block_deletion: _BlockDeletion = 0
     c1: float = Field(1, gt=0, allow_inf_nan=False)
@@ -130,8 +145,9 @@ class TBLStrategy(LearnStrategy):
         toolbox = base.Toolbox()
         toolbox.register("clone", Partition.clone)
         toolbox.register("mate", cross)
-        rates = {"move": self.mutation, "delete_symbol": self.symbol_deletion, "delete_block": self.block_deletion}
-        toolbox.register("mutate", mutate, **rates)
+        operators = move_symbols, merge_blocks, delete_symbols, delete_blocks
+        weights = self.moving, self.merging, self.symbol_deletion, self.block_deletion
+        toolbox.register("mutate", mutate, operators=operators, weights=weights)
         statistics = tools.Statistics(lambda partition: partition.fitness.wvalues[0])
         statistics.register("best", max)
         statistics.register("mean", lambda values: sum(values) / len(values))
@@ -160,7 +176,7 @@ class TBLStrategy(LearnStrategy):
             with _drawing_from(chance):
                 elite = tools.selBest(partitions, min(self.elite, self.population - 1))
                 parents = tools.selTournament(partitions, self.population - len(elite), self.tournament)
-                partitions = elite + algorithms.varAnd(parents, toolbox, self.crossover, 1)
+                partitions = elite + algorithms.varAnd(parents, toolbox, self.crossover, self.mutation)
 
         history = {name: [round(value, 6) for value in logbook.select(name)] for name in ("best", "mean", "blocks")}
         return list(fitting.values()), history
@@ -172,7 +188,8 @@ class TBLStrategy(LearnStrategy):
         used = np.zeros((len(blocks), quotients.symbols + 1), np.bool_)
         used[np.arange(len(blocks))[:, None], blocks] = True
         sizes = used[:, :-1].sum(axis=1)  # DELETED marks the last column
-        f1 = quotients.positive.accepted(rules) / quotients.positive.size
+        # Merging alone loses no sentence.
+        f1 = quotients.positive.accepted(rules) / quotients.positive.size if used[:, -1].any() else np.ones(len(sizes))
         f3 = quotients.negative.accepted(rules) / max(1, quotients.negative.size)
         f2 = np.where(sizes, 1 / np.maximum(sizes, 1), 0)
         for partition, value in zip(partitions, self.fitness(f1, f2, f3).tolist(), strict=True):
