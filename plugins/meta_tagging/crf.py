@@ -2,7 +2,7 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,11 @@ from pydantic import Field
 
 from meta_tagging.batch import Array, Batch, looked_up, numbered, positions
 from meta_tagging.features import Lexicon, Template, lexicon_of, templates_for, trait_values
-from meta_tagging.kernels import SparseRows, viterbi
+from meta_tagging.kernels import SparseRows, sparse_table, viterbi
 from meta_tagging.strategy import Decoder, Learned, TagStrategy, Training
 
 _FOLDS = 10
-_MOST_KEYS_IN_A_TABLE = 1 << 18
+_MOST_KEYS_IN_A_TABLE = 1 << 20
 _MOST_TAGS_FOR_GRADIENTS = 100
 _PERCEPTRON_PASSES = 6
 _GIVEN_TYPE = "type"
@@ -39,34 +39,46 @@ class CRFStrategy(TagStrategy):
         keys = _keys(batch, templates, values, vocabularies)
         known, numbers = zip(*(np.unique(row, return_inverse=True) for row in keys), strict=True)
         offsets = np.cumsum([0, *map(len, known)])
-        weights, transitions = self._train(np.array(numbers).T + offsets[:-1], training, offsets[-1])
-        record = {"templates": templates, "traits": vocabularies, "lexicons": _lexicons(batch, columns, slice(None))}
-        arrays = {"keys": np.concatenate(known), "offsets": offsets, "transitions": transitions}
-        return Learned(record, arrays | weights.stored("weights"))
+        rows, tags, weights, transitions = self._train(np.array(numbers).T + offsets[:-1], training)
+        used, rows = np.unique(rows, return_inverse=True)
+        lexicons = _lexicons(batch, columns, slice(None))
+        record = {
+            "templates": templates,
+            "traits": {trait: list(numbers) for trait, numbers in vocabularies.items()},
+            "lexicons": lexicons,
+            "words": batch.words,
+        }
+        arrays = {
+            "word_traits": _described(batch.words, vocabularies, lexicons),
+            "keys": np.concatenate(known)[used],
+            "offsets": np.searchsorted(used, offsets),
+            "transitions": transitions,
+        }
+        return Learned(record, arrays | sparse_table("weights", rows, tags, weights))
 
     def decoder(self, learned: Learned) -> Decoder:
         record, arrays = learned
-        templates, transitions, offsets = record["templates"], arrays["transitions"], arrays["offsets"]
+        templates, transitions = record["templates"], arrays["transitions"]
         vocabularies = {trait: numbered(values) for trait, values in record["traits"].items()}
-        weights = SparseRows.restored(arrays, "weights", len(arrays["keys"]), len(transitions))
-        finders = [_row_finder(arrays["keys"][first:end], first) for first, end in itertools.pairwise(offsets)]
+        word_numbers = numbered(record["words"])
+        weights = SparseRows(arrays, "weights", len(arrays["keys"]), len(transitions))
+        finders = [_row_finder(arrays["keys"][at:end], at) for at, end in itertools.pairwise(arrays["offsets"])]
 
         def decode(batch: Batch) -> Array:
-            lowered = [word.lower() for word in batch.words]
-            values = {
-                trait: looked_up(trait_values(trait, batch.words, lowered, record["lexicons"]), numbers)[batch.tokens]
-                for trait, numbers in vocabularies.items()
-            }
-            rows = [
+            numbers = looked_up(batch.words, word_numbers)
+            new = np.flatnonzero(numbers < 0)
+            traits = arrays["word_traits"][:, numbers]
+            traits[:, new] = _described([batch.words[at] for at in new.tolist()], vocabularies, record["lexicons"])
+            values = dict(zip(vocabularies, traits.take(batch.tokens, axis=1), strict=True))
+            rows = (
                 find(keys) for find, keys in zip(finders, _keys(batch, templates, values, vocabularies), strict=True)
-            ]
-            scores = weights.sums(np.array(rows), len(transitions))
-            return viterbi(scores, transitions, batch.starts)
+            )
+            return viterbi(weights.sums(rows, len(batch.tokens)), transitions, batch.starts)
 
         return decode
 
-    def _train(self, attributes: Array, training: Training, height: int) -> tuple[SparseRows, Array]:
-        """The weights of the attributes, which have a row for each token, and of the transitions."""
+    def _train(self, attributes: Array, training: Training) -> tuple[Array, Array, Array, Array]:
+        """Given each token's attributes by number: which attributes weigh how much for which tags, and transitions."""
         import pycrfsuite
 
         if training.tag_count <= _MOST_TAGS_FOR_GRADIENTS:
@@ -76,7 +88,7 @@ class CRFStrategy(TagStrategy):
         else:  # a pass costs the square of the number of tags, and the perceptron needs few
             trainer = pycrfsuite.Trainer("ap", {"max_iterations": _PERCEPTRON_PASSES}, False)
         trainer.set("feature.possible_transitions", True)
-        names = np.array(list(map(str, range(max(height, training.tag_count)))), object)
+        names = np.array(list(map(str, range(max(attributes.max() + 1, training.tag_count)))), object)
         for first, end in itertools.pairwise(training.batch.starts):
             trainer.append(names[attributes[first:end]].tolist(), names[training.tags[first:end]].tolist())
         with tempfile.TemporaryDirectory() as folder:
@@ -87,16 +99,25 @@ class CRFStrategy(TagStrategy):
         for (previous, tag), weight in model.transitions.items():
             transitions[int(previous), int(tag)] = weight
         rows, tags = np.array(list(model.state_features), np.int64).reshape(-1, 2).T
-        return SparseRows.of(rows, tags, np.array(list(model.state_features.values())), height), transitions
+        return rows, tags, np.array(list(model.state_features.values())), transitions
 
 
 def _row_finder(known: Array, first: int) -> Callable[[Array], Array]:
     """Maps a template's keys to their rows of weights, or to -1."""
-    if not len(known) or known[0] < 0 or known[-1] > _MOST_KEYS_IN_A_TABLE:
+    if not len(known) or known[-1] > _MOST_KEYS_IN_A_TABLE:
         return lambda keys: np.where((at := positions(keys, known)) < 0, -1, at + first)
-    table = np.full(known[-1] + 2, -1)
+    table = np.full(known[-1] + 2, -1, np.int32)
     table[known] = np.arange(len(known)) + first
     return lambda keys: table.take(keys, mode="clip")
+
+
+def _described(
+    words: Sequence[str], vocabularies: Mapping[str, Mapping[str, int]], lexicons: Mapping[str, Lexicon]
+) -> Array:
+    """A row for each trait, with the number of each word's value."""
+    lowered = [word.lower() for word in words]
+    rows = [looked_up(trait_values(trait, words, lowered, lexicons), known) for trait, known in vocabularies.items()]
+    return np.array(rows, np.int32)
 
 
 def _word_traits(templates: Sequence[Template]) -> list[str]:
@@ -110,7 +131,7 @@ def _lexicons(batch: Batch, columns: Mapping[str, Array], tokens: Array | slice)
 
 def _held_out_traits(
     batch: Batch, columns: Mapping[str, Array], traits: Sequence[str]
-) -> tuple[dict[str, list[str]], dict[str, Array]]:
+) -> tuple[dict[str, dict[str, int]], dict[str, Array]]:
     """Each trait's values, and each token's by number.
 
     A sentence is described by the lexicons of the other folds. Its rare words are then unknown, as in new text, and
@@ -128,12 +149,12 @@ def _held_out_traits(
         for trait, known in numbers.items():
             found = [known.setdefault(value, len(known)) for value in trait_values(trait, words, lowered, lexicons)]
             values[trait][inside] = np.array(found)[tokens]
-    return {trait: list(known) for trait, known in numbers.items()}, values
+    return numbers, values
 
 
 def _keys(
     batch: Batch, templates: Sequence[Template], values: Mapping[str, Array], vocabularies: Mapping[str, Sized]
-) -> list[Array]:
+) -> Iterator[Array]:
     """For each template, a number for each token that tells what the template sees there."""
     values = {**values, **({} if batch.types is None else {_GIVEN_TYPE: batch.types})}
     # 0 is outside the sentence, and 1 a value that training never saw.
@@ -142,10 +163,8 @@ def _keys(
     seen = {(trait, offset) for template in templates for trait, offset in template}
     neighbours = {offset: batch.neighbours(offset) for offset in {offset for _, offset in seen}}
     digits = {(trait, offset): codes[trait][neighbours[offset]] for trait, offset in seen}
-    keys = []
     for (trait, offset), *others in templates:
         key = digits[trait, offset]
         for trait, offset in others:
             key = key * bases[trait] + digits[trait, offset]
-        keys.append(key)
-    return keys
+        yield key

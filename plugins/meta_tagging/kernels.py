@@ -1,58 +1,59 @@
 """The two hot loops that all taggers share: adding up sparse weights, and the Viterbi search."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from meta.core.kernels import kernel
 from meta_tagging.batch import Array
 
+_BLOCK = 16
+_CELLS_WORTH_COMPILING = 5_000
 _STEPS_WORTH_COMPILING = 100_000
 
 
-class SparseRows(NamedTuple):
-    """A table with a column for each tag, in compressed rows. Unsigned indices spare compiled code a test."""
+def sparse_table(name: str, rows: Array, tags: Array, values: Array) -> dict[str, Array]:
+    """The arrays that store a table with a column for each tag, given its cells that are not 0."""
+    order = np.lexsort((tags, rows))
+    cells: dict[str, Array]
+    cells = {"rows": rows.astype(np.int32), "tags": tags.astype(np.int16), "values": values.astype(np.float32)}
+    return {f"{name}_{field}": array[order] for field, array in cells.items()}
 
-    starts: Array
-    tags: Array
-    values: Array
 
-    @classmethod
-    def of(cls, rows: Array, tags: Array, values: Array, height: int) -> "SparseRows":
-        order = np.lexsort((tags, rows))
-        starts = np.searchsorted(rows[order], np.arange(height + 1))
-        return cls(starts.astype(np.uint32), tags[order].astype(np.uint16), values[order].astype(np.float32))
+class SparseRows:
+    """A stored table, laid out for adding up rows: in blocks of tags that the processor adds at once, none all 0."""
 
-    def stored(self, name: str) -> dict[str, Array]:
-        return {f"{name}_{field}": array for field, array in self._asdict().items()}
+    def __init__(self, arrays: Mapping[str, Array], name: str, height: int, width: int) -> None:
+        rows, self.tags, self.values = (arrays[f"{name}_{field}"] for field in ("rows", "tags", "values"))
+        self._width, self._across = width, -(-width // _BLOCK)
+        # Compiled code checks no index, so a damaged file must be caught here: this raises if one is out of range.
+        np.ravel_multi_index((rows, self.tags), (height, width))
+        blocks, block_of = np.unique(rows.astype(np.int64) * self._across + self.tags // _BLOCK, return_inverse=True)
+        # Unsigned indices spare compiled code a test. Row numbers are one higher, so that -1 finds an empty row.
+        self._starts = np.searchsorted(blocks // self._across, np.arange(-1, height + 1)).astype(np.uint32)
+        self._places = (blocks % self._across).astype(np.uint8)
+        self._blocks = np.zeros((len(blocks), _BLOCK), np.float32)
+        self._blocks[block_of, self.tags % _BLOCK] = self.values
 
-    @classmethod
-    def restored(cls, arrays: Mapping[str, Array], name: str, height: int, width: int) -> "SparseRows":
-        starts, tags, values = (arrays[f"{name}_{field}"] for field in cls._fields)
-        # Compiled code checks no index, so a damaged file must be caught here.
-        ordered = starts.shape == (height + 1,) and starts[0] == 0 and (starts[1:] >= starts[:-1]).all()
-        if not (ordered and tags.shape == values.shape == (starts[-1],) and ((tags >= 0) & (tags < width)).all()):
-            raise ValueError(f"the arrays of {name} do not fit together")
-        return cls(starts.astype(np.uint32), tags.astype(np.uint16), values.astype(np.float32))
-
-    def sums(self, chosen: Array, width: int) -> Array:
-        """For each column of `chosen`, the sum of the rows that it lists; -1 stands for none."""
-        sums = np.zeros((chosen.shape[1], width))
-        add = _add_rows if chosen.size * min(width, 10) > _STEPS_WORTH_COMPILING else _add_rows.interpreted
-        add(np.ascontiguousarray(chosen, np.int64), *self, sums)
-        return sums
+    def sums(self, choices: Iterable[Array], items: int) -> Array:
+        """For each item, the sum of its rows. Each choice names a row for every item, or -1."""
+        sums = np.zeros((items, self._across, _BLOCK), np.float32)
+        add = _add_rows if items * self._across * _BLOCK > _CELLS_WORTH_COMPILING else _add_rows.interpreted
+        for rows in choices:
+            numbers = (rows + 1).astype(np.uint32)
+            if numbers.shape != (items,) or numbers.max() >= len(self._starts) - 1:
+                raise IndexError("there is no such row")
+            add(numbers, self._starts, self._places, self._blocks, sums)
+        return sums.reshape(items, -1)[:, : self._width]
 
 
 @kernel
-def _add_rows(chosen: Array, starts: Array, tags: Array, values: Array, sums: Array) -> None:
-    for item in range(chosen.shape[1]):
-        total = sums[item]
-        for choice in range(chosen.shape[0]):
-            row = chosen[choice, item]
-            if row >= 0:
-                for at in range(starts[row], starts[row + 1]):
-                    total[tags[at]] += values[at]
+def _add_rows(rows: Array, starts: Array, places: Array, blocks: Array, sums: Array) -> None:
+    for item in range(len(rows)):
+        for block in range(starts[rows[item]], starts[rows[item] + np.uint32(1)]):
+            place = places[block]
+            for tag in range(_BLOCK):
+                sums[item, place, tag] += blocks[block, tag]
 
 
 def viterbi(scores: Array, transitions: Array, starts: Array, scales: Array | None = None) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from meta_tagging.batch import Array, Batch, positions, tally
-from meta_tagging.kernels import SparseRows
+from meta_tagging.kernels import SparseRows, sparse_table
 
 _CODE_BITS = 21
 _EDGE = 0x110000
@@ -31,7 +31,7 @@ def count_weights(batch: Batch, tags: Array, order: int, name: str) -> dict[str,
     width = int(tags.max()) + 1
     pairs, counts = np.unique(batch.tokens * width + tags, return_counts=True)
     words, roles = np.divmod(pairs, width)
-    arrays = SparseRows.of(words, roles, counts, len(batch.words)).stored(f"{name}_words")
+    arrays = sparse_table(f"{name}_words", words, roles, counts)
     spelt = [batch.words[word] for word in words]
     letter_roles = np.repeat(roles, [len(word) + 1 for word in spelt])
     for length, grams in enumerate(_grams(spelt, order), 1):
@@ -53,7 +53,7 @@ class WordWeights:
             tables = (np.pad(table, ((0, 1), (0, 0))) for table in (counts, np.add.reduceat(counts, firsts)))
             self._levels.append((grams, contexts, *tables))
         self.width = self._levels[0][2].shape[1]
-        self._words = SparseRows.restored(arrays, f"{name}_words", words, self.width)
+        self._words = SparseRows(arrays, f"{name}_words", words, self.width)
         self.totals = np.bincount(self._words.tags, self._words.values, self.width)
         # As Good and Turing found, new words are about as frequent as those seen once.
         self._novelty = np.bincount(self._words.tags, self._words.values == 1, self.width) + 0.5
@@ -62,7 +62,7 @@ class WordWeights:
         """Words' weights, from guesses that do not use their counts and from their numbers in training, or -1."""
         if known is None:
             return guesses
-        counts = self._words.sums(known[None], self.width)
+        counts = self._words.sums([known], len(known))
         weights = guesses + np.log(self._novelty)
         seen = counts > 0
         weights[seen] = np.log(counts[seen] + np.exp(weights[seen]))

@@ -59,7 +59,7 @@ def side_by_side(data, files):
     for column, (name, train) in itertools.product(("upos", "deprel"), systems.items()):
         with tempfile.TemporaryDirectory() as folder:
             training_seconds, tag = best_time(functools.partial(train, training, column, folder), 1)
-            seconds, tags = best_time(functools.partial(tag, words), 1 if train is nltk_hmm else 5)
+            seconds, tags = best_time(functools.partial(tag, words), 1 if train is nltk_hmm else 15)
         truth = [tag for sentence in test for tag in sentence.column(column)]
         right = sum(a == b for a, b in zip(itertools.chain(*tags), truth, strict=True))
         figures = f"{right / len(truth):.2%}  {len(truth) / seconds:9,.0f} words/s  trained in {training_seconds:.2f} s"

@@ -16,6 +16,7 @@ TREEBANK = meta_corpora.path("treebank-train.conllu")
 @pytest.fixture(params=[0, 10**9], ids=["compiled", "interpreted"], autouse=True)
 def both_ways(request, monkeypatch):
     monkeypatch.setattr(kernels, "_STEPS_WORTH_COMPILING", request.param)
+    monkeypatch.setattr(kernels, "_CELLS_WORTH_COMPILING", request.param)
 
 
 def test_viterbi_equals_trying_every_sequence():
@@ -78,9 +79,10 @@ def test_our_decoding_of_the_crf_equals_crfsuites(tmp_path):
     sentences = list(read_conllu(TREEBANK))
     batch = Batch.of([sentence.column("form") for sentence in sentences])
     generator = np.random.default_rng(0)
-    tags = generator.integers(4, size=len(batch.tokens))
+    tags = generator.integers(20, size=len(batch.tokens))
     attributes = np.column_stack([batch.tokens, len(batch.words) + generator.integers(30, size=len(tags))])
-    weights, transitions = CRFStrategy()._train(attributes, Training(batch, tags, None), attributes.max() + 1)
+    *cells, transitions = CRFStrategy()._train(attributes, Training(batch, tags, None))
+    weights = kernels.SparseRows(kernels.sparse_table("x", *cells), "x", attributes.max() + 1, 20)
     trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.1, "c2": 0.7, "max_iterations": 60}, verbose=False)
     trainer.set("feature.possible_transitions", True)
     items = [rows.astype(str).tolist() for rows in np.split(attributes, batch.starts[1:-1])]
@@ -89,4 +91,4 @@ def test_our_decoding_of_the_crf_equals_crfsuites(tmp_path):
     trainer.train(path := str(tmp_path / "model"))
     with (theirs := pycrfsuite.Tagger()).open(path):
         expected = [int(tag) for rows in items for tag in theirs.tag(rows)]
-    assert kernels.viterbi(weights.sums(attributes.T, 4), transitions, batch.starts).tolist() == expected
+    assert kernels.viterbi(weights.sums(attributes.T, len(tags)), transitions, batch.starts).tolist() == expected

@@ -103,10 +103,10 @@ def test_taggers_of_the_first_version_tag_as_they_did(strategy):
         assert Tagger.load(STORED / f"{strategy}.npz").tag(words) == tags
 
 
-@pytest.mark.parametrize("array", ["weights_tags", "weights_starts"])
+@pytest.mark.parametrize("array", ["weights_tags", "weights_rows"])
 def test_indices_out_of_range_never_reach_compiled_code(array, tmp_path):
     with loading_model(STORED / "crf.npz", "tagger", 1) as (record, arrays):
-        arrays[array][-1] += 500
+        arrays[array][-1] += 5000
     save_model(tmp_path / "bad.npz", "tagger", 1, record, arrays)
     with pytest.raises(MetaError, match="not a whole tagger"):
         Tagger.load(tmp_path / "bad.npz")

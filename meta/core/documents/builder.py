@@ -11,7 +11,7 @@ from meta.core.files import extension
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
 
-PART_SIZE = 1 << 21
+PART_SIZE = 1 << 20
 """A text with more characters than this is read in parts."""
 
 

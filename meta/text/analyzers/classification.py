@@ -19,7 +19,7 @@ from meta.core.saving import loading_model, save_model
 from meta.core.scores import LabelScore, label_scores
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
 from meta.text.analyzers.labels import HOW_TO_LABEL, labels_of
-from meta.text.analyzers.weights import Array, document_frequencies
+from meta.text.analyzers.weights import Array, document_frequencies, one_thread
 from meta.text.filters.base import Filter, filters
 from meta.text.terms import TermMatrix, Terms
 
@@ -58,7 +58,8 @@ class Classifier(Analyzer):
         counts, names, labels = _labelled(matrix)
         seen = _worth_learning(counts)
         vocabulary = [matrix.terms[column] for column in seen]
-        return ClassifierModel(self, terms, vocabulary, names, self.fit(counts[:, seen], labels, seed))
+        with one_thread():
+            return ClassifierModel(self, terms, vocabulary, names, self.fit(counts[:, seen], labels, seed))
 
     def cross_validate(self, matrix: TermMatrix, seed: int = 0, jobs: int | None = None) -> Analysis:
         """Predict each document's label with a model that has not seen it. Every fold gets its share of each label."""
@@ -77,8 +78,9 @@ class Classifier(Analyzer):
             return np.asarray(present[self.probabilities(learned, held_out[:, seen]).argmax(axis=1)])
 
         guessed = np.empty_like(labels)
-        for fold, found in enumerate(map_ordered(guesses, range(folds), jobs)):
-            guessed[fold_of == fold] = found
+        with one_thread():
+            for fold, found in enumerate(map_ordered(guesses, range(folds), jobs)):
+                guessed[fold_of == fold] = found
         sources = [source for source in matrix.sources if source.label]
         method = f"{analyzers.name_of(self)}, cross-validated in {folds} folds"
         return _scored(sources, [names[label] for label in guessed], method, len(matrix.sources) - len(sources))

@@ -19,7 +19,7 @@ from meta.core.documents.document import DataSource
 from meta.core.errors import MetaError
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
 from meta.text.analyzers.labels import labels_of
-from meta.text.analyzers.weights import Array, document_frequencies, tf_idf, topical_weights
+from meta.text.analyzers.weights import Array, document_frequencies, one_thread, tf_idf, topical_weights
 from meta.text.terms import summed_rows
 
 if TYPE_CHECKING:
@@ -66,8 +66,8 @@ class Clusterer(Analyzer):
             problem = f"{self.clusters} clusters need as many documents with words, and there are {len(sources)}"
             raise MetaError(problem, "Ask for fewer with --clusters; if each line is a document, add --format lines.")
         vectors = tf_idf(counts, topical_weights(counts))
-        points = _latent(vectors, self.dimensions or self.clusters + 2, seed)
-        with warnings.catch_warnings(action="ignore"):  # of equal documents, which leave clusters empty
+        with one_thread(), warnings.catch_warnings(action="ignore"):  # of equal documents, which leave clusters empty
+            points = _latent(vectors, self.dimensions or self.clusters + 2, seed)
             found, merges = self.partition(points, seed)
         _, first, found, sizes = np.unique(found, return_index=True, return_inverse=True, return_counts=True)
         numbers = np.argsort(np.lexsort((first, -sizes)))[found]

@@ -1,5 +1,6 @@
 """From counts to vectors."""
 
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,15 @@ Array: TypeAlias = NDArray[Any]
 _WEIGHT_WITHOUT_BURSTS = 0.1
 _DOCUMENTS_TO_TRUST = 10
 """The burstiness of a word in this many documents counts half."""
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """scikit-learn's threads gain nothing on such small dense arrays, and on a busy machine they lose much."""
+    import sklearn  # noqa: F401  # only a library that is loaded can be limited
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1)
+    return limit
 
 
 def document_frequencies(counts: csr_array) -> Array:
