@@ -32,7 +32,8 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
 
             count = max(1, len(list(itertools.takewhile(lambda path: extension(path) == ".gr", paths))))
             if extra := paths[count + bool(then) :]:
-                raise click.UsageError(f"Got an unexpected extra argument ({extra[0]}).")
+                hint = " To name an output file, use -o." * ("output" in options)
+                raise click.UsageError(f"Got an unexpected extra argument ({extra[0]}).{hint}")
             if then:
                 options |= {then: paths[count] if paths[count:] else None, "encoding": encoding}
             return command(grammar=load_grammar(paths[:count], grammar_format, encoding), **options)

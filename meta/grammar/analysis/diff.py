@@ -111,7 +111,7 @@ def _by_listing(first: Grammar[Any], second: Grammar[Any], bound: int) -> Differ
     lists: list[list[Sentence]] = []
     complete = bound
     for grammar in first, second:
-        lists.append(listed := [])
+        lists.append(listed := list[Sentence]())
         whole = False
         with contextlib.suppress(UndecidedError):
             listed.extend(itertools.islice(all_sentences(grammar, bound), _MOST_LISTED))

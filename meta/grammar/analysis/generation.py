@@ -25,6 +25,8 @@ USUAL_LONGEST = 20
 _PATIENCE = 300
 """So many repeats in a row mean that chance will bring little that is new."""
 _MOST_REMEMBERED = 100_000
+_USUAL_WORK = 5e8
+"""What lengths that nobody asked for may cost: a few seconds."""
 
 
 class NoSentenceError(MetaError):
@@ -149,14 +151,16 @@ def _by_probability(grammar: Grammar[Any], random: Random) -> Iterator[list[Leaf
         else:
             credit += 0.05
             yield leaves
-    yield from _by_weight(grammar, range(min(MAX_LENGTH, max(_usual_lengths(grammar)) + 200) + 1), random)
+    yield from _by_weight(grammar, None, random)
 
 
-def _by_weight(grammar: Grammar[Any], allowed: range, random: Random) -> Iterator[list[Leaf]]:
-    """By probability, given that the length is allowed."""
+def _by_weight(grammar: Grammar[Any], allowed: range | None, random: Random) -> Iterator[list[Leaf]]:
+    """By probability, given that the length is allowed or, by default, within 200 tokens of the least."""
     from meta.grammar.analysis.lengths import LengthTable
 
     table = grammar.derived(LengthTable)
+    least = grammar.derived(Outline).least_length or 0
+    allowed = allowed or range(max(least, min(least + 200, table.reach(_USUAL_WORK))) + 1)
     weights = table.log_weights(allowed)
     if (top := max(weights)) == -math.inf:
         raise no_sentence(allowed)
@@ -174,7 +178,7 @@ def _counting_table(grammar: Grammar[Any]) -> "LengthTable":
 def _by_length(grammar: Grammar[Any], allowed: range | None, random: Random, varied: bool) -> Iterator[list[Leaf]]:
     wanted = allowed or _usual_lengths(grammar)
     outline, table = grammar.derived(Outline), grammar.derived(_counting_table)
-    candidates = allowed or range(max(*wanted, outline.least_length or 0) + 1)
+    candidates = allowed or range(max(min(max(wanted), table.reach(_USUAL_WORK)), outline.least_length or 0) + 1)
     lengths = [n for n, weight in zip(candidates, table.log_weights(candidates), strict=True) if weight > -math.inf]
     if not lengths:
         raise no_sentence(candidates)

@@ -4,6 +4,7 @@ This is the recursive method of Hickey and Cohen (1983), "Uniform random generat
 language", on the Chomsky normal form, with logarithms of weights in place of counts.
 """
 
+import math
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
@@ -71,6 +72,10 @@ class LengthTable:
         self._pair_weights = [np.empty(0), np.empty(0)]  # by length and pair
         self._lotteries: list[dict[tuple[int, int], Lottery[Any]]] = [{}, {}]  # by whether rules count alike
 
+    def reach(self, work: float = _MOST_WORK) -> int:
+        """The greatest length to which the table grows within so many operations."""
+        return int(min(math.sqrt(2 * work / (len(self._free) + 1)), work / 30 / (len(self._rule_pairs) + 1)))
+
     def log_weights(self, lengths: Sequence[int]) -> list[float]:
         """The weight of all sentences of each length: minus infinity where there are none."""
         self._extend(max(lengths, default=0))
@@ -80,7 +85,7 @@ class LengthTable:
         done = len(self._pair_weights)
         if longest < done:
             return
-        if len(self._free) * longest**2 / 2 > _MOST_WORK or len(self._rule_pairs) * longest > _MOST_WORK / 30:
+        if longest > self.reach():
             raise MetaError(
                 f"sentences of {longest} tokens are too long for so large a grammar", "Ask for shorter ones."
             )

@@ -54,7 +54,7 @@ class CYKTable:
             bars = ["─" * (width + 2) for width in widths[:count]]
             return f"{' ' * len(rows[0][0])} {marks[0]}{marks[1].join(bars)}{marks[2]}"
 
-        lines = []
+        lines: list[str] = []
         for label, cells in rows:
             lines += [rule(len(cells), "├┼┐" if lines else "┌┬┐"), line(label, cells, "│")]
         return "\n".join([*lines, rule(len(tokens), "└┴┘"), line("", tokens, " ")])

@@ -126,7 +126,7 @@ def tree_svg(tree: Tree) -> str:
 
 def tree_tex(tree: Tree) -> str:
     """A `forest` environment, for a document that has `\\usepackage{forest}`."""
-    lines = []
+    lines: list[str] = []
     pending: list[tuple[int, _Box | None]] = [(0, tree.fold(_box))]
     while pending:
         depth, box = pending.pop()

@@ -67,7 +67,7 @@ class _Writer:
 
     def _reached(self, head: Symbol) -> set[Symbol]:
         """The nonterminals with which a symbol's yield can begin."""
-        reached, pending = set(), [head]
+        reached, pending = set[Symbol](), [head]
         while pending:
             for first in {tail[0] for tail in self._tails[pending.pop()]} - reached:
                 if first in self._tails:
