@@ -4,6 +4,7 @@ import click
 
 from meta.cli.grammar_argument import grammar_argument, grammar_format_option, load_grammar
 from meta.cli.options import encoding_option, json_option, output_option
+from meta.cli.train import train
 
 if TYPE_CHECKING:
     from meta.grammar.analysis.check import Findings
@@ -20,6 +21,9 @@ _bound_option = click.option(
 @click.group("grammar")
 def grammar_commands() -> None:
     """Show, check, convert, compare and train grammars."""
+
+
+grammar_commands.add_command(train)
 
 
 @grammar_commands.command()

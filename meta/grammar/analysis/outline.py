@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
+from meta.core.graphs import components
 from meta.grammar.analysis.tokens import Leaf, leaf
 from meta.grammar.model.grammar import Grammar
 
@@ -110,11 +111,14 @@ class Outline:
                 pending += reversed(self.tails[self._shortest_rule[symbol]])
         return leaves
 
+    def _components(self) -> Iterator[set[int]]:
+        """The useful symbols, in groups that derive each other, the lowest first."""
+        return components({head: [s for rule in self.rules_of[head] for s in self.tails[rule]] for head in self.ways})
+
     def longest(self) -> float:
         """The length of the longest sentence: infinity if there is no bound, and -1 if there is no sentence."""
-        below = {head: [s for rule in self.rules_of[head] for s in self.tails[rule]] for head in self.ways}
         longest: dict[int, int] = {}
-        for group in _cycles(below):
+        for group in self._components():
             tails = [self.tails[rule] for head in group for rule in self.rules_of[head]]
             # Each tail as its tokens from outside the group, and its number of symbols within.
             shapes = [(sum(longest.get(s, 0) for s in tail), sum(s in group for s in tail)) for tail in tails]
@@ -129,27 +133,32 @@ class Outline:
             return None
         return self._spell([], self._shortest_rule[min(self.starts, key=self.shortest.__getitem__)])
 
-    def probes(self) -> Iterator[list[Leaf]]:
-        """The shortest sentence through each rule."""
+    def probes(self, longest: int) -> Iterator[list[Leaf]]:
+        """The shortest sentence through each rule, where that has at most `longest` tokens."""
         for rule in self.useful_rules:
-            if self._length_through(rule) <= MAX_LENGTH:
+            if self._length_through(rule) <= longest:
                 yield self._spell(self._path(self.ways, self.heads[rule]), rule)
 
     def pumped(self, length: int, random: Random) -> Iterator[list[Leaf]]:
         """For each recursion, in random order, a sentence that repeats it for about `length` tokens."""
-        steps = [(rule, place) for rule in self.useful_rules for place in range(len(self.tails[rule]))]
+        group_of = {symbol: group for group in self._components() for symbol in group}
+        steps = [
+            (rule, place)
+            for rule in self.useful_rules
+            for place, symbol in enumerate(self.tails[rule])
+            if symbol in group_of[self.heads[rule]]
+        ]
         random.shuffle(steps)
         ways_back: dict[int, dict[int, Way]] = {}
         for rule, place in steps:
             head, symbol = self.heads[rule], self.tails[rule][place]
             if symbol not in ways_back:
                 ways_back[symbol] = self._ways_from([symbol])
-            if back := ways_back[symbol].get(head):
-                gain = self._rule_length[rule] - self.shortest[symbol] + back.tokens
-                if gain and self._length_through(rule) + gain <= MAX_LENGTH:
-                    loop = [(rule, place), *self._path(ways_back[symbol], head)]
-                    path = self._path(self.ways, head) + loop * max(1, length // gain)
-                    yield self._spell(path, self._shortest_rule[head])
+            gain = self._rule_length[rule] - self.shortest[symbol] + ways_back[symbol][head].tokens
+            if gain and self._length_through(rule) + gain <= MAX_LENGTH:
+                loop = [(rule, place), *self._path(ways_back[symbol], head)]
+                path = self._path(self.ways, head) + loop * max(1, length // gain)
+                yield self._spell(path, self._shortest_rule[head])
 
     def covering(self, lengths: list[int], random: Random) -> Iterator[list[Leaf]]:
         """Few sentences that between them use every rule, each growing towards one of `lengths`."""
@@ -176,35 +185,3 @@ class Outline:
                     unused[self.heads[used]].pop(used, None)
                 slack = random.choice(lengths) - self._length_through(rule)
                 yield self._spell(path, rule, choose)
-
-
-def _cycles(successors: dict[int, list[int]]) -> Iterator[set[int]]:
-    """The strongly connected components, each after those that it leads to (Kosaraju's algorithm)."""
-    predecessors: dict[int, set[int]] = {node: set() for node in successors}
-    for node, following in successors.items():
-        for other in following:
-            predecessors[other].add(node)
-    placed: set[int] = set()
-    for root in sources_first(list(successors), predecessors):
-        group, pending = set(), [root]
-        while pending:
-            if (node := pending.pop()) not in placed:
-                placed.add(node)
-                group.add(node)
-                pending += successors[node]
-        if group:
-            yield group
-
-
-def sources_first(nodes: list[int], successors: dict[int, set[int]]) -> list[int]:
-    """The nodes, each before its successors as far as cycles allow."""
-    order, seen = [], set()
-    pending = [(node, False) for node in nodes]
-    while pending:
-        node, finished = pending.pop()
-        if finished:
-            order.append(node)
-        elif node not in seen:
-            seen.add(node)
-            pending += [(node, True), *((following, False) for following in successors[node])]
-    return order[::-1]

@@ -17,6 +17,7 @@ from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import TokenClass
 
 IDENTIFIED = 0.995
+_LONGEST_PROBE = 500
 
 
 @dataclass(frozen=True)
@@ -152,5 +153,7 @@ def probes(grammar: Grammar[Any], most: int, longest: int, seed: int) -> list[Se
     if not grammar.is_context_free:
         return []
     outline, random = grammar.derived(Outline), Random(seed)
-    drawn = itertools.chain(outline.probes(), itertools.islice(outline.pumped(2 * longest, random), most))
+    drawn = itertools.chain(
+        outline.probes(max(_LONGEST_PROBE, 2 * longest)), itertools.islice(outline.pumped(2 * longest, random), most)
+    )
     return list(dict.fromkeys(map(TokenSource(grammar, random).sentence, drawn)))

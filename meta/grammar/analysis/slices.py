@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from meta.core.errors import UndecidedError
-from meta.grammar.analysis.outline import Outline, sources_first
+from meta.core.graphs import sources_first
+from meta.grammar.analysis.outline import Outline
 from meta.grammar.model.grammar import Grammar
 
 NOTHING, ONCE, TWICE = 0, 1, 2

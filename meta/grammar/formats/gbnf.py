@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meta.core.errors import MetaError
+from meta.core.graphs import components
 from meta.grammar.formats.building import wrapped
 from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
 from meta.grammar.formats.patterns import (
@@ -54,7 +55,9 @@ class _Writer:
         }
         classes = [symbol for symbol in grammar.terminals if isinstance(symbol, TokenClass) and symbol in terminals]
         self._names = identifiers([*self._tails, *classes], "-", "rule", ["root"])
-        self._corners = {head: self._reached(head) for head in self._tails}
+        corners = {head: [tail[0] for tail in group] for head, group in self._tails.items()}
+        self._cycles = {head: group for group in components(corners) for head in group}
+        """For each symbol, those with which it can begin and which can begin with it."""
         self._wanted: list[Symbol] = []
         self._seen: set[Symbol] = set()
 
@@ -65,29 +68,19 @@ class _Writer:
             if symbol not in self._nullable:
                 return
 
-    def _reached(self, head: Symbol) -> set[Symbol]:
-        """The nonterminals with which a symbol's yield can begin."""
-        reached, pending = set[Symbol](), [head]
-        while pending:
-            for first in {tail[0] for tail in self._tails[pending.pop()]} - reached:
-                if first in self._tails:
-                    reached.add(first)
-                    pending.append(first)
-        return reached
-
     def lines(self) -> Iterator[str]:
         root = self._name(self._start) + "?" * (self._start in self._nullable) if self._start in self._tails else '""'
         yield f"root ::= {root}"
         for symbol in self._wanted:
             if isinstance(symbol, TokenClass):
                 yield f"{self._names[symbol]} ::= {_expression(nonempty(class_pattern(symbol, self._grammar)), symbol)}"
-            elif symbol in self._corners[symbol]:
+            elif any(tail[0] in self._cycles[symbol] for tail in self._tails[symbol]):
                 yield from self._without_left_recursion(symbol)
             else:
                 yield _rule(self._names[symbol], [self._text(tail) for tail in self._tails[symbol]])
 
     def _without_left_recursion(self, goal: Symbol) -> Iterator[str]:
-        cycle = [head for head in self._tails if head in self._corners[goal] and goal in self._corners[head]]
+        cycle = sorted(self._cycles[goal], key=self._names.__getitem__)
         rules = [(head, tail) for head in cycle for tail in self._tails[head]]
         name = self._names[goal]
         # What may follow once a corner has been read. No identifier has two hyphens in a row.
