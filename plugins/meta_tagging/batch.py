@@ -27,7 +27,7 @@ def looked_up(items: Iterable[str], numbers: Mapping[str, int]) -> Array:
 def positions(keys: Array, known: Array) -> Array:
     """Where each key is in the sorted array `known`, or -1."""
     at = np.searchsorted(known, keys)
-    return np.where(np.append(known, -1)[at] == keys, at, -1) if len(known) else np.full(len(keys), -1)
+    return np.where(known.take(at, mode="clip") == keys, at, -1) if len(known) else np.full(len(keys), -1)
 
 
 def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:

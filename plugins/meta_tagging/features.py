@@ -15,6 +15,9 @@ Lexicon: TypeAlias = Mapping[str, str]
 Template: TypeAlias = Sequence[tuple[str, int]]
 
 _UNKNOWN = "?"
+_LENGTHS = range(100)
+_STEM_CUTS = [tuple(range(length - 1, max(length - 7, 1), -1)) for length in _LENGTHS]
+_TAIL_CUTS = [tuple(range(1, min(length - 2, 12))) for length in _LENGTHS]
 _NOT_A_LETTER = re.compile(r"[\W\d_]")
 
 
@@ -40,16 +43,17 @@ def _shape(word: str) -> str:
 
 def _by_stem(word: str, lexicon: Lexicon) -> str:
     """The ending that is left after the longest known word that it starts with, and that word's tag."""
-    for cut in range(len(word) - 1, max(len(word) - 7, 1), -1):
-        if (tags := lexicon.get(word[:cut])) is not None:
-            return f"{word[cut:]} {tags.partition(' ')[0]}"
+    for cut in _STEM_CUTS[len(word)] if len(word) < len(_STEM_CUTS) else ():
+        if word[:cut] in lexicon:
+            return f"{word[cut:]} {lexicon[word[:cut]].partition(' ')[0]}"
     return _UNKNOWN
 
 
 def _by_tail(word: str, lexicon: Lexicon) -> str:
-    for cut in range(1, min(len(word) - 2, 12)):
-        if (tags := lexicon.get(word[cut:])) is not None:
-            return f"{word[:cut] if cut < 4 else ''} {tags.partition(' ')[0]}"
+    """The tag of the longest known word that it ends with, and what comes before that if it is short."""
+    for cut in _TAIL_CUTS[len(word)] if len(word) < len(_TAIL_CUTS) else ():
+        if word[cut:] in lexicon:
+            return f"{word[:cut] if cut < 4 else ''} {lexicon[word[cut:]].partition(' ')[0]}"
     return _UNKNOWN
 
 
@@ -67,7 +71,7 @@ def trait_values(name: str, words: Sequence[str], lowered: Sequence[str], lexico
         case "shape":
             return list(map(_shape, words))
         case "length":
-            return [str(min(len(word), 12)) for word in words]
+            return [str(length) if length < 12 else "12" for length in map(len, words)]
         case "all":
             return [lexicons[detail].get(word, _UNKNOWN) for word in lowered]
         case "best":

@@ -5,6 +5,7 @@ import pytest
 from lxml import html
 
 import meta_corpora
+from meta import Grammar
 
 TOPICS = meta_corpora.path("topics.tsv")
 
@@ -75,3 +76,12 @@ def test_bad_use_gets_a_message(meta, arguments, message):
     result = meta("text", *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("column", ["form", "upos"])
+def test_sentences_go_into_grammar_training(meta, column):
+    treebank = meta_corpora.path("treebank-test.conllu")
+    lines = meta("text", "sentences", treebank, "--column", column, "--max-length", 6).stdout
+    trained = meta("grammar", "train", "-", "--symbols", 2, "--iterations", 2, "-o", "trained.xml", input=lines)
+    assert trained.exit_code == 0
+    assert Grammar.load("trained.xml").accepts(lines.splitlines()[0])
