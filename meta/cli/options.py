@@ -60,7 +60,7 @@ class StrategyCommand(click.Command):
         chosen = [value for word, value in itertools.pairwise(words) if word == "--strategy"]
         fields = self._registry.load(chosen[-1] if chosen else self._default).model_fields
         taken = {flag for param in self.params for flag in param.opts}
-        ctx.meta[__name__] = [_field_option(name, field, taken) for name, field in fields.items()]
+        ctx.meta[__name__] = [field_option(name, field, taken) for name, field in fields.items()]
         return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
@@ -73,7 +73,7 @@ class StrategyCommand(click.Command):
         return super().invoke(ctx)
 
 
-def _field_option(name: str, field: Any, taken: set[str]) -> click.Option:
+def field_option(name: str, field: Any, taken: set[str]) -> click.Option:
     """An option that hands its text to pydantic, which converts and checks it."""
     flag = name.replace("_", "-")
     if f"--{flag}" in taken:
