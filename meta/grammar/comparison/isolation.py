@@ -73,7 +73,7 @@ class Sandbox:
         if any(line.startswith("Timeout (") for line in lines):  # how faulthandler's timer signs
             return Status.HUNG, "it went on past the time limit, and was ended"
         self.kill()
-        code = int(self._process.wait())
+        code = self._process.wait() or 0
         reason = f"its process was ended by signal {-code}" if code < 0 else f"its process ended with status {code}"
         return Status.CRASHED, f"{reason}: {lines[-1][:200]}" if lines and code >= 0 else reason
 

@@ -90,4 +90,4 @@ class CompleteSearch:
         head, left, right = candidates.T
         remaining = unused.sum() + (head == new) - unused[left] - unused[right] * (left != right)
         fresh = ~(candidates[:, None] == rules).all(axis=2).any(axis=1)
-        return candidates[fresh & (remaining <= 2 * later)]
+        return candidates.compress(fresh & (remaining <= 2 * later), axis=0)

@@ -4,7 +4,7 @@ A node is the offset of its row: its label, its weight, and a child for each tok
 the states found so far. Their other children are blue, and each is the root of a tree that is yet to be placed.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ def merge_greedily(
     `refused[state, token, other]` remembers conflicts, which no later merge can lift. Stops early when `effort` is
     spent or `refused` is full. Returns the number of states, whether it has finished, and the effort left.
     """
-    start = np.int64(0)  # a literal 0 would compile the callees a second time
+    start: Any = np.int64(0)  # a literal 0 would compile the callees a second time
     while effort > 0:
         best, best_cell, best_red = CONFLICT, start, start
         before = states
@@ -106,7 +106,7 @@ def merge_greedily(
                     effort -= 1
                     if refused[state, token, other]:
                         continue
-                    red = np.int64(reds[other])
+                    red: Any = np.int64(reds[other])
                     evidence, work = trial(table, width, cell, red, pairs, start, filled, start)
                     effort -= work
                     if evidence == CONFLICT:
@@ -151,7 +151,8 @@ def look_ahead(
     one. Neighbours share their first choices, so only the rest is undone. The table is left at the last hypothesis.
     """
     steps = choices.shape[1]
-    states, paired, count = np.int64(1), np.int64(0), np.int64(0)
+    zero: Any = np.int64(0)  # a literal 0 would compile the callees a second time
+    states, paired, count = zero + 1, zero, zero
     for row in range(len(choices)):
         shared = 0
         if row:
@@ -171,16 +172,16 @@ def look_ahead(
                 states, paired, count = marks[step, 0], marks[step, 1], marks[step, 2]
         for step in range(shared, steps):
             marks[step, 0], marks[step, 1], marks[step, 2] = states, paired, count
-            cell, state = np.int64(choices[row, step, 0]), choices[row, step, 1]
+            cell, state = zero + choices[row, step, 0], choices[row, step, 1]
             if state == states:
                 reds[states] = table[cell]
                 table[reds[states] + WEIGHT] += RED
                 states += 1
             else:
-                _, paired, count = fold(table, width, cell, np.int64(reds[state]), pairs, paired, filled, count)
+                _, paired, count = fold(table, width, cell, zero + reds[state], pairs, paired, filled, count)
                 for at in range(marks[step, 1], paired, 2):
                     table[pairs[at] + WEIGHT] += table[pairs[at + 1] + WEIGHT]
-        most, chosen = 0, np.int64(0)
+        most, chosen = 0, zero
         for state in range(states):
             for cell in range(reds[state] + CHILDREN, reds[state] + width):
                 weight = table[table[cell] + WEIGHT]
@@ -188,4 +189,4 @@ def look_ahead(
                     most, chosen = weight, cell
         heaviest[row] = chosen
         for state in range(states if chosen else 0):
-            evidence[row, state] = trial(table, width, chosen, np.int64(reds[state]), pairs, paired, filled, count)[0]
+            evidence[row, state] = trial(table, width, chosen, zero + reds[state], pairs, paired, filled, count)[0]

@@ -25,6 +25,7 @@ _SIBLING_MARGIN, _FIELD_MARGIN = 12, 30
 """How many bits a hypothesis may trail the best choice for the same node, and the best of all."""
 _RUNAWAY_BITS = 300
 _FINALISTS = 6
+_PATIENCE = 64
 _PROMISING, _CONVINCING = 1.15, 0.6
 """Bits of the automaton for each bit of the labels. One that merely memorises them takes about 1.3."""
 
@@ -63,10 +64,11 @@ class Search:
     def improvements(self, widest: int) -> Iterator[Automaton]:
         """Ever smaller automata, from ever wider beams."""
         found, width, crowded = self.best, min(_FIRST_WIDTH, widest), True
+        shortest = self._size(self.best)
         while True:
             for automaton in self._repairs(found):
-                if automaton.states < self.best.states:
-                    self.best = automaton
+                if automaton.states <= self.best.states and (size := self._size(automaton)) < shortest:
+                    self.best, shortest = automaton, size
                     yield automaton
             if self._run.expired or not crowded or self._cost(self.best) < _CONVINCING:
                 return
@@ -75,6 +77,10 @@ class Search:
             crowded &= width < widest
             width = min(width * _WIDENING, widest)
 
+    def _size(self, automaton: Automaton) -> tuple[int, int]:
+        """Its states and then, as small samples often fit several with as many, the transitions of its grammar."""
+        return automaton.states, len(self._examples.traffic(automaton, negative_too=False))
+
     def _cost(self, automaton: Automaton) -> float:
         """The bits that describe an automaton, whose states have no names, as a share of those of the labels."""
         states = automaton.states
@@ -82,14 +88,13 @@ class Search:
         return (states + transitions * math.log2(states + 1) - math.lgamma(states) / math.log(2)) / self._label_bits
 
     def _repairs(self, automaton: Automaton) -> Iterator[Automaton]:
-        """The automaton, then smaller ones: each keeps most of the busiest transitions, and merges the rest anew."""
+        """The automaton, then others no larger: each keeps most of the busiest transitions, and merges the rest anew."""
         yield automaton
         cost = self._cost(automaton)
         # The more data stands behind each state, the sooner a flaw shows.
-        patience = min(64, 2 + int(200 * cost)) if cost < _PROMISING else 0
-        failures = 0
+        patience = 2 + int(1500 * cost**2) if cost < _CONVINCING else _PATIENCE if cost < _PROMISING else 0
+        failures, busiest = 0, self._busiest(automaton)
         while failures < patience:
-            busiest = [cell for cell, _ in self._examples.traffic(automaton).most_common()]
             risk = self._random.choice([0.025, 0.05, 0.1, 0.15])
             dropped = {node for node in automaton.reds[: automaton.states].tolist() if self._random.random() < risk}
             kept = {
@@ -100,12 +105,13 @@ class Search:
             other = self._examples.tree(kept)
             if not other.merge_greedily(self._run.deadline):
                 return
-            failures += 1
-            if other.states < automaton.states:
-                failures = 0
-                yield other
+            failures = 0 if other.states < automaton.states else failures + 1
             if other.states <= automaton.states:
-                automaton = other
+                automaton, busiest = other, self._busiest(other)
+                yield other
+
+    def _busiest(self, automaton: Automaton) -> list[int]:
+        return [cell for cell, _ in self._examples.traffic(automaton).most_common()]
 
     def _beam_search(self, width: int) -> tuple[Automaton, bool]:
         """The smallest automaton that a beam leads to, and whether the beam was ever too narrow."""

@@ -44,10 +44,14 @@ class Partition:
         return int(alive[int(random.random() * len(alive))]) if len(alive) else 0
 
 
-def random_partition(symbols: int) -> Partition:
-    """Into a number of blocks whose logarithm is uniform: nobody knows how many the language needs."""
-    count = int((symbols + 1) ** random.random())
-    return Partition(np.array(random.choices(range(count), k=symbols), np.int32))
+def random_partition(symbols: int, may_delete: bool) -> Partition:
+    """Nobody knows how many blocks the language needs, or how wide its symbols are, so every scale is as likely."""
+    kept = round(symbols ** random.uniform(0.3, 1)) if may_delete else symbols
+    count = max(1, round(kept ** random.uniform(0.3, 1)))
+    blocks = np.full(symbols, DELETED, np.int32)
+    gaps = [DELETED] * ((count + 1) // 2) if may_delete else []
+    blocks[:kept] = random.choices([*range(count), *gaps], k=kept)
+    return Partition(blocks)
 
 
 def cross(one: Partition, other: Partition) -> tuple[Partition, Partition]:
@@ -60,19 +64,21 @@ def cross(one: Partition, other: Partition) -> tuple[Partition, Partition]:
 
 
 def mutate(partition: Partition, operators: Sequence[Mutation], weights: Sequence[float]) -> tuple[Partition]:
-    """Apply one operator, mostly to one symbol but now and then to many: a large table would otherwise take too long."""
+    """Apply one operator, mostly to one symbol but now and then to many: a large table would take too long."""
     alive = (partition.blocks != DELETED).nonzero()[0].tolist()
     if not alive:
-        return (random_partition(len(partition.blocks)),)
+        return (random_partition(len(partition.blocks), may_delete=True),)
     chosen = random.choices(alive, k=int(len(alive) ** random.random() ** 3))
     random.choices(operators, weights)[0](partition.blocks, chosen, alive)
     return (partition,)
 
 
 def move_symbols(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:
-    """Any symbol, deleted or not, may join a chosen one. Narrow ones come first and are favoured: all rest on them."""
+    """Any symbol, deleted or not, may join a chosen one, or now and then a block that is likely to be new."""
     for symbol in chosen:
-        blocks[int(random.random() ** 2 * len(blocks))] = blocks[symbol]
+        # Narrow symbols come first, and are favoured because all others rest on them.
+        moved = int((len(blocks) + 1) ** random.random()) - 1
+        blocks[moved] = blocks[symbol] if random.random() < 0.8 else random.randrange(len(blocks))
 
 
 def merge_blocks(blocks: Blocks, chosen: list[int], alive: list[int]) -> None:

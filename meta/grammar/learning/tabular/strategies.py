@@ -61,27 +61,29 @@ class TBLStrategy(LearnStrategy):
     """Partitions in a generation."""
     generations: int = Field(1000, ge=0)
     """The most generations in a restart."""
-    patience: int = Field(25, ge=1)
+    patience: int = Field(20, ge=1)
     """End a restart after so many generations without a better fitness."""
-    restarts: int = Field(4, ge=1)
+    restarts: int = Field(24, ge=1)
     """Independent populations."""
+    table_every: int = Field(8, ge=1)
+    """Of so many restarts, the first has the whole table among its random partitions."""
     tournament: int = Field(3, ge=1)
     """Partitions that compete to be a parent."""
     elite: int = Field(1, ge=0)
     """The best partitions that pass to the next generation unchanged."""
-    crossover: float = Field(0.2, ge=0, le=1)
+    crossover: float = Field(0.3, ge=0, le=1)
     """The chance that two parents exchange blocks."""
     mutation: float = Field(1, ge=0, le=1)
     """The chance that a child mutates."""
-    moving: float = Field(0.3, gt=0, le=1)
+    moving: float = Field(0.6, gt=0, le=1)
     """The weight, among mutations, of moving symbols to other blocks."""
-    merging: float = Field(0.7, ge=0, le=1)
+    merging: float = Field(0.4, ge=0, le=1)
     """The weight of merging blocks."""
     symbol_deletion: _SymbolDeletion = 0
     block_deletion: _BlockDeletion = 0
     c1: float = Field(1, gt=0, allow_inf_nan=False)
     """The weight in the fitness of the share of positives accepted."""
-    c2: float = Field(0.1, ge=0, allow_inf_nan=False)
+    c2: float = Field(0.01, ge=0, allow_inf_nan=False)
     """The weight of having few blocks."""
     merge_terminals: _MergeTerminals = False
     merge_tails: _MergeTails = False
@@ -116,32 +118,53 @@ class TBLStrategy(LearnStrategy):
             return
         histories: list[History] = []
         run.account.update({"table symbols": quotients.symbols, "table rules": len(table.rules), "history": histories})
-        seeds = (f"{run.seed} {restart}" for restart in range(self.restarts) if not (restart and run.expired))
         shortest = math.inf
-        for grammar, history in run.map(functools.partial(self._restart, quotients, run.deadline), seeds):
+        restart = functools.partial(self._restart, quotients, run.deadline, run.seed)
+        for grammar, history in run.map(restart, range(self.restarts)):
             histories.append(history)
-            if written_length(grammar) < shortest:
+            if grammar is not None and written_length(grammar) < shortest:
                 shortest = written_length(grammar)
                 yield grammar
             run.progress(f"restart {len(histories)} of {self.restarts}")
             if run.expired:
                 return
 
-    def _restart(self, quotients: Quotients, deadline: Deadline, seed: str) -> tuple[Grammar[Any], History]:
-        fitting, history = self._evolve(quotients, deadline, random.Random(seed))
+    def _restart(
+        self, quotients: Quotients, deadline: Deadline, seed: int, number: int
+    ) -> tuple[Grammar[Any] | None, History]:
+        chance = random.Random(f"{seed} {number}")
+        may_delete = bool(self.symbol_deletion or self.block_deletion)
+        with _drawing_from(chance):
+            partitions = [random_partition(quotients.symbols, may_delete) for _ in range(self.population)]
+        fitting = {}
+        # The table itself always fits, and so crowds out the small partitions that might have grown into the language.
+        if number % self.table_every == 0:
+            partitions[0] = Partition(np.arange(quotients.symbols, dtype=np.int32))
+            fitting[quotients.symbols] = partitions[0].blocks
+        history = self._evolve(partitions, fitting, quotients, deadline, chance)
+        smallest = [fitting[size] for size in sorted(fitting)[: self.finalists]]
+        if not smallest:
+            return None, history
         if not self.prune:
-            return quotients.grammar(quotients.distinct_rules(fitting[-1]), inline=False), history
+            return quotients.grammar(quotients.distinct_rules(smallest[0]), inline=False), history
         # Normal form spends blocks on terminals and on parts of rules, so the fewest need not read the simplest.
         pruning = Deadline(deadline.remaining + GRACE_SECONDS / 3)
         grammars = (
             quotients.grammar(needed_rules(quotients.distinct_rules(blocks), quotients.positive, pruning), inline=True)
-            for blocks in fitting[: -self.finalists - 1 : -1]
-            if blocks is fitting[-1] or not deadline.expired
+            for blocks in smallest
+            if blocks is smallest[0] or not deadline.expired
         )
         return min(grammars, key=written_length), history
 
-    def _evolve(self, quotients: Quotients, deadline: Deadline, chance: random.Random) -> tuple[list[Blocks], History]:
-        """The partitions that fitted the sample, one for each record in the number of blocks, and the history."""
+    def _evolve(
+        self,
+        partitions: list[Partition],
+        fitting: dict[int, Blocks],
+        quotients: Quotients,
+        deadline: Deadline,
+        chance: random.Random,
+    ) -> History:
+        """Breed, and keep in `fitting` a partition that fits the sample for each number of blocks that was met."""
         toolbox = base.Toolbox()
         toolbox.register("clone", Partition.clone)
         toolbox.register("mate", cross)
@@ -153,22 +176,15 @@ class TBLStrategy(LearnStrategy):
         statistics.register("mean", lambda values: sum(values) / len(values))
         logbook = tools.Logbook()
 
-        # The table itself accepts the positives and nothing else, so one partition that fits is known from the start.
-        fitting = {quotients.symbols: np.arange(quotients.symbols, dtype=np.int32)}
-        fewest = quotients.symbols
-        with _drawing_from(chance):
-            partitions = [Partition(fitting[fewest]), *(random_partition(fewest) for _ in range(self.population - 1))]
         record, improved = -np.inf, 0
         step = max(1, _RULES_PER_CALL // quotients.size)
         for generation in range(self.generations):
             for first in range(0, len(partitions), step):
                 if not deadline.expired:
-                    size, blocks = self._evaluate(partitions[first : first + step], quotients)
-                    if size <= fewest:
-                        fewest, fitting[size] = size, blocks
+                    fitting |= self._evaluate(partitions[first : first + step], quotients)
             if deadline.expired:
                 break
-            logbook.record(blocks=fewest, **statistics.compile(partitions))
+            logbook.record(blocks=min(fitting, default=quotients.symbols), **statistics.compile(partitions))
             if logbook[-1]["best"] > record:
                 record, improved = logbook[-1]["best"], generation
             if generation - improved >= self.patience:
@@ -178,11 +194,10 @@ class TBLStrategy(LearnStrategy):
                 parents = tools.selTournament(partitions, self.population - len(elite), self.tournament)
                 partitions = elite + algorithms.varAnd(parents, toolbox, self.crossover, self.mutation)
 
-        history = {name: [round(value, 6) for value in logbook.select(name)] for name in ("best", "mean", "blocks")}
-        return list(fitting.values()), history
+        return {name: [round(value, 6) for value in logbook.select(name)] for name in ("best", "mean", "blocks")}
 
-    def _evaluate(self, partitions: list[Partition], quotients: Quotients) -> tuple[int, Blocks]:
-        """Give each its fitness. Returns the size and blocks of the smallest that fits, or a size that none has."""
+    def _evaluate(self, partitions: list[Partition], quotients: Quotients) -> dict[int, Blocks]:
+        """Give each its fitness. Returns those that fit the sample, by their number of blocks."""
         blocks = np.array([partition.blocks for partition in partitions])
         rules = Population(quotients.rules(blocks))
         used = np.zeros((len(blocks), quotients.symbols + 1), np.bool_)
@@ -194,14 +209,13 @@ class TBLStrategy(LearnStrategy):
         f2 = np.where(sizes, 1 / np.maximum(sizes, 1), 0)
         for partition, value in zip(partitions, self.fitness(f1, f2, f3).tolist(), strict=True):
             partition.fitness.wvalues = (value,)
-        sizes[(f1 < 1) | (f3 > 0)] = quotients.symbols + 1
-        return int(sizes.min()), blocks[sizes.argmin()]
+        return {int(sizes[row]): partitions[row].blocks for row in np.flatnonzero((f1 == 1) & (f3 == 0))}
 
 
 class ITBLStrategy(TBLStrategy):
     """TBL with a fitness that grades partitions that accept negatives, and mutations that delete symbols and blocks."""
 
-    symbol_deletion: _SymbolDeletion = 0.3
+    symbol_deletion: _SymbolDeletion = 0.6
     block_deletion: _BlockDeletion = 0.3
     c3: float = Field(1, gt=0, allow_inf_nan=False)
     """The penalty for the share of negatives accepted."""
