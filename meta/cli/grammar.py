@@ -144,6 +144,8 @@ def _account(grammar: "Grammar[Any]", findings: "Findings") -> list[tuple[str, s
     if findings.ambiguous is not None:
         lines.append(("ambiguous", str(findings.ambiguous) or "ε"))
         lines += [("", str(tree)) for tree in itertools.islice(grammar.parse(findings.ambiguous).trees(), 2)]
+        if len(findings.ambiguous) > (findings.unambiguous_up_to or 0) + 1:
+            lines.append(("", f"A shorter one may exist, of more than {findings.unambiguous_up_to} tokens."))
     elif (reached := findings.unambiguous_up_to) is not None and findings.language != "empty":
         whole = findings.longest_length is not None and findings.longest_length <= reached
         lines.append(("ambiguous", "no" if whole else f"not up to length {reached}"))

@@ -18,6 +18,7 @@ from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import NonTerminal, Symbol
 from meta.grammar.transforms.automata import linear_side
 
+_MOST_PROBES = 300
 ChomskyClass = Literal["regular", "context-free", "context-sensitive", "unrestricted"]
 
 
@@ -40,7 +41,7 @@ class Findings:
     unreachable: tuple[Symbol, ...] = ()
     """Other nonterminals that take part in no sentence."""
     ambiguous: Sentence | None = None
-    """A shortest sentence with several trees."""
+    """A sentence with several trees. It is a shortest one if its length is `unambiguous_up_to` + 1."""
     unambiguous_up_to: int | None = None
     """No sentence of at most so many tokens has several trees."""
 
@@ -101,5 +102,8 @@ def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: 
             if (tokens := automata.first_ambiguous(node)) is not None:
                 return grammar.sentence(tokens), clear
             clear += 1
-        clear = bound
-    return None, clear
+        return None, bound
+    # The sentences are too many to examine, which is usual for the very grammars that are the most ambiguous.
+    probes = sorted((leaves for leaves in grammar.derived(Outline).probes(bound) if len(leaves) > clear), key=len)
+    sentences = map(TokenSource(grammar, Random(0)).sentence, probes[:: len(probes) // _MOST_PROBES + 1])
+    return next((sentence for sentence in sentences if grammar.parse(sentence).count > 1), None), clear

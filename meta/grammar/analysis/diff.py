@@ -19,6 +19,7 @@ USUAL_BOUND = 20
 QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000
 _MOST_LISTED = 5000
 _SAMPLED = 300
+_DRAWN_TOKENS = 2000
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,10 @@ def alphabet(*grammars: Grammar[Any]) -> list[str]:
     tokens = []
     for grammar in grammars:
         source = TokenSource(grammar, Random(0))
-        for leaf in grammar.derived(Outline).leaves.values():
-            tokens += [leaf] if isinstance(leaf, str) else [*leaf.examples, *(source.token(leaf) for _ in range(200))]
+        leaves = grammar.derived(Outline).leaves.values()
+        draws = range(_DRAWN_TOKENS // max(sum(not isinstance(leaf, str) for leaf in leaves), 10) + 1)
+        for leaf in leaves:
+            tokens += [leaf] if isinstance(leaf, str) else [*leaf.examples, *(source.token(leaf) for _ in draws)]
     return tokens
 
 

@@ -77,7 +77,9 @@ def random_sentences(
     if least > MAX_LENGTH:
         raise MetaError(f"even the shortest sentence has more tokens than the limit of {MAX_LENGTH}")
     if by == "probability":
-        drawn = _by_probability(grammar, random) if allowed is None else _by_weight(grammar, allowed, random)
+        drawn = (
+            _by_probability(grammar, random) if allowed is None else _by_probability_within(grammar, allowed, random)
+        )
     else:
         drawn = _by_length(grammar, allowed, random, varied=by == "variety")
     sentences = map(TokenSource(grammar, random).sentence, drawn)
@@ -152,6 +154,13 @@ def _by_probability(grammar: Grammar[Any], random: Random) -> Iterator[list[Leaf
             credit += 0.05
             yield leaves
     yield from _by_weight(grammar, None, random)
+
+
+def _by_probability_within(grammar: Grammar[Any], allowed: range, random: Random) -> Iterator[list[Leaf]]:
+    """For a few sentences of a large grammar, throwing away those of other lengths is quicker than a table."""
+    attempts = itertools.islice(_by_probability(grammar, random), len(grammar.rules) // 10)
+    yield from (leaves for leaves in attempts if len(leaves) in allowed)
+    yield from _by_weight(grammar, allowed, random)
 
 
 def _by_weight(grammar: Grammar[Any], allowed: range | None, random: Random) -> Iterator[list[Leaf]]:

@@ -5,6 +5,7 @@ With `counting`, an automaton also tells which sentences have more than one deri
 """
 
 import heapq
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -43,7 +44,7 @@ class Automata:
         roles: dict[tuple[int, int], list[tuple[Any, ...]]] = defaultdict(list)
         for side, outline in enumerate(self._outlines):
             for symbol, leaf in outline.leaves.items():
-                for token in [leaf] if isinstance(leaf, str) else filter(leaf.matches, tokens):
+                for token in [leaf] if isinstance(leaf, str) else filter(re.compile(leaf.pattern).fullmatch, tokens):
                     matches[token].append((side, symbol))
             for rule in outline.useful_rules:
                 for symbol in (tail := outline.tails[rule]):

@@ -58,6 +58,12 @@ def test_ambiguity_through_a_word_of_two_kinds():
     assert check(read("%class <W> '[a-z]+'\nS -> <W> | K\nK -> 'if'")).ambiguous == ("if",)
 
 
+def test_ambiguity_is_still_sought_when_the_sentences_are_too_many(monkeypatch):
+    monkeypatch.setattr("meta.grammar.analysis.check.QUICK_BUDGET", 10)
+    findings = check(read("S -> 'a' S 'b' | 'c' | A 'x' 'y' 'z'\nA -> 'd' | B\nB -> 'd'"))
+    assert str(findings.ambiguous) == "d x y z" and findings.unambiguous_up_to < 3
+
+
 def test_diff_agrees_with_brute_force():
     for seed in range(200):
         first = random_grammar(seed)

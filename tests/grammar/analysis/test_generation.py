@@ -62,6 +62,12 @@ def test_sentences_come_by_probability():
     assert_frequencies(generate(grammar, 5000, length=(2, 3)), {"big cat": 6 / 7, "big big cat": 1 / 7})
 
 
+def test_a_large_grammar_keeps_its_probabilities_within_a_length():
+    words = " | ".join(f"'w{n}' [0.0001]" for n in range(5000))
+    grammar = Grammar.from_text(f"S -> {words} | 'a' 'b' [0.4] | 'b' 'a' [0.1]")
+    assert_frequencies(generate(grammar, 600, length=2), {"a b": 0.8, "b a": 0.2})
+
+
 def test_start_symbols_come_by_probability():
     grammar = Grammar.from_text("%start A [0.2] B [0.8]\nA -> 'a' [1] | 'never' [0]\nB -> 'b' [1]")
     for length in None, 1:
