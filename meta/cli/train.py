@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import field_option, encoding_option, jobs_option, output_option, seed_option
+from meta.cli.options import encoding_option, field_option, jobs_option, output_option, seed_option
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -63,7 +63,9 @@ def train(
     settings = {name.removeprefix("setting_"): value for name, value in options.items() if value is not None}
     on_sentences = bool(grammar_files) or "symbols" in settings
     fitting = (InsideOutsideSettings if on_sentences else TreebankSettings).model_fields
-    if stray := [name for name in settings if name not in fitting] + ["time_limit"] * bool(time_limit and not on_sentences):
+    if stray := [name for name in settings if name not in fitting] + ["time_limit"] * bool(
+        time_limit and not on_sentences
+    ):
         use = "a treebank, not with" if on_sentences else "plain sentences: add"
         raise click.UsageError(f"--{stray[0].replace('_', '-')} goes with {use} --grammar or --symbols.")
     if tokens and "symbols" not in settings:
@@ -120,7 +122,8 @@ def _account(grammar: "Grammar[Any]") -> str:
     logs = facts["log_likelihoods"]
     lines = [
         f"{size}, from {facts['sentences']:,} sentences.",
-        f"The log likelihood went from {logs[0]:.2f} to {logs[-1]:.2f} in {len(logs)} iterations, ended by {facts['stopped']}.",
+        f"Log likelihood: {logs[0]:.2f} at first, {logs[-1]:.2f} at iteration {len(logs)}.",
+        f"Stopped by {facts['stopped']}.",
     ]
     if facts["rejected"]:
         lines.append(f"Left out: {facts['rejected']:,} that the grammar rejects. `meta parse --invert` lists them.")

@@ -1,7 +1,7 @@
 """A context-free grammar as the arrays that the kernels read.
 
 Every rule has two children. Shorter rules are padded with NOTHING, and longer ones are cut from the left, so that
-rules which begin alike share their work. Unlike Chomsky normal form this keeps each derivation, and thus the user's trees.
+rules which begin alike share their work. Unlike Chomsky normal form, this keeps every derivation and so every tree.
 """
 
 import itertools
@@ -199,6 +199,12 @@ class BinaryGrammar:
     def downward(self) -> RuleIndex:
         """The steps, by head."""
         return RuleIndex.of(self._steps, HEAD, self.symbol_count)
+
+    @cached_property
+    def units_and_pairs(self) -> tuple[Indices, Indices]:
+        """The steps with one child, the lower symbols' first as grammars are usually written, and those with two."""
+        steps = self.downward.rows[::-1]
+        return steps[steps[:, RIGHT] == NOTHING], steps[steps[:, RIGHT] != NOTHING]
 
     @cached_property
     def _steps(self) -> Indices:

@@ -20,13 +20,13 @@ Weighted: TypeAlias = tuple[Indices, Indices, Floats]
 Forest: TypeAlias = tuple[Integers, Integers, Indices, Indices, Integers]
 """`cells`; their spans, sorted by (end, start); the rules by head; and room for three nodes a symbol."""
 
-MAX_PLUS, SUM_PRODUCT, LOG_SUM = 0, 1, 2
-"""The arithmetics of the recurrence. Any greater number stands for sums and products modulo that number."""
+MAX_PLUS, LOG_SUM, SUM_PRODUCT = 0, 1, 2
+"""The arithmetics, those on logarithms first. Any greater number stands for sums and products modulo itself."""
 
 
 @kernel(inline="always")
 def _times(arithmetic: int, a: float, b: float) -> float:
-    if arithmetic == MAX_PLUS or arithmetic == LOG_SUM:
+    if arithmetic < SUM_PRODUCT:
         return a + b
     return a * b if arithmetic == SUM_PRODUCT else a * b - np.floor(a * b / arithmetic) * arithmetic
 
@@ -35,7 +35,7 @@ def _times(arithmetic: int, a: float, b: float) -> float:
 def _plus(arithmetic: int, a: float, b: float) -> float:
     if arithmetic == SUM_PRODUCT:
         return a + b
-    if arithmetic > LOG_SUM:
+    if arithmetic > SUM_PRODUCT:
         return a + b - (arithmetic if a + b >= arithmetic else 0)
     high, low = (a if a > b else b), (b if a > b else a)
     return high if arithmetic == MAX_PLUS or not low > high - 40 else high + math.log1p(math.exp(low - high))
@@ -63,7 +63,7 @@ def fill(
     kinds, leaf_first, leaf_symbols, leaf_weights = leaves
     first, steps, weights = rules
     chain_first, chain_heads, chain_weights = chains
-    zero = -np.inf if arithmetic == MAX_PLUS or arithmetic == LOG_SUM else 0.0
+    zero = -np.inf if arithmetic < SUM_PRODUCT else 0.0
     symbols, positions = len(first) - 1, len(kinds) + 1
     most_rows = 0
     for start in range(starts[0], starts[1]):

@@ -10,11 +10,13 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import SentenceLike
 from meta.grammar.model.symbols import NonTerminal
 from meta.grammar.parsing.binary import ROOT, BinaryGrammar, Indices, Integers
-from meta.grammar.parsing.cyk_kernels import Bits, recognise, useful_items
+from meta.grammar.parsing.cyk_kernels import Bits, recognise, recognise_abreast, useful_items
 from meta.grammar.parsing.startup import allowance
 
 MOST_TOKENS = 10_000
 MOST_BYTES = 1 << 30
+_LONGEST_ABREAST, _FEWEST_ABREAST, _LARGEST_ABREAST = 40, 48, 300
+"""When it pays to make each bit a sentence: their length, their number, and the grammar's symbols and rules."""
 
 
 def fits(grammar: BinaryGrammar, length: int) -> bool:
@@ -30,7 +32,7 @@ def _steps(grammar: BinaryGrammar, tokens: int, longest: int) -> int:
     return tokens * (longest + 2) * (len(grammar.rules) + grammar.symbol_count) // 2
 
 
-def decide(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[NDArray[np.bool_], Bits]:
+def _fill(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[NDArray[np.bool_], Bits]:
     """The verdicts on sentences that stand one after another in `kinds`, and the flat table of the last."""
     longest = int(lengths.max(initial=0))
     if not fits(grammar, longest):
@@ -45,11 +47,29 @@ def decide(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[N
     return verdicts, ends
 
 
+def decide(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
+    """The verdicts on sentences that stand one after another in `kinds`."""
+    abreast = lengths <= _LONGEST_ABREAST
+    count = np.count_nonzero(abreast)
+    if count < _FEWEST_ABREAST or grammar.symbol_count + len(grammar.rules) > _LARGEST_ABREAST:
+        return _fill(grammar, kinds, lengths)[0]
+    order = np.minimum(lengths, _LONGEST_ABREAST + 1).astype(np.uint8).argsort(kind="stable")[:count]
+    offsets, sorted_lengths = (lengths.cumsum() - lengths)[order], lengths[order]
+    tables = grammar.lexicon.first, grammar.lexicon.symbols, *grammar.units_and_pairs, grammar.symbol_count
+    verdicts, found = np.empty(len(lengths), np.bool_), np.empty(count, np.bool_)
+    run = allowance.quickest(recognise_abreast, _steps(grammar, len(kinds), int(sorted_lengths[-1])) // 16)
+    run(kinds, offsets, sorted_lengths, *tables, found)
+    verdicts[order] = found if sorted_lengths[0] else found | (sorted_lengths == 0) & grammar.nullable[ROOT]
+    if count < len(lengths):
+        verdicts[~abreast] = _fill(grammar, kinds[np.repeat(~abreast, lengths)], lengths[~abreast])[0]
+    return verdicts
+
+
 class Table:
     """Which symbols derive which spans of one sentence."""
 
     def __init__(self, grammar: BinaryGrammar, kinds: Indices) -> None:
-        verdicts, flat = decide(grammar, kinds, np.array([len(kinds)], np.int64))
+        verdicts, flat = _fill(grammar, kinds, np.array([len(kinds)], np.int64))
         words = len(kinds) // 64 + 1
         self.accepted = bool(verdicts[0])
         self.ends = flat[: -words * grammar.symbol_count].reshape(grammar.symbol_count, len(kinds) + 1, words)

@@ -102,6 +102,59 @@ def recognise(
 
 
 @kernel
+def recognise_abreast(
+    kinds: Indices,
+    offsets: Integers,
+    lengths: Integers,
+    leaf_first: Indices,
+    leaf_symbols: Indices,
+    units: Indices,
+    pairs: Indices,
+    symbols: int,
+    verdicts: NDArray[np.bool_],
+) -> None:
+    """As `recognise`, but each bit is a sentence, 64 of them at a time. They come sorted by length.
+
+    On short sentences and small grammars the other kernel spends its time on branches that cannot be foreseen.
+    """
+    positions = lengths[-1] + 1
+    table = np.zeros((positions, symbols, positions), np.uint64)
+    begun = np.zeros((positions, symbols), np.uint64)
+    for low in range(0, len(lengths), 64):
+        lanes = min(64, len(lengths) - low)
+        longest = lengths[low + lanes - 1]
+        for start in range(longest - 1, -1, -1):
+            row, starting = table[start], begun[start]
+            for symbol in range(symbols):
+                starting[symbol] = _NONE
+                for end in range(np.uint64(start), np.uint64(longest + 1)):
+                    row[symbol, end] = _NONE
+            for lane in range(lanes):
+                if start < lengths[low + lane]:
+                    kind = kinds[np.uint64(offsets[low + lane] + start)]
+                    for leaf in range(leaf_first[kind], leaf_first[kind + 1]):
+                        row[leaf_symbols[leaf], start + 1] |= _ONE << np.uint64(lane)
+            for split in range(np.uint64(start + 1), np.uint64(longest + 1)):
+                grown = _ONE
+                while grown:
+                    grown = _NONE
+                    for unit in range(len(units)):
+                        found = row[units[unit, LEFT], split]
+                        grown |= found & ~row[units[unit, HEAD], split]
+                        row[units[unit, HEAD], split] |= found
+                for symbol in range(symbols):
+                    starting[symbol] |= row[symbol, split]
+                for pair in range(len(pairs)):
+                    head, right = pairs[pair, HEAD], pairs[pair, RIGHT]
+                    found = row[pairs[pair, LEFT], split] & begun[split, right]
+                    if found:
+                        for end in range(split + _ONE, np.uint64(longest + 1)):
+                            row[head, end] |= found & table[split, right, end]
+        for lane in range(lanes):
+            verdicts[low + lane] = (table[0, ROOT, lengths[low + lane]] >> np.uint64(lane)) & _ONE != _NONE
+
+
+@kernel
 def useful_items(ends: Bits, begun: Bits, first: Indices, steps: Indices) -> Integers:
     """The items of a filled table that stand in some tree of the whole sentence, in order: the same walk, backwards."""
     symbols, positions, words = ends.shape

@@ -46,68 +46,62 @@ def advance(
     `kinds` has one more at the end, to look ahead at. `opens[kind]` caches the symbols that may begin with a kind.
     """
     calls, waiters, completions, links = arrays
-    (up_first, up_steps), (first, steps) = upward, downward
+    first, steps = downward
     position, call_count, waiter_count = counters[SETS], counters[CALLS], counters[WAITERS]
     completion_count, link_count, work = counters[COMPLETIONS], counters[LINKS], counters[WORK]
     stack = np.empty(len(calls), np.uint32)
-    while (
-        work < most_work
-        and call_count + len(first) <= len(calls)
-        and 2 * waiter_count + len(steps) <= len(waiters)
-        and not (
-            recording and (completion_count + call_count > len(completions) or link_count + waiter_count > len(links))
-        )
-    ):
+
+    # Inner functions, since passing arrays to another kernel costs more in reference counts than these do in all.
+    def complete(call: int, end: int, completion: int) -> None:
+        calls[call, END], calls[call, LATEST] = end, completion
+        if recording:
+            completions[completion, CALL], completions[completion, POSITION] = call, end
+            completions[completion, LINK] = 0
+
+    def wait(waiter: int, symbol: int, origin: int, opened: int, count: int) -> int:
+        """Put a waiter on the symbol's call, which is new unless it is among those from `opened` to `count`."""
+        if call_of[symbol] < opened:
+            call_of[symbol] = count
+            calls[count, SYMBOL], calls[count, ORIGIN], calls[count, WAITER], calls[count, END] = symbol, origin, 0, 0
+            count += 1
+        waiters[waiter, NEXT] = calls[call_of[symbol], WAITER]
+        calls[call_of[symbol], WAITER] = waiter
+        return count
+
+    while work < most_work and not counters[ENDED]:
+        if call_count + len(first) > len(calls) or 2 * waiter_count + len(steps) > len(waiters):
+            break
+        if recording and (completion_count + call_count > len(completions) or link_count + waiter_count > len(links)):
+            break
         kind = kinds[position]
         if not opens[kind, NOTHING]:
-            opens[kind, NOTHING] = True
-            depth = 0
-            for leaf in range(leaf_first[kind], leaf_first[kind + 1]):
-                opens[kind, leaf_symbols[leaf]] = True
-                stack[depth] = leaf_symbols[leaf]
-                depth += 1
-            while depth:
-                depth -= 1
-                symbol = stack[depth]
-                for step in range(up_first[symbol], up_first[symbol + 1]):
-                    if not opens[kind, up_steps[step, HEAD]]:
-                        opens[kind, up_steps[step, HEAD]] = True
-                        stack[depth] = up_steps[step, HEAD]
-                        depth += 1
+            _mark_openers(opens[kind], leaf_symbols[leaf_first[kind] : leaf_first[kind + 1]], upward, stack)
         depth = 0
         opened = call_count if position else ROOT_CALL
+        # Scan
         if position:
             for leaf in range(leaf_first[kinds[position - 1]], leaf_first[kinds[position - 1] + 1]):
                 call = call_of[leaf_symbols[leaf]]
                 if call and calls[call, ORIGIN] == position - 1:
-                    calls[call, END], calls[call, LATEST] = position, completion_count
-                    if recording:
-                        completions[completion_count, CALL], completions[completion_count, POSITION] = call, position
-                        completions[completion_count, LINK] = 0
-                        completion_count += 1
+                    complete(call, position, completion_count)
+                    completion_count += 1
                     stack[depth] = call
                     depth += 1
             if not depth:
                 counters[ENDED] = 1
                 break
+        # Complete
         while depth:
             depth -= 1
-            child = calls[stack[depth], LATEST]
-            waiter = calls[stack[depth], WAITER]
+            child, waiter = calls[stack[depth], LATEST], calls[stack[depth], WAITER]
             while waiter:
                 work += 1
                 parent, symbol = waiters[waiter, PARENT], waiters[waiter, NEEDS]
                 if symbol == NOTHING:
                     call = calls[parent, TOP]
                     if calls[call, END] != position:
-                        calls[call, END], calls[call, LATEST] = position, completion_count
-                        if recording:
-                            completions[completion_count, CALL], completions[completion_count, POSITION] = (
-                                call,
-                                position,
-                            )
-                            completions[completion_count, LINK] = 0
-                            completion_count += 1
+                        complete(call, position, completion_count)
+                        completion_count += 1
                         stack[depth] = call
                         depth += 1
                     if recording:
@@ -116,48 +110,49 @@ def advance(
                         completions[calls[call, LATEST], LINK] = link_count
                         link_count += 1
                 elif opens[kind, symbol]:
-                    call_count = _wait(calls, waiters, call_of, opened, call_count, waiter_count, symbol, position)
+                    call_count = wait(waiter_count, symbol, position, opened, call_count)
                     waiters[waiter_count, PARENT], waiters[waiter_count, NEEDS] = parent, NOTHING
                     waiters[waiter_count, AFTER] = child
                     waiter_count += 1
                 waiter = waiters[waiter, NEXT]
+        # Predict
         caller = opened
         while caller < call_count:
-            head = calls[caller, SYMBOL]
-            for step in range(first[head], first[head + 1]):
-                symbol = steps[step, LEFT]
-                if opens[kind, symbol]:
-                    call_count = _wait(calls, waiters, call_of, opened, call_count, waiter_count, symbol, position)
+            for step in range(first[calls[caller, SYMBOL]], first[calls[caller, SYMBOL] + 1]):
+                if opens[kind, steps[step, LEFT]]:
+                    call_count = wait(waiter_count, steps[step, LEFT], position, opened, call_count)
                     waiters[waiter_count, PARENT], waiters[waiter_count, NEEDS] = caller, steps[step, RIGHT]
                     waiters[waiter_count, AFTER] = 0
                     waiter_count += 1
             caller += 1
+        # Leo: a call whose one waiter needs nothing more is as good as that waiter's head.
         for caller in range(opened, call_count):
             waiter = calls[caller, WAITER]
-            alone = waiter and not waiters[waiter, NEXT] and waiters[waiter, NEEDS] == NOTHING
+            alone = waiter != 0 and waiters[waiter, NEXT] == 0 and waiters[waiter, NEEDS] == NOTHING
             calls[caller, TOP] = calls[waiters[waiter, PARENT], TOP] if alone else caller
         work += call_count - opened
         position += 1
-        if position == len(kinds):
-            counters[ENDED] = 1
-            break
+        counters[ENDED] = position == len(kinds)
     counters[SETS], counters[CALLS], counters[WAITERS] = position, call_count, waiter_count
     counters[COMPLETIONS], counters[LINKS], counters[WORK] = completion_count, link_count, work
 
 
-@kernel(inline="always")
-def _wait(
-    calls: Indices, waiters: Indices, call_of: Indices, opened: int, count: int, waiter: int, symbol: int, position: int
-) -> int:
-    """Add a waiter to the symbol's call in this set, whose calls begin at `opened`. Returns the new count of calls."""
-    call = call_of[symbol]
-    if call < opened:
-        call = call_of[symbol] = np.uint32(count)
-        calls[call, SYMBOL], calls[call, ORIGIN], calls[call, WAITER], calls[call, END] = symbol, position, 0, 0
-        count += 1
-    waiters[waiter, NEXT] = calls[call, WAITER]
-    calls[call, WAITER] = waiter
-    return count
+@kernel
+def _mark_openers(opens: NDArray[np.bool_], leaves: Indices, upward: tuple[Indices, Indices], stack: Indices) -> None:
+    """Mark the symbols that may begin with one of the leaves, and NOTHING to show that this has been done."""
+    first, steps = upward
+    opens[NOTHING] = True
+    for place in range(len(leaves)):
+        opens[leaves[place]] = True
+        stack[place] = leaves[place]
+    depth = len(leaves)
+    while depth:
+        depth -= 1
+        for step in range(first[stack[depth]], first[stack[depth] + 1]):
+            if not opens[steps[step, HEAD]]:
+                opens[steps[step, HEAD]] = True
+                stack[depth] = steps[step, HEAD]
+                depth += 1
 
 
 @kernel

@@ -17,11 +17,10 @@ from meta.core.errors import UndecidedError, excerpt
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
 from meta.grammar.model.sentence import EMPTY, Sentence
-from meta.grammar.model.symbols import Symbol
-from meta.grammar.parsing.tokens import Matcher
+from meta.grammar.parsing.spelling import FIRST_LETTER, Spelling, endless_expansion
 
-_MOST_SYMBOLS_A_FORM = 200
-"""With longer forms than this on average, fewer are kept, so that the bound limits memory too."""
+_SYMBOLS_A_FORM = 50
+"""A longer form counts as several, so that the bound limits time and memory whatever the grammar."""
 
 
 class _Search:
@@ -30,15 +29,12 @@ class _Search:
     def __init__(self, origins: Iterable[str], neighbours: Callable[[str], Iterator[str]]) -> None:
         self.came_from: dict[str, str | None] = dict.fromkeys(origins)
         self.queue = sorted((len(form), 0, form) for form in self.came_from)
-        self._neighbours = neighbours
+        self.neighbours = neighbours
+        self.work = 0
 
-    def widen(self) -> Iterator[str]:
-        _, _, form = heapq.heappop(self.queue)
-        for new in self._neighbours(form):
-            if new not in self.came_from:
-                self.came_from[new] = form
-                heapq.heappush(self.queue, (len(new), -len(self.came_from), new))
-                yield new
+    def add(self, form: str, source: str) -> None:
+        self.came_from[form] = source
+        heapq.heappush(self.queue, (len(form), -len(self.came_from), form))
 
     def path(self, form: str | None) -> Iterator[str]:
         while form is not None:
@@ -46,110 +42,102 @@ class _Search:
             form = self.came_from[form]
 
 
-class _Rewriting:
-    """A grammar and a sentence with a character for each symbol, so that string search does the matching."""
-
-    def __init__(self, grammar: Grammar[Any], sentence: Sentence) -> None:
-        letters: dict[Symbol, str] = {symbol: chr(0x10000 + n) for n, symbol in enumerate(grammar.symbols)}
-        self.names = {letter: str(symbol) for symbol, letter in letters.items()}
-        self.starts = [letters[start] for start in grammar.starts]
-        self.rules = [
-            ("".join(map(letters.__getitem__, r.head)), "".join(map(letters.__getitem__, r.tail)))
-            for r in grammar.rules
-        ]
-        matcher = Matcher(grammar.terminals)
-        self._options = ["".join(letters[terminal] for terminal in matcher.terminals(token)) for token in sentence]
-        self.known = all(self._options)
-        # A token that matches several terminals gets a letter of its own, which matches each of them.
-        several = dict.fromkeys(options for options in self._options if len(options) > 1)
-        shared = {options: chr(0x10000 + len(letters) + n) for n, options in enumerate(several)}
-        self.names |= {letter: self.names[options[0]] for options, letter in shared.items()}
-        self.sentence = "".join(shared.get(options, options) for options in self._options)
-        alike = {letter: letter + "".join(shared[o] for o in shared if letter in o) for letter in letters.values()}
-        self._tails = [re.compile(f"(?={''.join(f'[{alike[letter]}]' for letter in tail)})") for _, tail in self.rules]
-        self._fixed = "".join({letters[t] for t in grammar.terminals} - {s for head, _ in self.rules for s in head})
-        self._weightless = dict.fromkeys(map(ord, self._erasable()))
-
-    def _erasable(self) -> set[str]:
-        """Symbols to leave out of a form's length, so that no rule makes that length less."""
-        erasable: set[str] = set()
-        while shrinking := [
-            head
-            for head, tail in self.rules
-            if sum(s not in erasable for s in head) > sum(s not in erasable for s in tail)
-        ]:
-            erasable.update(*shrinking)
-        return erasable
-
-    def is_sentence(self, form: str) -> bool:
-        return len(form) == len(self._options) and all(map(str.__contains__, self._options, form))
-
-    def forward(self, form: str) -> Iterator[str]:
-        for head, tail in self.rules:
-            place = form.find(head)
-            while place >= 0:
-                if self._may_lead_to_sentence(new := form[:place] + tail + form[place + len(head) :]):
-                    yield new
-                place = form.find(head, place + 1)
-
-    def _may_lead_to_sentence(self, form: str) -> bool:
-        if len(form.translate(self._weightless)) > len(self._options):
-            return False
-        # Terminals that no rule rewrites are there to stay, so those at either end must be the sentence's.
-        before, after = len(form) - len(form.lstrip(self._fixed)), len(form) - len(form.rstrip(self._fixed))
-        ends = zip(
-            itertools.chain(self._options[:before], self._options[::-1]),
-            form[:before] + form[::-1][:after],
-            strict=False,
-        )
-        return all(letter in options for options, letter in ends)
-
-    def backward(self, form: str) -> Iterator[str]:
-        for (head, tail), pattern in zip(self.rules, self._tails, strict=True):
-            for found in pattern.finditer(form):
-                yield form[: found.start()] + head + form[found.start() + len(tail) :]
+def _erasable(grammar: Grammar[Any]) -> dict[int, None]:
+    """Letters to leave out of a form's length, so that no rule makes that length less."""
+    erasable: dict[int, None] = {}
+    rules = grammar.derived(Spelling).rules
+    while heads := [
+        rule.head for rule in rules if len(rule.head.translate(erasable)) > len(rule.tail.translate(erasable))
+    ]:
+        erasable |= dict.fromkeys(map(ord, "".join(heads)))
+    return erasable
 
 
 class _SearchParse(Parse):
     def __init__(self, grammar: Grammar[Any], sentence: Sentence, bound: int) -> None:
         super().__init__(grammar, sentence)
         self._bound = bound
-        self._rewriting = _Rewriting(grammar, sentence)
+        self._spelling = spelling = grammar.derived(Spelling)
+        self._erasable = grammar.derived(_erasable)
+        self._lasting = "".join(set(spelling.terminals).difference(*(rule.head for rule in spelling.rules)))
+        self._options = list(map(spelling.matching, sentence))
+        # A token that matches several terminals gets a letter of its own, which matches each of them.
+        several = dict.fromkeys(options for options in self._options if len(options) > 1)
+        self._shared = {options: chr(n) for n, options in enumerate(several, FIRST_LETTER + len(spelling.symbols))}
 
     @property
     def accepted(self) -> bool:
         return bool(self._derivation)
 
     def trace(self) -> Iterator[TraceStep]:
+        """A derivation of the sentence, if it has one."""
+        plain = {ord(letter): options[0] for options, letter in self._shared.items()}
         for number, form in enumerate(self._derivation):
-            yield TraceStep(
-                "rewrite" if number else "start", " ".join(map(self._rewriting.names.__getitem__, form)) or EMPTY
-            )
+            yield TraceStep("=>" if number else "start", self._spelling.shown(form.translate(plain)) or EMPTY)
 
     @cached_property
     def _derivation(self) -> list[str]:
-        rewriting = self._rewriting
-        down, up = _Search(rewriting.starts, rewriting.forward), _Search([rewriting.sentence], rewriting.backward)
-        symbols = 0
-        while rewriting.known and down.queue and up.queue:
-            search, other = (down, up) if len(down.came_from) <= len(up.came_from) else (up, down)
-            for form in search.widen():
+        down = _Search(self._spelling.starts, self._rewritten)
+        up = _Search(["".join(self._shared.get(options, options) for options in self._options)], self._undone)
+        while down.queue and up.queue and all(self._options):
+            search, other = (down, up) if down.work <= up.work else (up, down)
+            _, _, source = heapq.heappop(search.queue)
+            for form in search.neighbours(source):
+                search.work += 1 + len(form) // _SYMBOLS_A_FORM
+                if down.work + up.work > self._bound:
+                    problem = f"the search for {excerpt(str(self.sentence))} reached its bound of {self._bound:,} forms"
+                    raise UndecidedError(f"undecided: {problem}", "Raise it with --strategy search --max-forms N.")
+                if form in search.came_from or (search is down and not self._may_lead_to_sentence(form)):
+                    continue
+                search.add(form, source)
                 if form in other.came_from:
                     return [*reversed(list(down.path(form))), *itertools.islice(up.path(form), 1, None)]
-                if search is down and rewriting.is_sentence(form):
+                if (
+                    search is down
+                    and len(form) == len(self._options)
+                    and all(map(str.__contains__, self._options, form))
+                ):
                     return list(down.path(form))[::-1]
-                symbols += len(form)
-                if max(len(down.came_from) + len(up.came_from), symbols // _MOST_SYMBOLS_A_FORM) > self._bound:
-                    problem = f"undecided: the search for {excerpt(str(self.sentence))} reached its bound of {self._bound:,} forms"
-                    raise UndecidedError(problem, "Raise it with --strategy search --max-forms N.")
         return []
+
+    def _rewritten(self, form: str) -> Iterator[str]:
+        # In a context-free grammar the order of rewriting makes no difference, so the leftmost symbol is enough.
+        end = len(form) - len(form.lstrip(self._lasting)) + 1 if self.grammar.is_context_free else len(form)
+        for head, tail, _ in self._spelling.rules:
+            place = -1
+            while (place := form.find(head, place + 1, end)) >= 0:
+                yield form[:place] + tail + form[place + len(head) :]
+
+    def _may_lead_to_sentence(self, form: str) -> bool:
+        if len(form) > len(self._options) and len(form.translate(self._erasable)) > len(self._options):
+            return False
+        # Terminals that no rule rewrites are there to stay, so those at either end must be the sentence's.
+        opening, closing = form[: len(form) - len(form.lstrip(self._lasting))], form[len(form.rstrip(self._lasting)) :]
+        return all(map(str.__contains__, self._options, opening)) and all(
+            map(str.__contains__, reversed(self._options), reversed(closing))
+        )
+
+    def _undone(self, form: str) -> Iterator[str]:
+        for (head, tail, _), pattern in zip(self._spelling.rules, self._tails, strict=True):
+            for found in pattern.finditer(form):
+                yield form[: found.start()] + head + form[found.start() + len(tail) :]
+
+    @cached_property
+    def _tails(self) -> list[re.Pattern[str]]:
+        def alike(letter: str) -> str:
+            return f"[{letter}{''.join(shared for options, shared in self._shared.items() if letter in options)}]"
+
+        return [re.compile(f"(?={''.join(map(alike, rule.tail))})") for rule in self._spelling.rules]
 
 
 class SearchStrategy(ParseStrategy):
     """Search for a derivation in a grammar of any class. Exact where it ends within its bound, otherwise undecided."""
 
-    max_forms: int = Field(300_000, ge=1)
-    """How many sentential forms to visit before giving up."""
+    max_forms: int = Field(1_000_000, ge=1)
+    """How many sentential forms to try before giving up."""
+
+    def objection(self, grammar: Grammar[Any]) -> str | None:
+        return grammar.derived(endless_expansion) if grammar.is_context_free else None
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
         return _SearchParse(grammar, sentence, self.max_forms)

@@ -1,134 +1,30 @@
 """The parsers for context-free grammars. They differ in how they find the chart, and share all that is read from it."""
 
 import itertools
-import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.core.errors import MetaError
 from meta.core.jobs import map_ordered
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.parser import Parse, ParseStrategy, Rejection
+from meta.grammar.model.parser import Parse, ParseStrategy
 from meta.grammar.model.sentence import Sentence, SentenceLike
-from meta.grammar.model.tree import Tree
-from meta.grammar.parsing import cyk, earley
+from meta.grammar.parsing import cyk
 from meta.grammar.parsing.binary import BinaryGrammar, Indices, Integers
-from meta.grammar.parsing.chart import Chart
-from meta.grammar.parsing.derivations import Derivations
+from meta.grammar.parsing.chart_parse import SHORT, ChartParse, Recognise, by_cyk, by_earley, by_either
 from meta.grammar.parsing.regular import LazyAutomaton
+from meta.grammar.parsing.scanner import Scanner
 from meta.grammar.parsing.tokens import token_lists
-from meta.grammar.parsing.weights import Weighings
 from meta.grammar.transforms.automata import linear_side
 
-Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.Table | earley.Sets]
-"""Recognises tokens; the flag says whether the useful items will be asked for."""
-
-SHORT = 127
-"""Up to this many tokens CYK's rows are two words at most, and it beats Earley on nearly any grammar."""
-_MOST_RECORDED_WORK = 10_000_000
-_SENTENCES_A_BATCH = 2048
+_SENTENCES_A_BATCH = 4096
+_WORTH_SCANNING = 1000
+"""Characters, at a guess."""
 _WORK_A_BATCH = 1 << 28
-
-
-def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table:
-    return cyk.Table(grammar, kinds)
-
-
-def by_earley(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
-    """Recording takes memory for every step, so the chart of a very ambiguous sentence comes from CYK's bits."""
-    bounded = recording and cyk.fits(grammar, len(kinds))
-    sets = earley.Sets(grammar, kinds, _MOST_RECORDED_WORK if bounded else math.inf, recording)
-    return sets if sets.finished else cyk.Table(grammar, kinds)
-
-
-def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
-    """On a long sentence Earley goes first, and gives way to CYK if its work grows much faster than the length."""
-    length = len(kinds)
-    if not cyk.fits(grammar, length):
-        return earley.Sets(grammar, kinds, recording=recording)
-    if length > SHORT:
-        sets = earley.Sets(grammar, kinds, min(length * (100 + length // 8), _MOST_RECORDED_WORK), recording)
-        if sets.finished:
-            return sets
-    return cyk.Table(grammar, kinds)
-
-
-class ChartParse(Parse):
-    def __init__(self, grammar: Grammar[Any], sentence: Sentence, recognise: Recognise = by_either) -> None:
-        super().__init__(grammar, sentence)
-        self._binary = grammar.derived(BinaryGrammar)
-        self._recognise = recognise
-
-    @cached_property
-    def accepted(self) -> bool:
-        return self._kinds is not None and self._recognise(self._binary, self._kinds, False).accepted
-
-    @property
-    def tree(self) -> Tree | None:
-        return self._best[0]
-
-    def trees(self) -> Iterator[Tree]:
-        return (tree for tree, _ in self._derivations)
-
-    def best(self, k: int) -> list[tuple[Tree, float]]:
-        self._need_probabilities()
-        return list(itertools.islice(self._derivations, k))
-
-    @cached_property
-    def count(self) -> int | float:
-        return self._chart.count() if self._chart else 0
-
-    @cached_property
-    def log_probability(self) -> float:
-        self._need_probabilities()
-        return self._chart.log_probability() if self._chart else -math.inf
-
-    @property
-    def best_log_probability(self) -> float:
-        self._need_probabilities()
-        return self._best[1]
-
-    @cached_property
-    def rejection(self) -> Rejection | None:
-        return None if self.accepted else earley.rejection(self._binary, self.sentence)
-
-    @cached_property
-    def _kinds(self) -> Indices | None:
-        """None if a token is unknown."""
-        kinds = self._binary.lexicon.kinds(self.sentence, len(self.sentence))
-        return kinds if kinds.all() else None
-
-    @cached_property
-    def _chart(self) -> Chart | None:
-        if self._kinds is None or vars(self).get("accepted") is False:
-            return None
-        chart = chart_of(self.grammar.derived(Weighings), self._kinds, self._recognise)
-        self.accepted = chart is not None
-        return chart
-
-    @cached_property
-    def _derivations(self) -> Derivations | tuple[()]:
-        return Derivations(self._chart, self.sentence) if self._chart else ()
-
-    @cached_property
-    def _best(self) -> tuple[Tree | None, float]:
-        return next(iter(self._derivations), (None, -math.inf))
-
-    def _need_probabilities(self) -> None:
-        if not self.grammar.is_probabilistic:
-            raise MetaError("this grammar has no probabilities", "Write them in, or run `meta grammar train` on it.")
-
-
-def chart_of(weighings: Weighings, kinds: Indices, recognise: Recognise = by_either) -> Chart | None:
-    found = recognise(weighings.grammar, kinds, True)
-    if not found.accepted:
-        return None
-    return Chart(weighings, kinds, found.useful_items() if len(kinds) else np.empty(0, np.int64))
 
 
 class _ContextFreeStrategy(ParseStrategy):
@@ -154,13 +50,22 @@ def _batches(grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int
     """Kinds and lengths, in portions that are worth a thread's while and yet let Ctrl-C through."""
     binary = grammar.derived(BinaryGrammar)
     for low in range(0, len(sentences), _SENTENCES_A_BATCH):
-        tokens = list(token_lists(grammar, sentences[low : low + _SENTENCES_A_BATCH]))
-        lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
-        ends = lengths.cumsum()
-        kinds = binary.lexicon.kinds(itertools.chain.from_iterable(tokens), int(ends[-1]))
-        portion = (np.square(lengths, dtype=float) * len(binary.rules)).cumsum() // (_WORK_A_BATCH // jobs)
-        cuts = np.flatnonzero(portion[1:] != portion[:-1])
-        yield from zip(np.split(kinds, ends[cuts]), np.split(lengths, cuts + 1), strict=True)
+        kinds, lengths = _kinds_and_lengths(grammar, sentences[low : low + _SENTENCES_A_BATCH])
+        rules, most = len(binary.rules), _WORK_A_BATCH // jobs
+        if int(lengths @ lengths) * rules < most:
+            yield kinds, lengths
+        else:
+            cuts = np.flatnonzero(np.diff((lengths * lengths).cumsum() // (most // rules + 1)))
+            yield from zip(np.split(kinds, lengths.cumsum()[cuts]), np.split(lengths, cuts + 1), strict=True)
+
+
+def _kinds_and_lengths(grammar: Grammar[Any], sentences: Sequence[SentenceLike]) -> tuple[Indices, Integers]:
+    long_text = isinstance(sentences[0], str) and len(sentences[0]) + 20 * len(sentences) >= _WORTH_SCANNING
+    if long_text and (scanner := grammar.derived(Scanner.of)) and (found := scanner.kinds_and_lengths(sentences)):
+        return found
+    tokens = list(token_lists(grammar, sentences))
+    kinds = grammar.derived(BinaryGrammar).lexicon.kinds(itertools.chain.from_iterable(tokens))
+    return kinds, np.fromiter(map(len, tokens), np.int64, len(tokens))
 
 
 def _one_by_one(recognise: Recognise, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
@@ -174,7 +79,7 @@ class CYKStrategy(_ContextFreeStrategy):
         return ChartParse(grammar, sentence, by_cyk)
 
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
-        return cyk.decide(grammar, kinds, lengths)[0]
+        return cyk.decide(grammar, kinds, lengths)
 
 
 class EarleyStrategy(_ContextFreeStrategy):
@@ -196,10 +101,10 @@ class ChartStrategy(_ContextFreeStrategy):
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
         short = lengths <= (SHORT if cyk.fits(grammar, SHORT) else 0)
         if short.all():
-            return cyk.decide(grammar, kinds, lengths)[0]
+            return cyk.decide(grammar, kinds, lengths)
         in_short = np.repeat(short, lengths)
         verdicts = np.empty(len(lengths), np.bool_)
-        verdicts[short] = cyk.decide(grammar, kinds[in_short], lengths[short])[0]
+        verdicts[short] = cyk.decide(grammar, kinds[in_short], lengths[short])
         verdicts[~short] = _one_by_one(by_either, grammar, kinds[~in_short], lengths[~short])
         return verdicts
 

@@ -6,7 +6,6 @@ than are left. So left recursion and cycles of unit rules do not make them loop.
 
 import math
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -16,53 +15,35 @@ from pydantic import Field
 from meta.core.errors import UndecidedError, excerpt
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
-from meta.grammar.model.rules import GrammaticalRule
-from meta.grammar.model.sentence import EMPTY, Sentence
-from meta.grammar.model.symbols import Symbol, Terminal
-from meta.grammar.parsing.tokens import Matcher
-from meta.grammar.transforms.cleanup import nullable_symbols
-from meta.grammar.transforms.semirings import COUNT, closure
+from meta.grammar.model.sentence import Sentence
+from meta.grammar.model.symbols import Terminal
+from meta.grammar.parsing.spelling import Spelling, endless_expansion
 
 Configuration: TypeAlias = tuple[str, int]
 """A stack, with a character for each symbol, and how many tokens have been read."""
 Move: TypeAlias = tuple[str, Configuration]
 
-
-class _Alphabet:
-    """A grammar's symbols as characters: a stack is then a string, which is quick to copy, hash and match."""
-
-    def __init__(self, grammar: Grammar[Any]) -> None:
-        self.letters: dict[Symbol, str] = {symbol: chr(0x100 + n) for n, symbol in enumerate(grammar.symbols)}
-        self.symbols = {letter: symbol for symbol, letter in self.letters.items()}
-        self.rules = [
-            (self.letters[rule.left], "".join(map(self.letters.__getitem__, rule.tail)), _shown(rule))
-            for rule in grammar.rules
-        ]
-        self.starts = [self.letters[start] for start in grammar.starts]
-        self.matcher = Matcher(grammar.terminals)
-
-    @cached_property
-    def shortest(self) -> dict[str, float]:
-        """The fewest tokens that each symbol derives."""
-        lengths: dict[str, float] = defaultdict(lambda: math.inf)
-        lengths |= {letter: 1 for letter, symbol in self.symbols.items() if isinstance(symbol, Terminal)}
-        shortened = True
-        while shortened:
-            shortened = False
-            for head, tail, _ in self.rules:
-                if (length := sum(lengths[letter] for letter in tail)) < lengths[head]:
-                    lengths[head], shortened = length, True
-        return lengths
+_SYMBOLS_A_STEP = 200
+"""A step with a deeper stack counts as several, so that the bound limits memory too."""
 
 
-def _shown(rule: GrammaticalRule) -> str:
-    return f"{rule.left} -> {' '.join(map(str, rule.tail)) or EMPTY}"
+def _shortest(grammar: Grammar[Any]) -> dict[str, float]:
+    """The fewest tokens that each letter derives."""
+    spelling = grammar.derived(Spelling)
+    lengths = dict.fromkeys(spelling.symbols, math.inf) | dict.fromkeys(spelling.terminals, 1)
+    shortened = True
+    while shortened:
+        shortened = False
+        for head, tail, _ in spelling.rules:
+            if (length := sum(lengths[letter] for letter in tail)) < lengths[head]:
+                lengths[head], shortened = length, True
+    return lengths
 
 
 class _Backtracking(Parse):
     def __init__(self, grammar: Grammar[Any], sentence: Sentence, max_steps: int) -> None:
         super().__init__(grammar, sentence)
-        self._alphabet = grammar.derived(_Alphabet)
+        self._spelling = grammar.derived(Spelling)
         self._max_steps = max_steps
 
     @abstractmethod
@@ -80,12 +61,12 @@ class _Backtracking(Parse):
 
     def trace(self) -> Iterator[TraceStep]:
         for action, (stack, position) in self._run():
-            yield TraceStep(action, " ".join(str(self._alphabet.symbols[letter]) for letter in stack), position)
+            yield TraceStep(action, self._spelling.shown(stack), position)
 
     def _run(self) -> Iterator[Move]:
         tried: set[Configuration] = set()
         path = [(("", 0), self._openings())]
-        stuck = False
+        stuck, steps = False, 0
         while path:
             here, moves = path[-1]
             move = next((move for move in moves if move[1] not in tried), None)
@@ -102,7 +83,8 @@ class _Backtracking(Parse):
                 yield "accept", reached
                 return
             tried.add(reached)
-            if len(tried) >= self._max_steps:
+            steps += 1 + len(stack) // _SYMBOLS_A_STEP
+            if steps >= self._max_steps:
                 problem = f"undecided: {excerpt(str(self.sentence))} takes more than {self._max_steps:,} steps"
                 raise UndecidedError(problem, "Raise --max-steps, or use the default strategy.")
             path.append((reached, self._moves(stack, position)))
@@ -111,19 +93,19 @@ class _Backtracking(Parse):
 
 class _TopDown(_Backtracking):
     def _openings(self) -> Iterator[Move]:
-        return (("start", (start, 0)) for start in self._alphabet.starts)
+        return (("start", (start, 0)) for start in self._spelling.starts)
 
     def _moves(self, stack: str, position: int) -> Iterator[Move]:
         if not stack:
             return
-        symbol, rest = self._alphabet.symbols[stack[0]], stack[1:]
+        symbol, rest = self._spelling.symbols[stack[0]], stack[1:]
         if isinstance(symbol, Terminal):
             if position < len(self.sentence) and symbol.matches(self.sentence[position]):
                 yield f"match {symbol}", (rest, position + 1)
             return
-        shortest = self._alphabet.shortest.__getitem__
+        shortest = self.grammar.derived(_shortest).__getitem__
         spare = len(self.sentence) - position - sum(map(shortest, rest))
-        for head, tail, shown in self._alphabet.rules:
+        for head, tail, shown in self._spelling.rules:
             if head == stack[0] and sum(map(shortest, tail)) <= spare:
                 yield f"expand {shown}", (tail + rest, position)
 
@@ -136,28 +118,15 @@ class _BottomUp(_Backtracking):
         yield "start", ("", 0)
 
     def _moves(self, stack: str, position: int) -> Iterator[Move]:
-        for head, tail, shown in self._alphabet.rules:
+        for head, tail, shown in self._spelling.rules:
             if stack.endswith(tail):
                 yield f"reduce {shown}", (stack.removesuffix(tail) + head, position)
         if position < len(self.sentence):
-            for terminal in self._alphabet.matcher.terminals(self.sentence[position]):
-                yield f"shift {terminal}", (stack + self._alphabet.letters[terminal], position + 1)
+            for letter in self._spelling.matching(self.sentence[position]):
+                yield f"shift {self._spelling.shown(letter)}", (stack + letter, position + 1)
 
     def _is_goal(self, stack: str) -> bool:
-        return stack in self._alphabet.starts
-
-
-def _endless_prediction(grammar: Grammar[Any]) -> Symbol | None:
-    """A symbol that can predict itself, with more symbols behind it that may all be empty."""
-    nullable = nullable_symbols(grammar)
-    alone = [
-        (rule.left, symbol, place < len(rule.tail) - 1)
-        for rule in grammar.rules
-        for place, symbol in enumerate(rule.tail)
-        if nullable.issuperset(rule.tail[:place] + rule.tail[place + 1 :])
-    ]
-    below = closure([(head, symbol, 1) for head, symbol, _ in alone], COUNT)
-    return next((head for head, symbol, grows in alone if grows and head in below.get(symbol, ())), None)
+        return len(stack) == 1 and stack in self._spelling.starts
 
 
 class _TeachingStrategy(ParseStrategy):
@@ -169,10 +138,7 @@ class TopDownStrategy(_TeachingStrategy):
     """Recursive descent with backtracking and a trace, for teaching."""
 
     def objection(self, grammar: Grammar[Any]) -> str | None:
-        if not grammar.is_context_free:
-            return "the grammar is not context-free"
-        symbol = grammar.derived(_endless_prediction)
-        return symbol and f"{symbol} can predict itself for ever, since the symbols beside it may be empty"
+        return grammar.derived(endless_expansion) if grammar.is_context_free else "the grammar is not context-free"
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
         return _TopDown(grammar, sentence, self.max_steps)
@@ -184,9 +150,8 @@ class BottomUpStrategy(_TeachingStrategy):
     def objection(self, grammar: Grammar[Any]) -> str | None:
         if not grammar.is_context_free:
             return "the grammar is not context-free"
-        return next(
-            (f"the rule {_shown(rule)} could be reduced for ever" for rule in grammar.rules if not rule.tail), None
-        )
+        empty = (rule.text for rule in grammar.derived(Spelling).rules if not rule.tail)
+        return next((f"the rule {text} could be reduced for ever" for text in empty), None)
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
         return _BottomUp(grammar, sentence, self.max_steps)

@@ -1,0 +1,138 @@
+"""`meta parse`: trees, counts and probabilities of sentences, or a filter for lines."""
+
+import contextlib
+import io
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from meta.cli.grammar_argument import grammar_argument
+from meta.cli.options import StrategyCommand, jobs_option, json_option, output_option
+
+if TYPE_CHECKING:
+    from meta.grammar.model.grammar import Grammar
+    from meta.grammar.model.parser import ParseStrategy
+
+NO, UNDECIDED = 1, 3
+_LINES_A_BATCH = 16_384
+_RULES_WORTH_THREADS = 5000
+"""With a smaller grammar most of the time goes to Python, which threads only slow down."""
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    sentence: str
+
+
+@click.command(cls=StrategyCommand, kind="parsers")
+@grammar_argument(then="file")
+@click.option("-s", "--sentence", "sentences", multiple=True, metavar="TEXT", help="Parse this instead of a file.")
+@click.option("--filter", "keep_accepted", is_flag=True, help="Only print the lines that are accepted, as grep does.")
+@click.option("-v", "--invert", is_flag=True, help="Only print the lines that are rejected.")
+@click.option("--count", is_flag=True, help="Give the exact number of trees.")
+@click.option("--probability", is_flag=True, help="Give the probability of the sentence and of each tree.")
+@click.option("-k", "--best", type=click.IntRange(min=0), default=1, metavar="K", help="Give the K best trees.")
+@click.option("--all", "every_tree", is_flag=True, help="Give every tree.")
+@click.option("--trace", is_flag=True, help="Show the steps of top-down, bottom-up or search.")
+@click.option("--table", is_flag=True, help="Show the CYK table.")
+@click.option("--draw", type=click.Choice(["text", "tex", "svg", "html"]), help="Draw the trees, or the table.")
+@output_option("Write here. A name that ends in .svg, .tex or .html implies --draw.")
+@json_option
+@jobs_option
+def parse(
+    grammar: "Grammar[Any]",
+    file: str | None,
+    encoding: str | None,
+    strategy: "ParseStrategy",
+    sentences: tuple[str, ...],
+    keep_accepted: bool,
+    invert: bool,
+    output: str | None,
+    jobs: int | None,
+    **wanted: Any,
+) -> None:
+    """Parse each line of FILE, or of standard input, and print its tree or why it is rejected.
+
+    Blank lines are skipped, and ε alone is the empty sentence. Exit status: 0 if all are accepted, 1 if one is
+    rejected, 3 if one is undecided. As a filter: 0 if a line was printed, otherwise 1.
+    """
+    from meta.cli.answers import Questions
+    from meta.core.errors import InputError
+    from meta.core.files import extension, read_lines
+
+    if sentences and file:
+        raise click.UsageError("Give a FILE or --sentence, not both.")
+    if output and not wanted["draw"] and extension(output) in (".svg", ".tex", ".html"):
+        wanted["draw"] = extension(output)[1:]
+    questions, filtering = Questions(**wanted), keep_accepted or invert
+    if filtering and questions != Questions():
+        raise click.UsageError("A filter prints only the lines. Leave out the options that ask for more.")
+    questions.check(grammar)
+    grammar.accepts_many([], strategy)  # A parser that cannot serve says so before any input is awaited.
+    lines = _lines([text if text.strip() else "ε" for text in sentences] or read_lines(file or "-", encoding))
+    typed = not sentences and file in (None, "-") and sys.stdin.isatty()
+    if typed:
+        click.echo("Type a sentence on each line; Ctrl-D ends.", err=True)
+    elif not filtering:
+        first = next(lines, None)
+        if first is None:
+            raise InputError(file or "-", None, "there are no sentences in it", "Write one on each line.")
+        lines = itertools.chain([first], lines)
+    with _printing_to(output):
+        if filtering:
+            status = _filter(grammar, strategy, lines, not invert, 1 if typed else _LINES_A_BATCH, jobs)
+        else:
+            threads = jobs if len(grammar.rules) >= _RULES_WORTH_THREADS and not typed else 1
+            verdicts = questions.print_answers(grammar, strategy, lines, threads)
+            status = UNDECIDED if None in verdicts else NO if False in verdicts else 0
+    sys.exit(status)
+
+
+def _lines(texts: Iterable[str]) -> Iterator[Line]:
+    for number, text in enumerate(texts, 1):
+        if sentence := text.strip():
+            yield Line(number, text, "" if sentence == "ε" else sentence)
+
+
+@contextlib.contextmanager
+def _printing_to(path: str | None) -> Iterator[None]:
+    from meta.core.saving import replacing
+
+    if path is None or path == "-":
+        yield
+        return
+    with replacing(path) as raw:
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace")
+        try:
+            with contextlib.redirect_stdout(stream):
+                yield
+        finally:
+            stream.detach()
+
+
+def _filter(
+    grammar: "Grammar[Any]", strategy: "ParseStrategy", lines: Iterator[Line], kept: bool, size: int, jobs: int | None
+) -> int:
+    from meta.core.errors import UndecidedError
+
+    def decided(batch: list[Line]) -> list[bool | None]:
+        try:
+            return list(grammar.accepts_many([line.sentence for line in batch], strategy, jobs))
+        except UndecidedError as error:
+            if len(batch) > 1:
+                return [verdict for line in batch for verdict in decided([line])]
+            click.echo(f"line {batch[0].number}: {error}", err=True)
+            return [None]
+
+    seen: set[bool | None] = set()
+    while batch := list(itertools.islice(lines, size if grammar.is_context_free else 1)):
+        verdicts = decided(batch)
+        seen.update(verdicts)
+        sys.stdout.write(
+            "".join([f"{line.text}\n" for line, said in zip(batch, verdicts, strict=True) if said is kept])
+        )
+    return UNDECIDED if None in seen else 0 if kept in seen else NO

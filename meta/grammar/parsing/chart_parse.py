@@ -1,0 +1,132 @@
+"""The answers about one sentence, read from a chart that CYK or Earley has found."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from meta.core.errors import MetaError
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.parser import Parse, Rejection
+from meta.grammar.model.sentence import Sentence
+from meta.grammar.model.tree import Tree
+from meta.grammar.parsing import cyk, earley
+from meta.grammar.parsing.binary import BinaryGrammar, Indices
+from meta.grammar.parsing.chart import Chart
+from meta.grammar.parsing.derivations import Derivations
+from meta.grammar.parsing.weights import Weighings
+
+Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.Table | earley.Sets]
+"""Recognises tokens; the flag says whether the useful items will be asked for."""
+
+SHORT = 127
+"""Up to this many tokens CYK's rows are two words at most, and it beats Earley on nearly any grammar."""
+_MOST_RECORDED_WORK = 10_000_000
+
+Answer = TypeVar("Answer")
+
+
+class _Once(cached_property[Answer]):
+    """Python 3.11's `cached_property` holds one lock for all instances, and would let only one thread parse."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self if instance is None else vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table:
+    return cyk.Table(grammar, kinds)
+
+
+def by_earley(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
+    """Recording takes memory for every step, so the chart of a very ambiguous sentence comes from CYK's bits."""
+    bounded = recording and cyk.fits(grammar, len(kinds))
+    sets = earley.Sets(grammar, kinds, _MOST_RECORDED_WORK if bounded else math.inf, recording)
+    return sets if sets.finished else cyk.Table(grammar, kinds)
+
+
+def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
+    """On a long sentence Earley goes first, and gives way to CYK if its work grows much faster than the length."""
+    length = len(kinds)
+    if not cyk.fits(grammar, length):
+        return earley.Sets(grammar, kinds, recording=recording)
+    if length > SHORT:
+        sets = earley.Sets(grammar, kinds, min(length * (100 + length // 8), _MOST_RECORDED_WORK), recording)
+        if sets.finished:
+            return sets
+    return cyk.Table(grammar, kinds)
+
+
+class ChartParse(Parse):
+    def __init__(self, grammar: Grammar[Any], sentence: Sentence, recognise: Recognise = by_either) -> None:
+        super().__init__(grammar, sentence)
+        self._binary = grammar.derived(BinaryGrammar)
+        self._recognise = recognise
+
+    @_Once
+    def accepted(self) -> bool:
+        return self._kinds is not None and self._recognise(self._binary, self._kinds, False).accepted
+
+    @property
+    def tree(self) -> Tree | None:
+        return self._best[0]
+
+    def trees(self) -> Iterator[Tree]:
+        return (tree for tree, _ in self._derivations)
+
+    def best(self, k: int) -> list[tuple[Tree, float]]:
+        self._need_probabilities()
+        return list(itertools.islice(self._derivations, k))
+
+    @_Once
+    def count(self) -> int | float:
+        return self._chart.count() if self._chart else 0
+
+    @_Once
+    def log_probability(self) -> float:
+        self._need_probabilities()
+        return self._chart.log_probability() if self._chart else -math.inf
+
+    @property
+    def best_log_probability(self) -> float:
+        self._need_probabilities()
+        return self._best[1]
+
+    @_Once
+    def rejection(self) -> Rejection | None:
+        return None if self.accepted else earley.rejection(self._binary, self.sentence)
+
+    @_Once
+    def _kinds(self) -> Indices | None:
+        """None if a token is unknown."""
+        kinds = self._binary.lexicon.kinds(self.sentence, len(self.sentence))
+        return kinds if kinds.all() else None
+
+    @_Once
+    def _chart(self) -> Chart | None:
+        if self._kinds is None or vars(self).get("accepted") is False:
+            return None
+        chart = chart_of(self.grammar.derived(Weighings), self._kinds, self._recognise)
+        self.accepted = chart is not None
+        return chart
+
+    @_Once
+    def _derivations(self) -> Derivations | tuple[()]:
+        return Derivations(self._chart, self.sentence) if self._chart else ()
+
+    @_Once
+    def _best(self) -> tuple[Tree | None, float]:
+        return next(iter(self._derivations), (None, -math.inf))
+
+    def _need_probabilities(self) -> None:
+        if not self.grammar.is_probabilistic:
+            raise MetaError("this grammar has no probabilities", "Write them in, or run `meta grammar train` on it.")
+
+
+def chart_of(weighings: Weighings, kinds: Indices, recognise: Recognise = by_either) -> Chart | None:
+    found = recognise(weighings.grammar, kinds, True)
+    if not found.accepted:
+        return None
+    return Chart(weighings, kinds, found.useful_items() if len(kinds) else np.empty(0, np.int64))

@@ -1,0 +1,1 @@
+"""Probabilities for a grammar: from a treebank, or from plain sentences by inside-outside."""
