@@ -9,6 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from meta.core.errors import MetaError, UndecidedError
+from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.tokens import Leaf, TokenSource
@@ -82,7 +83,9 @@ def random_sentences(
         )
     else:
         drawn = _by_length(grammar, allowed, random, varied=by == "variety")
-    sentences = map(TokenSource(grammar, random).sentence, drawn)
+    sentences: Iterator[Sentence] = map(TokenSource(grammar, random).sentence, drawn)
+    if not isinstance(grammar.tokenizer, WordTokenizer | CharacterTokenizer):
+        sentences = _legible(sentences, grammar.tokenizer)
     if distinct:
         return _distinct(sentences, grammar, allowed)
     return _seldom_repeating(sentences) if by == "variety" else sentences
@@ -206,6 +209,17 @@ def _usual_lengths(grammar: Grammar[Any]) -> Sequence[int]:
         return [min(n, MAX_LENGTH) for n in seen]
     least = grammar.derived(Outline).least_length or 0
     return range(min(MAX_LENGTH, max(USUAL_LONGEST, 2 * least)) + 1)
+
+
+def _legible(sentences: Iterator[Sentence], tokenizer: Tokenizer) -> Iterator[Sentence]:
+    """Passes over sentences whose tokens run together when written down, unless they all seem to."""
+    failures = 0
+    for sentence in sentences:
+        if tokenizer.split(sentence.text) == list(sentence):
+            failures = 0
+            yield sentence
+        elif (failures := failures + 1) >= _PATIENCE:
+            yield sentence
 
 
 def _seldom_repeating(sentences: Iterator[Sentence]) -> Iterator[Sentence]:

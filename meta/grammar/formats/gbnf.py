@@ -73,7 +73,9 @@ class _Writer:
         yield f"root ::= {root}"
         for symbol in self._wanted:
             if isinstance(symbol, TokenClass):
-                yield f"{self._names[symbol]} ::= {_expression(nonempty(class_pattern(symbol, self._grammar)), symbol)}"
+                body = _expression(nonempty(class_pattern(symbol, self._grammar)), symbol)
+                closing = r' "\n"' * any(map(self._closing, symbol.examples))
+                yield f"{self._names[symbol]} ::= {body}{closing}"
             elif any(tail[0] in self._cycles[symbol] for tail in self._tails[symbol]):
                 yield from self._without_left_recursion(symbol)
             else:
@@ -98,6 +100,10 @@ class _Writer:
                             alike.append(head)
             yield _rule(after[corner], [*dict.fromkeys(ways), *['""'] * (goal in alike)])
 
+    def _closing(self, token: str) -> str:
+        """The line end that a token such as a comment needs after it, where a space would not end it."""
+        return "\n" * (self._grammar.tokenizer.join([token, "a"]) == f"{token}\na")
+
     def _text(self, tail: Tail) -> str:
         pieces = [self._name(tail[0])]
         for symbol in tail[1:]:
@@ -107,7 +113,7 @@ class _Writer:
 
     def _name(self, symbol: Symbol) -> str:
         if symbol not in self._names:
-            return '"{}"'.format("".join(_character(ord(character), '"\\') for character in symbol.name))
+            return '"{}"'.format("".join(_character(ord(c), '"\\') for c in symbol.name + self._closing(symbol.name)))
         if symbol not in self._seen:
             self._seen.add(symbol)
             self._wanted.append(symbol)

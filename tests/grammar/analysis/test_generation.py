@@ -129,6 +129,11 @@ def test_tokens_are_drawn_from_a_class(pattern):
     assert len(set(sentences)) > 2
 
 
+def test_tokens_that_would_run_together_are_avoided():
+    grammar = Grammar.from_text("""#%tokens code {"skip": ""}\nS -> 'x' S | '+' S | ' ' S | '.'""")
+    assert all(grammar.accepts_many(map(str, generate(grammar, 50, length=(1, 6)))))
+
+
 def test_examples_serve_where_a_pattern_is_too_hard():
     assert generate(Grammar.from_text(r"%class <C> '(\w{9})\1' 'abcdefghiabcdefghi'" + "\nS -> <C>"), 1)[0][0][8] == "i"
     with pytest.raises(MetaError, match="examples"):

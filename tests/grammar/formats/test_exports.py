@@ -134,6 +134,19 @@ def test_token_classes_survive(pattern, tokenizer):
         assert read_gbnf(grammar.to_text("gbnf")).accepts_many(texts) == expected
 
 
+def test_exports_of_a_grammar_of_code():
+    grammar = Grammar.from_text(r"""
+        #%tokens code {"comments": ["#"], "compounds": ["<="]}
+        %class <NAME> '[a-z]+' 'x'
+        %class <NOTE> '#[^\n]*' '# so'
+        S -> 'if' <NAME> '<=' <NAME> S | <NAME> '<' '=' | <NOTE> S
+    """)
+    texts = ["if a<=b c< =", "ifa<=b c< =", "if a< =b c< =", "c<=", "# c< =", "# x\nc< ="]
+    parser = lark.Lark(grammar.to_text("lark"))
+    assert [accepts(parser, text) for text in texts] == grammar.accepts_many(texts) == [True, *[False] * 4, True]
+    assert all(grammar.accepts_many(map(str, generate(read_gbnf(grammar.to_text("gbnf")), 50))))
+
+
 def test_long_rules_are_wrapped():
     grammar = Grammar.from_text("S -> " + " | ".join(f"'word{n}'" for n in range(40)) + " |")
     assert accepts(lark.Lark(grammar.to_text("lark")), "word39") and accepts(lark.Lark(grammar.to_text("lark")), "")
