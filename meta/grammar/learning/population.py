@@ -225,7 +225,7 @@ def spelt(rules: Rows, known: Sequence[Symbol], inline: bool = True) -> list[Pro
         inlined.pop(only[0], None)
     result = []
     for head in heads:
-        for tail in map(expanded, tails[head]):
+        for tail in sorted(map(expanded, tails[head]), key=len):
             for symbol in tail:
                 if symbol not in names:
                     names[symbol] = next(fresh)

@@ -38,6 +38,14 @@ def start(tmp_path):
 
 
 @pytest.fixture
+def marks(tmp_path):
+    """A folder for `Unruly` that holds up its runs."""
+    (folder := tmp_path / "marks").mkdir()
+    (folder / "hold").touch()
+    return folder
+
+
+@pytest.fixture
 def until():
     def wait(condition):
         end = time.monotonic() + 120

@@ -33,7 +33,7 @@ def test_a_cluster_outlives_one_of_its_two_workers(start, until, tmp_path):
     sparse = Sample(*split(problem(32, 420, seed=0, tests=0)[0]))
     with cluster(address) as (executor, jobs):
         for examples, strategy, settings in [
-            (sample, "hitbl", {}),
+            (sample, "hitbl", {"small_restarts": 2}),
             (sample, "inductive-cyk", {"search": "random", "restarts": 4}),
             (sparse, "edsm", {"beam": 600}),
         ]:
@@ -42,7 +42,20 @@ def test_a_cluster_outlives_one_of_its_two_workers(start, until, tmp_path):
 
     (marks := tmp_path / "marks").mkdir()
     (marks / "hold").touch()
-    command = ["meta", "compare", "formal-anbn", "--size", "20", "--seeds", "3", "--time-limit", "100", "--runs", "--json", "-l"]
+    command = [
+        "meta",
+        "compare",
+        "formal-anbn",
+        "--size",
+        "20",
+        "--seeds",
+        "3",
+        "--time-limit",
+        "100",
+        "--runs",
+        "--json",
+        "-l",
+    ]
     comparison = start(*command, f"unruly:folder={marks}", "--scheduler", address, stdout=PIPE)
     held = until(lambda: list(marks.glob("[12] *")))[0]
     seed, parent, _ = held.name.split()

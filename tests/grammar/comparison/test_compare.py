@@ -75,10 +75,23 @@ def test_the_command_writes_its_files_and_uses_them_again(meta, tmp_path, caplog
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_comparison_resumes(how, start, until, tmp_path):
-    (marks := tmp_path / "marks").mkdir()
-    (marks / "hold").touch()
-    command = ["meta", "compare", "formal-anbn", "--size", "20", "--seeds", "2", "--time-limit", "100", "--jobs", "1", "--runs", "--json", "-l"]
+def test_a_killed_comparison_resumes(how, start, until, marks, tmp_path):
+    command = [
+        "meta",
+        "compare",
+        "formal-anbn",
+        "--size",
+        "20",
+        "--seeds",
+        "2",
+        "--time-limit",
+        "100",
+        "--jobs",
+        "1",
+        "--runs",
+        "--json",
+        "-l",
+    ]
     first = start(*command, f"unruly:folder={marks}")
     (mark,) = until(lambda: list(marks.glob("1 *")))
     learner = psutil.Process(int(mark.name.split()[2]))

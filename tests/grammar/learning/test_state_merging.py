@@ -97,7 +97,7 @@ def test_identifies_regular_languages(strategy, name):
 
 
 def fewest_states(labelled):
-    for states in itertools.count(1):
+    for states in range(1, len(labelled)):
         for table in itertools.product(range(states), repeat=2 * states):
             ends = {}
             for word, label in labelled:
@@ -108,6 +108,7 @@ def fewest_states(labelled):
                     break
             else:
                 return states
+    return None
 
 
 def test_the_search_finds_the_fewest_states_for_small_samples():

@@ -52,7 +52,7 @@ def test_crossover_gives_the_union_and_the_intersection(monkeypatch):
 @pytest.mark.parametrize("strategy", [*GENETIC, "inductive-cyk"])
 @pytest.mark.parametrize("family", ["abc", "sql"])
 def test_fits_the_thesis_sets(strategy, family):
-    quick = {"steps": 200} if strategy == "inductive-cyk" else {"generations": 40}
+    quick = {"steps": 200} if strategy == "inductive-cyk" else {"generations": 40, "small_restarts": 1}
     for number in range(1, 6):
         sample = Sample.read(meta_corpora.path(f"ts-{family}-{number}"))
         grammar = Grammar.learn(sample, strategy, restarts=1, **quick)
@@ -68,7 +68,10 @@ def test_hitbl_identifies_the_language_in_most_runs(is_in):
 
 def test_the_seed_decides_and_the_global_generator_is_left_alone():
     sample, state = Sample.read(meta_corpora.path("ts-abc-4")), random.getstate()
-    grammars = [Grammar.learn(sample, "hitbl", seed=seed, jobs=jobs) for seed, jobs in [(1, 1), (1, 3), (2, 1)]]
+    grammars = [
+        Grammar.learn(sample, "hitbl", seed=seed, jobs=jobs, small_restarts=2)
+        for seed, jobs in [(1, 1), (1, 3), (2, 1)]
+    ]
     assert grammars[0] == grammars[1]
     assert grammars[0].origin == grammars[1].origin != grammars[2].origin
     assert random.getstate() == state
@@ -91,13 +94,15 @@ def test_a_large_table_is_refused_unless_brackets_prune_it():
     nested = "[a" * 20 + "b]" * 20
     with pytest.raises(MetaError, match=r"limit of 100,000 rules.*inductive-cyk"):
         Grammar.learn(Sample(["a" * 20 + "b" * 20], ["b"]), "hitbl")
-    assert Grammar.learn(Sample([nested], ["b"], brackets="[]"), "hitbl", restarts=1).accepts("a" * 20 + "b" * 20)
+    assert Grammar.learn(Sample([nested], ["b"], brackets="[]"), "hitbl", restarts=1, small_restarts=0).accepts(
+        "a" * 20 + "b" * 20
+    )
     with pytest.raises(MetaError, match=r"5,000 tokens in a sentence, and the limit is 62.*edsm"):
         Grammar.learn(Sample(["a" * 5000], ["b"]), "tbl")
 
 
 def test_the_history_is_recorded_and_plotted(tmp_path):
-    grammar = Grammar.learn(complete_sample(anbn, 4), "itbl", restarts=2)
+    grammar = Grammar.learn(complete_sample(anbn, 4), "itbl", restarts=2, small_restarts=0)
     for history in grammar.origin.account["history"]:
         assert history["best"] == sorted(history["best"])
         assert history["blocks"][0] > history["blocks"][-1]

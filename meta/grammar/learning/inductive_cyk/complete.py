@@ -62,7 +62,9 @@ class CompleteSearch:
         refuted = set(map(tuple, candidates[~harmless].tolist())) - self._refuted
         self._refuted |= refuted
         found = None
-        for rule in map(tuple, self._random.permutation(candidates[harmless]).tolist()):
+        # Of several grammars with as few rules, the first found is then likely to be the plainest.
+        shuffled = map(tuple, self._random.permutation(candidates[harmless]).tolist())
+        for rule in sorted(shuffled, key=lambda rule: (rule[2] == NOTHING, rule[0])):
             if rule not in self._refuted:
                 self._refuted.add(rule)
                 refuted.add(rule)

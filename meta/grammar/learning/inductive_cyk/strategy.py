@@ -25,7 +25,7 @@ class InductiveCYKStrategy(LearnStrategy):
 
     search: Literal["both", "complete", "random"] = "both"
     """The complete search finds the fewest rules, in exponential time. With both, the random one is the fallback."""
-    steps: int = Field(5000, ge=1)
+    steps: int = Field(20_000, ge=1)
     """How many grammars the complete search extends before it falls back."""
     restarts: int = Field(32, ge=1)
     """Runs of the random search, of which the shortest grammar is kept."""

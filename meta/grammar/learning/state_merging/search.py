@@ -88,7 +88,7 @@ class Search:
         return (states + transitions * math.log2(states + 1) - math.lgamma(states) / math.log(2)) / self._label_bits
 
     def _repairs(self, automaton: Automaton) -> Iterator[Automaton]:
-        """The automaton, then others no larger: each keeps most of the busiest transitions, and merges the rest anew."""
+        """The automaton, then others no larger: each keeps most of the busiest transitions and merges the rest."""
         yield automaton
         cost = self._cost(automaton)
         # The more data stands behind each state, the sooner a flaw shows.

@@ -63,10 +63,10 @@ class TBLStrategy(LearnStrategy):
     """The most generations in a restart."""
     patience: int = Field(20, ge=1)
     """End a restart after so many generations without a better fitness."""
-    restarts: int = Field(24, ge=1)
-    """Independent populations."""
-    table_every: int = Field(8, ge=1)
-    """Of so many restarts, the first has the whole table among its random partitions."""
+    restarts: int = Field(4, ge=1)
+    """Populations that have the whole table among their random partitions."""
+    small_restarts: int = Field(21, ge=0)
+    """Populations without it, which go first. They are left out unless symbols or blocks may be deleted."""
     tournament: int = Field(3, ge=1)
     """Partitions that compete to be a parent."""
     elite: int = Field(1, ge=0)
@@ -89,7 +89,7 @@ class TBLStrategy(LearnStrategy):
     merge_tails: _MergeTails = False
     prune: bool = True
     """Drop the rules of the result that no positive needs, and inline symbols that have one rule."""
-    finalists: int = Field(5, ge=1)
+    finalists: int = Field(8, ge=1)
     """Of a restart's smallest partitions that fit, prune so many, and keep the shortest grammar."""
     max_rules: int = Field(100_000, ge=1)
     """Refuse a sample whose table has more rules."""
@@ -119,26 +119,32 @@ class TBLStrategy(LearnStrategy):
         histories: list[History] = []
         run.account.update({"table symbols": quotients.symbols, "table rules": len(table.rules), "history": histories})
         shortest = math.inf
+        numbers = range(-self.small_restarts if self._may_delete else 0, self.restarts)
         restart = functools.partial(self._restart, quotients, run.deadline, run.seed)
-        for grammar, history in run.map(restart, range(self.restarts)):
+        for grammar, history in run.map(restart, numbers):
             histories.append(history)
             if grammar is not None and written_length(grammar) < shortest:
                 shortest = written_length(grammar)
                 yield grammar
-            run.progress(f"restart {len(histories)} of {self.restarts}")
+            run.progress(f"restart {len(histories)} of {len(numbers)}")
             if run.expired:
-                return
+                break
+        if shortest == math.inf:
+            yield table
+
+    @property
+    def _may_delete(self) -> bool:
+        return bool(self.symbol_deletion or self.block_deletion)
 
     def _restart(
         self, quotients: Quotients, deadline: Deadline, seed: int, number: int
     ) -> tuple[Grammar[Any] | None, History]:
         chance = random.Random(f"{seed} {number}")
-        may_delete = bool(self.symbol_deletion or self.block_deletion)
         with _drawing_from(chance):
-            partitions = [random_partition(quotients.symbols, may_delete) for _ in range(self.population)]
+            partitions = [random_partition(quotients.symbols, self._may_delete) for _ in range(self.population)]
         fitting = {}
         # The table itself always fits, and so crowds out the small partitions that might have grown into the language.
-        if number % self.table_every == 0:
+        if number >= 0:
             partitions[0] = Partition(np.arange(quotients.symbols, dtype=np.int32))
             fitting[quotients.symbols] = partitions[0].blocks
         history = self._evolve(partitions, fitting, quotients, deadline, chance)
