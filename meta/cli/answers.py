@@ -103,7 +103,8 @@ class Questions:
             many = "endlessly many" if parse.count == math.inf else f"more than {_MOST_TREES:,}"
             raise MetaError(f"{excerpt(str(parse.sentence))} has {many} trees", "Ask for some with --best K.")
         if self.best == 1 and not self.every_tree:
-            return {"tree": parse.tree}
+            # The probability that is printed is that of the best derivation, which `tree` need not be.
+            return {"tree": next(parse.trees(), None) if self.probability else parse.tree}
         wanted = int(min(wanted, _MOST_TREES))
         if self.probability:
             best = parse.best(wanted)
@@ -184,7 +185,7 @@ def _probability(logarithm: float) -> str:
 
 
 def _print_trace(steps: list[TraceStep], tokens: tuple[str, ...], margin: str) -> None:
-    actions, states = (max((len(step[column]) for step in steps), default=0) for column in (0, 1))
+    actions, states = (max((len(str(step[column])) for step in steps), default=0) for column in (0, 1))
     for action, state, position in steps:
         unread = "" if position is None else f"| {' '.join(tokens[position:])}"
         print(f"{margin}{action:{actions}}  {state:{states}}  {unread}".rstrip())

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from meta import Grammar, NonTerminal, ProbabilisticRule, Terminal, generate
+from meta.core.jobs import job_count
 from meta.grammar.parsing.brackets import BracketScore, compare_trees, score_trees
 from meta.grammar.parsing.startup import allowance
 from meta.grammar.parsing.training.dense import Dense, expected_counts
@@ -198,10 +199,11 @@ def treebank(data):
     trees, dev = read_treebank(data / "parsing/train.mrg"), read_treebank(data / "parsing/dev.mrg")
     seconds, grammar = best_time(lambda: train_on_trees(trees), 1)
     print(f"training: {seconds:.1f} s, {len(grammar.rules):,} rules")
-    for limit in 40, None:
-        seconds, score = best_time(lambda: score_trees(grammar, dev, limit, jobs=1), 1)
+    for limit, jobs in (40, 1), (None, None):
+        seconds, score = best_time(lambda: score_trees(grammar, dev, limit, jobs), 1)
         parsed = f"{score.sentences - score.unparsed} of {score.sentences} parsed"
-        print(f"up to {limit or 'any number of'} words: F1 {score.f1:.2%}, {parsed}, {score.sentences / seconds:.1f}/s")
+        print(f"up to {limit or 'any number of'} words: F1 {score.f1:.2%}, {parsed}")
+        print(f"  {score.sentences / seconds:.1f} sentences/s on {job_count(jobs)} cores")
 
 
 def one_sentence(data):

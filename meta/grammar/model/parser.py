@@ -75,8 +75,11 @@ class Parse(ABC):
 
     @property
     def tree(self) -> Tree | None:
-        """The most probable tree or, without probabilities, a smallest one. None if the sentence is rejected."""
-        return next(self.trees(), None)
+        """The most probable tree or, without probabilities, a smallest one. None if the sentence is rejected.
+
+        Where training split symbols, so that a tree has many derivations, it is the tree of the likeliest brackets.
+        """
+        return self._charted.tree if self.accepted else None
 
     def trees(self) -> Iterator[Tree]:
         """Every tree, one at a time, the most probable or the smallest first. There may be no end to them."""

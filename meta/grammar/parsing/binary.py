@@ -121,13 +121,20 @@ def _extended(array: NDArray[Any], used: int, values: list[Any]) -> NDArray[Any]
     return array
 
 
+class _Rule(NamedTuple):
+    head: int
+    tail: tuple[int, int]
+    probability: float = 1.0
+    source: int = -1
+
+
 class BinaryGrammar:
     """Build it through `grammar.derived(BinaryGrammar)`."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
         numbers: dict[Symbol | tuple[int, int], int] = {s: n for n, s in enumerate(grammar.nonterminals, ROOT + 1)}
         entries: dict[Terminal, list[Entry]] = defaultdict(list)
-        rules = [(ROOT, numbers[start], NOTHING, share, -1) for start, share in grammar.starts.items()]
+        rules = [_Rule(ROOT, (numbers[start], NOTHING), share) for start, share in grammar.starts.items()]
 
         def number(part: Symbol | tuple[int, int]) -> int:
             if (known := numbers.get(part)) is None:
@@ -135,7 +142,7 @@ class BinaryGrammar:
                 if isinstance(part, Terminal):
                     entries[part].append(Entry(known, 1.0, -1))
                 elif isinstance(part, tuple):
-                    rules.append((known, *part, 1.0, -1))
+                    rules.append(_Rule(known, part))
             return known
 
         weighted = grammar.is_probabilistic
@@ -147,12 +154,12 @@ class BinaryGrammar:
             left, right, *others = [*map(number, tail), *[NOTHING] * (2 - len(tail))]
             for following in others:
                 left, right = number((left, right)), following
-            rules.append((numbers[head], left, right, probability, source))
+            rules.append(_Rule(numbers[head], (left, right), probability, source))
 
         lexical = {entry.symbol for row in entries.values() for entry in row}
         ends = [(symbol, ()) for symbol in (NOTHING, *lexical)]
-        productive = derivable([*ends, *((rule[HEAD], rule[LEFT : RIGHT + 1]) for rule in rules)])
-        rules = [rule for rule in rules if rule[LEFT] in productive and rule[RIGHT] in productive]
+        productive = derivable([*ends, *(rule[:2] for rule in rules)])
+        rules = [rule for rule in rules if productive.issuperset(rule.tail)]
 
         self.symbol_count = len(numbers) + ROOT + 1
         if self.symbol_count > MASK:
@@ -163,14 +170,13 @@ class BinaryGrammar:
         """Those of the user's grammar, which are numbered from ROOT + 1."""
         self.lexicon = Lexicon(dict(entries))
         self._lexical = lexical
-        self.rules = np.array([(*rule[:RULE], n) for n, rule in enumerate(rules)], np.uint32).reshape(-1, 4)
-        self.probabilities = np.array([rule[3] for rule in rules])
-        self.sources = np.array([rule[4] for rule in rules], np.int64)
+        self.rules = np.array([(rule.head, *rule.tail, n) for n, rule in enumerate(rules)], np.uint32).reshape(-1, 4)
+        self.probabilities = np.array([rule.probability for rule in rules])
+        self.sources = np.array([rule.source for rule in rules], np.int64)
         """For each rule, its place among the grammar's rules, or -1."""
-        self.nullable = np.zeros(self.symbol_count, np.bool_)
-        self.nullable[list(derivable([(NOTHING, ()), *((rule[HEAD], rule[LEFT : RIGHT + 1]) for rule in rules)]))] = (
-            True
-        )
+        empty = derivable([(NOTHING, ()), *(rule[:2] for rule in rules)])
+        self.nullable_symbols: Integers = np.array(sorted(empty), np.int64)
+        self.nullable = np.bincount(self.nullable_symbols, minlength=self.symbol_count) > 0
 
     @cached_property
     def labels(self) -> list[str]:
@@ -181,10 +187,6 @@ class BinaryGrammar:
     @cached_property
     def log_probabilities(self) -> list[float]:
         return list(map(log, self.probabilities.tolist()))
-
-    @cached_property
-    def nullable_symbols(self) -> Integers:
-        return np.flatnonzero(self.nullable).astype(np.int64)
 
     @cached_property
     def by_head(self) -> RuleIndex:

@@ -4,13 +4,14 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from meta.grammar.parsing.binary import FIELD, MASK, ROOT, Floats, Indices, Integers
-from meta.grammar.parsing.chart_kernels import Forest, add_expected_uses, fill
+from meta.grammar.parsing.chart_kernels import INFLOW, Forest, add_expected_uses, fill
 from meta.grammar.parsing.startup import allowance
-from meta.grammar.parsing.weights import Weighings, Weights
+from meta.grammar.parsing.weights import Weighings, Weights, logarithms
 
 _ITEMS_A_CALL = 100_000
 _CELLS_A_CALL = 2_000
@@ -18,6 +19,15 @@ _EXACT_IN_FLOATS = 2**53
 _FAR_FROM_UNDERFLOW = 1e-250
 _MODULI_BELOW = 1 << 26
 """The product of two residues must be exact in a float."""
+
+
+class Expectations(NamedTuple):
+    """How often each rule, leaf and node is expected in a sentence's tree."""
+
+    log_probability: float
+    rules: Floats
+    leaves: Floats
+    flows: Floats
 
 
 class Chart:
@@ -54,9 +64,14 @@ class Chart:
         return float(self.values(weights)[self.root])
 
     def log_probability(self) -> float:
+        return float(self._log_values()[self.root])
+
+    def _log_values(self) -> Floats:
         # Plain sums are many times faster. What underflow takes from a total this large is far below rounding.
-        total = self.total(self.weighings.probability)
-        return math.log(total) if total > _FAR_FROM_UNDERFLOW else self.total(self.weighings.log_probability)
+        values = self.values(self.weighings.probability)
+        if values[self.root] > _FAR_FROM_UNDERFLOW:
+            return logarithms(values)
+        return self.values(self.weighings.log_probability)
 
     def count(self) -> int | float:
         """Beyond what floats hold exactly, the count is put together from its remainders modulo primes."""
@@ -75,18 +90,17 @@ class Chart:
                 break
         return count
 
-    def add_expected_uses(self, rule_uses: Floats, leaf_uses: Floats, times: float) -> float:
-        """Add how often each rule and leaf is expected in the sentence's tree. Returns its log probability."""
-        weights = self.weighings.log_probability
-        values = self.values(weights)
-        inflow = np.zeros(len(values))
-        inflow[self.root] = times if values[self.root] > -math.inf else 0
+    def expectations(self, negligible: float) -> Expectations:
+        weights, values = self.weighings.log_probability, self._log_values()
+        leaves = weights.leaves(self.kinds)
+        rule_uses, leaf_uses, flows = np.zeros(len(weights.rules)), np.zeros(len(leaves[3])), np.zeros((4, len(values)))
+        flows[INFLOW, self.root] = values[self.root] > -math.inf
         order = np.sort(self._spans ^ MASK) ^ MASK
-        tables = self.forest, weights.leaves(self.kinds), weights.rules, weights.chains, values
+        tables = self.forest, leaves, weights.rules, weights.chains, values
         run = allowance.quickest(add_expected_uses, 10 * self.steps)
         for low in range(0, len(order), _CELLS_A_CALL):
-            run(*tables, order[low : low + _CELLS_A_CALL], inflow, rule_uses, leaf_uses)
-        return float(values[self.root])
+            run(*tables, order[low : low + _CELLS_A_CALL], negligible, (rule_uses, leaf_uses, flows))
+        return Expectations(float(values[self.root]), rule_uses, leaf_uses, flows)
 
     @cached_property
     def forest(self) -> Forest:

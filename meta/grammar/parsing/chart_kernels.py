@@ -22,6 +22,9 @@ Forest: TypeAlias = tuple[Integers, Integers, Indices, Indices, Integers]
 
 MAX_PLUS, LOG_SUM, SUM_PRODUCT = 0, 1, 2
 """The arithmetics, those on logarithms first. Any greater number stands for sums and products modulo itself."""
+INFLOW, USES, AS_LEAF, DEPTH = range(4)
+"""A node's flows are how often it is expected: as the child of a node in another cell; at all; right above its token;
+and once for each node above it in its own cell."""
 
 
 @kernel(inline="always")
@@ -96,7 +99,7 @@ def fill(
                 live[used] = step
                 used += line[steps[step, HEAD]] != 0 and steps[step, RIGHT] != NOTHING
             live_range[symbol, 1] = used
-            item = np.int64(row_end[item])
+            item = np.int64(row_end[item])  # type: ignore[assignment]
         for leaf in range(leaf_first[kinds[start]], leaf_first[kinds[start] + 1]):
             sums[line[leaf_symbols[leaf]] + np.uint64(start + 1)] = leaf_weights[leaf]
         cell = low
@@ -118,7 +121,7 @@ def fill(
             while item < right_high:
                 symbol = rows[item] >> FIELD & MASK
                 row_of[symbol, 0], row_of[symbol, 1] = item, row_end[item]
-                item = np.int64(row_end[item])
+                item = np.int64(row_end[item])  # type: ignore[assignment]
             for item in range(cell, stop):
                 left = cells[item] & MASK
                 value = values[item] = sums[line[left] + here]
@@ -152,11 +155,11 @@ def _search(keys: Integers, key: int) -> int:
 
 
 @kernel
-def _spread(cells: Integers, cell: int, node_of: Integers, side: int) -> tuple[int, int]:
+def _spread(cells: Integers, cell: int, node_of: Integers) -> tuple[int, int]:
     """Note the node of each symbol in a cell. Older notes stay, but lie outside the range that is returned."""
     low = high = _search(cells, cell << FIELD)
     while high < len(cells) and cells[high] >> FIELD == cell:
-        node_of[side, cells[high] & MASK] = high
+        node_of[cells[high] & MASK] = high
         high += 1
     return low, high
 
@@ -185,8 +188,8 @@ def edges_into(forest: Forest, leaves: Leaves, node: int, edges: Integers) -> tu
     along_row = node - row < column_end - column
     split = start
     while True:
-        left_low, left_high = _spread(cells, empty if split == start else start << FIELD | split, node_of, np.int64(0))
-        right_low, right_high = _spread(cells, empty if split == end else split << FIELD | end, node_of, np.int64(1))
+        left_low, left_high = _spread(cells, empty if split == start else start << FIELD | split, node_of[0])
+        right_low, right_high = _spread(cells, empty if split == end else split << FIELD | end, node_of[1])
         if count + first[head + 1] - first[head] > len(edges):
             longer = np.empty((2 * count + first[head + 1] - first[head], 3), np.int64)
             for edge in range(count):
@@ -247,34 +250,44 @@ def add_expected_uses(
     chains: Weighted,
     values: Floats,
     order: Integers,
-    inflow: Floats,
-    rule_uses: Floats,
-    leaf_uses: Floats,
+    negligible: float,
+    expected: tuple[Floats, Floats, Floats],
 ) -> None:
     """The outside pass over log probabilities, for the cells `order`, parents first.
 
-    `inflow` is how often a node is expected as the child of a node in another cell.
+    Adds to how often each rule and each leaf is expected, and to the flows of the nodes. A node that is expected
+    no more than `negligible` passes nothing down.
     """
     cells, node_of = forest[0], forest[4]
     chain_first, chain_heads, chain_weights = chains
+    rule_uses, leaf_uses, flows = expected
     edges = np.empty((1, 3), np.int64)
     for cell in order:
-        low, high = _spread(cells, cell, node_of, np.int64(2))
+        low, high = _spread(cells, cell, node_of[2])
         for node in range(low, high):
-            uses = inflow[node]
+            uses = flows[INFLOW, node]
             for chain in range(chain_first[cells[node] & MASK], chain_first[(cells[node] & MASK) + 1]):
                 above = node_of[2, chain_heads[chain]]
-                if low <= above < high and inflow[above] > 0:
-                    uses += inflow[above] * math.exp(chain_weights[chain] + values[node] - values[above])
-            if uses > 0:
+                if low <= above < high and flows[INFLOW, above] > 0:
+                    uses += flows[INFLOW, above] * math.exp(chain_weights[chain] + values[node] - values[above])
+            flows[USES, node] = uses
+        for node in range(low, high):
+            for chain in range(chain_first[cells[node] & MASK], chain_first[(cells[node] & MASK) + 1]):
+                above = node_of[2, chain_heads[chain]]
+                if low <= above < high and flows[USES, above] > negligible:
+                    flows[DEPTH, node] += flows[USES, above] * math.exp(
+                        chain_weights[chain] + values[node] - values[above]
+                    )
+            if flows[USES, node] > negligible:
                 edges, count = edges_into(forest, leaves, node, edges)
                 for edge in range(count):
                     rule, left, right = edges[edge, 0], edges[edge, 1], edges[edge, 2]
                     weight = weights[rule] if rule >= 0 else leaves[3][~rule]
-                    share = uses * math.exp(weight + values[left] + values[right] - values[node])
+                    share = flows[USES, node] * math.exp(weight + values[left] + values[right] - values[node])
                     if rule >= 0:
                         rule_uses[rule] += share
-                        inflow[left] += 0.0 if low <= left < high else share
-                        inflow[right] += 0.0 if low <= right < high else share
+                        flows[INFLOW, left] += 0.0 if low <= left < high else share
+                        flows[INFLOW, right] += 0.0 if low <= right < high else share
                     else:
                         leaf_uses[~rule] += share
+                        flows[AS_LEAF, node] = share

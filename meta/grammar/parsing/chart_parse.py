@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from meta.grammar.model.tree import Tree
 from meta.grammar.parsing import cyk, earley
 from meta.grammar.parsing.binary import BinaryGrammar, Indices
 from meta.grammar.parsing.chart import Chart
+from meta.grammar.parsing.consensus import consensus_tree, has_split_symbols
 from meta.grammar.parsing.derivations import Derivations
 from meta.grammar.parsing.weights import Weighings
 
@@ -32,8 +33,8 @@ Answer = TypeVar("Answer")
 class _Once(cached_property[Answer]):
     """Python 3.11's `cached_property` holds one lock for all instances, and would let only one thread parse."""
 
-    def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self if instance is None else vars(instance).setdefault(self.attrname, self.func(instance))
+    def __get__(self, instance: Any, owner: Any = None) -> Answer:  # type: ignore[override]
+        return cast(Answer, self if instance is None else vars(instance).setdefault(self.attrname, self.func(instance)))
 
 
 def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table:
@@ -62,15 +63,18 @@ def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Ta
 class ChartParse(Parse):
     def __init__(self, grammar: Grammar[Any], sentence: Sentence, recognise: Recognise = by_either) -> None:
         super().__init__(grammar, sentence)
-        self._binary = grammar.derived(BinaryGrammar)
+        self._weighings = grammar.derived(Weighings)
+        self._binary = self._weighings.grammar
         self._recognise = recognise
 
     @_Once
     def accepted(self) -> bool:
         return self._kinds is not None and self._recognise(self._binary, self._kinds, False).accepted
 
-    @property
+    @_Once
     def tree(self) -> Tree | None:
+        if self.grammar.derived(has_split_symbols) and self._chart:
+            return consensus_tree(self._chart, self.sentence) or self._best[0]
         return self._best[0]
 
     def trees(self) -> Iterator[Tree]:
@@ -108,7 +112,7 @@ class ChartParse(Parse):
     def _chart(self) -> Chart | None:
         if self._kinds is None or vars(self).get("accepted") is False:
             return None
-        chart = chart_of(self.grammar.derived(Weighings), self._kinds, self._recognise)
+        chart = chart_of(self._weighings, self._kinds, self._recognise)
         self.accepted = chart is not None
         return chart
 

@@ -64,7 +64,7 @@ class Sets:
             run = allowance.quickest(loops.useful_items, self._steps)
             count = run(self._arrays, self._counters, items)  # type: ignore[arg-type]
         items = np.sort(items[:count])
-        return items[np.diff(items, prepend=-1) != 0]
+        return items.compress(np.diff(items, prepend=-1) != 0)
 
     def predicted(self) -> set[int]:
         """The symbols that may begin after the tokens that fit, with the `following` kind."""

@@ -133,7 +133,7 @@ class _SearchParse(Parse):
 class SearchStrategy(ParseStrategy):
     """Search for a derivation in a grammar of any class. Exact where it ends within its bound, otherwise undecided."""
 
-    max_forms: int = Field(1_000_000, ge=1)
+    max_forms: int = Field(default=1_000_000, ge=1)
     """How many sentential forms to try before giving up."""
 
     def objection(self, grammar: Grammar[Any]) -> str | None:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from functools import partial
 from typing import Any, cast
 
 from meta.core.tokenizer import WordTokenizer
@@ -32,4 +32,4 @@ def token_lists(grammar: Grammar[Any], sentences: Sequence[SentenceLike]) -> Ite
     if set(map(type, sentences)) != {str}:
         return map(grammar.sentence, sentences)
     split = str.split if type(grammar.tokenizer) is WordTokenizer else grammar.tokenizer.split
-    return map(split, map(unicodedata.normalize, repeat("NFC"), cast(Sequence[str], sentences)))
+    return map(split, map(partial(unicodedata.normalize, "NFC"), cast(Sequence[str], sentences)))

@@ -38,7 +38,7 @@ class Solution(NamedTuple):
             np.cumsum([0, *map(len, rows)]).astype(np.uint32),
             np.array([head for row in rows for head in row], np.uint32),
             [weight for row in rows for weight in row.values()],
-            [empty[symbol] for symbol in np.flatnonzero(grammar.nullable).tolist()],
+            [empty[symbol] for symbol in grammar.nullable_symbols.tolist()],
         )
 
 
@@ -82,8 +82,8 @@ def _scores(probabilities: Floats) -> Floats:
 class Weighings:
     """The weights for each question, built when it is first asked. Get it through `grammar.derived(Weighings)`."""
 
-    def __init__(self, grammar: Grammar[Any] | BinaryGrammar) -> None:
-        self.grammar = grammar.derived(BinaryGrammar) if isinstance(grammar, Grammar) else grammar
+    def __init__(self, grammar: Grammar[Any]) -> None:
+        self.grammar = grammar.derived(BinaryGrammar)
         self._residues: dict[int, Weights] = {}
 
     @cached_property

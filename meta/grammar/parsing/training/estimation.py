@@ -4,7 +4,6 @@ Both see a model as one vector of probabilities: those of the start symbols, the
 """
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +21,7 @@ from meta.grammar.parsing.weights import Weighings
 from meta.grammar.transforms.cnf import is_cnf
 
 _SENTENCES_A_TASK = 16
+_NEGLIGIBLE = 1e-12
 _FEWEST_DENSE_RULES = 1000
 _MOST_GAPS_A_RULE = 50
 
@@ -45,9 +45,14 @@ class ChartEstimator:
 
         def run(task: list[tuple[Indices, float]]) -> tuple[Floats, list[float]]:
             uses = np.zeros(len(binary.rules) + len(binary.lexicon.symbols))
-            parts = np.split(uses, [len(binary.rules)])
-            charts = ((chart_of(weighings, kinds), times) for kinds, times in task)
-            return uses, [chart.add_expected_uses(parts[0], parts[1], n) if chart else -math.inf for chart, n in charts]
+            logs = []
+            for kinds, times in task:
+                chart = chart_of(weighings, kinds)
+                assert chart, "only accepted sentences are trained on"
+                expected = chart.expectations(_NEGLIGIBLE)
+                uses += times * np.concatenate([expected.rules, expected.leaves])
+                logs.append(expected.log_probability)
+            return uses, logs
 
         total, logs = np.zeros(len(binary.rules) + len(binary.lexicon.symbols)), []
         tasks = [work[low : low + _SENTENCES_A_TASK] for low in range(0, len(work), _SENTENCES_A_TASK)]

@@ -7,6 +7,7 @@ given trees, and undo the splits that helped least.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
 from meta.grammar.parsing.binary import HEAD, LEFT, NOTHING, RIGHT, Floats, Integers
@@ -108,10 +109,10 @@ class Substates:
                 self._fit(_STEPS_AFTER_MERGE)
 
     def smoothed_counts(self) -> Floats:
-        return self._weights() * self._totals()[self.layout.substates[:, HEAD]]
+        return np.asarray(self._weights() * self._totals()[self.layout.substates[:, HEAD]])
 
     def _totals(self) -> Floats:
-        return np.bincount(self.layout.substates[:, HEAD], self.counts) + 1e-30
+        return np.asarray(np.bincount(self.layout.substates[:, HEAD], self.counts) + 1e-30)
 
     def _weights(self) -> Floats:
         layout = self.layout
@@ -128,13 +129,13 @@ class Substates:
             self.counts = np.zeros(len(weights))
             _expect(self._nodes, self.layout.shapes, weights, self.inside, self.outside, self.counts)
 
-    def _split(self, split: Integers, rng: np.random.Generator) -> None:
+    def _split(self, split: NDArray[np.bool_], rng: np.random.Generator) -> None:
         old, self.layout = self.layout, _Layout(self._rules, self.layout.sizes * (1 + split))
         parents = np.repeat(np.arange(old.sizes.sum()), np.repeat(1 + split, old.sizes))
         places = old.places(self.layout.rule, parents[self.layout.substates])
         self.counts = (self.counts / np.bincount(places))[places] * rng.uniform(1 - _NOISE, 1 + _NOISE, len(places))
 
-    def _merge(self, split: Integers) -> None:
+    def _merge(self, split: NDArray[np.bool_]) -> None:
         """Undo the splits whose loss of likelihood, estimated at each node by itself, is least."""
         old, totals = self.layout, self._totals()
         losses = {}

@@ -12,6 +12,9 @@ _LEAST_WORDS = 12
 _MOST_CLASSES = 250
 _EXAMPLES = 3
 _TRUST_A_LETTER = 2.0
+_HALF_TRUSTED = 60
+"""A class of so many words has half the weight of a large one."""
+_LAST_RESORT = 0.001
 
 
 class WordClasses:
@@ -45,14 +48,14 @@ class WordClasses:
             for shape, ending in common
             if not ending or len(members[shape, ending]) >= _LEAST_WORDS
         }
+        self._weights = {
+            key: _TRUST_A_LETTER ** (len(key[1]) - 1) * len(members[key]) / (len(members[key]) + _HALF_TRUSTED)
+            for key in self._classes
+        } | {("any", ""): _LAST_RESORT}
 
     def of(self, word: str) -> dict[TokenClass, float]:
         """The word's classes, from the widest to the narrowest, each with the weight that its evidence should have."""
-        return {
-            self._classes[key]: 0.001 if key[0] == "any" else _TRUST_A_LETTER ** (len(key[1]) - 2)
-            for key in self._keys(word)
-            if key in self._classes
-        }
+        return {self._classes[key]: self._weights[key] for key in self._keys(word) if key in self._classes}
 
     def coarse(self, word: str) -> TokenClass:
         """The word's class by its shape and last letter, or failing that a wider one."""

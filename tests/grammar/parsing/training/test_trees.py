@@ -60,6 +60,21 @@ def test_splitting_finds_what_decides_an_attachment():
     assert train_on_trees(trees * 200, seed=1) == train_on_trees(trees * 200, seed=1)
 
 
+def test_the_tree_of_a_split_grammar_has_the_likeliest_brackets():
+    """The best derivation branches to the left, but those to the right weigh more together."""
+    grammar = Grammar.from_text("""
+        S -> L T [0.4] | T R//0 [0.3] | T R//1 [0.3]
+        L -> T T [1.0]
+        R//0 -> V [1.0]
+        R//1 -> V [1.0]
+        V -> T T [1.0]
+        T -> 'a' [1.0]
+    """)
+    parse = grammar.parse("a a a")
+    assert str(next(parse.trees())) == "(S (L (T a) (T a)) (T a))"
+    assert str(parse.tree) == "(S (T a) (R (V (T a) (T a))))"
+
+
 def test_traces_and_function_tags_go():
     tree = Tree.from_text("( (S-TPC=2 (NP-SBJ-1 (-NONE- *)) (-LRB- -LRB-) (Proper-Noun x)) )")
     assert str(cleaned(tree)) == "(ROOT (S (-LRB- -LRB-) (Proper-Noun x)))"
