@@ -46,6 +46,13 @@ def marks(tmp_path):
 
 
 @pytest.fixture
+def held(marks):
+    """The arguments of a comparison in which every seed but 0 waits."""
+    options = "--size", 20, "--time-limit", 100, "--runs", "--json"
+    return "meta", "compare", "formal-anbn", "-l", f"unruly:folder={marks}", *options
+
+
+@pytest.fixture
 def until():
     def wait(condition):
         end = time.monotonic() + 120

@@ -13,7 +13,7 @@ pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def test_a_cluster_outlives_one_of_its_two_workers(start, until, tmp_path):
+def test_a_cluster_outlives_one_of_its_two_workers(meta, start, until, marks, held, tmp_path):
     file = tmp_path / "scheduler.json"
     start("distributed.cli.dask_scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", file, stderr=DEVNULL)
     address = json.loads(until(lambda: file.exists() and file.read_text().endswith("}") and file.read_text()))[
@@ -40,25 +40,12 @@ def test_a_cluster_outlives_one_of_its_two_workers(start, until, tmp_path):
             remote = Grammar.learn(examples, strategy, executor=executor, jobs=jobs, **settings)
             assert remote == Grammar.learn(examples, strategy, **settings)
 
-    (marks := tmp_path / "marks").mkdir()
-    (marks / "hold").touch()
-    command = [
-        "meta",
-        "compare",
-        "formal-anbn",
-        "--size",
-        "20",
-        "--seeds",
-        "3",
-        "--time-limit",
-        "100",
-        "--runs",
-        "--json",
-        "-l",
-    ]
-    comparison = start(*command, f"unruly:folder={marks}", "--scheduler", address, stdout=PIPE)
-    held = until(lambda: list(marks.glob("[12] *")))[0]
-    seed, parent, _ = held.name.split()
+    learning = "learn", meta_corpora.path("ts-abc-3"), "--strategy", "tbl", "--restarts", 2
+    assert meta(*learning, "--scheduler", address).stdout == meta(*learning).stdout != ""
+
+    comparison = start(*held, "--seeds", 3, "--scheduler", address, stdout=PIPE)
+    mark = until(lambda: list(marks.glob("[12] *")))[0]
+    seed, parent, _ = mark.name.split()
     (victim,) = (worker for worker in workers if worker.pid == int(parent))
     victim.kill()
     victim.wait()

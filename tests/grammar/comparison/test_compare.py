@@ -75,24 +75,9 @@ def test_the_command_writes_its_files_and_uses_them_again(meta, tmp_path, caplog
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_comparison_resumes(how, start, until, marks, tmp_path):
-    command = [
-        "meta",
-        "compare",
-        "formal-anbn",
-        "--size",
-        "20",
-        "--seeds",
-        "2",
-        "--time-limit",
-        "100",
-        "--jobs",
-        "1",
-        "--runs",
-        "--json",
-        "-l",
-    ]
-    first = start(*command, f"unruly:folder={marks}")
+def test_a_killed_comparison_resumes(how, start, until, marks, held, tmp_path):
+    command = *held, "--seeds", 2, "--jobs", 1
+    first = start(*command)
     (mark,) = until(lambda: list(marks.glob("1 *")))
     learner = psutil.Process(int(mark.name.split()[2]))
     until(lambda: list((tmp_path / "home").rglob("*.json")))
@@ -101,7 +86,7 @@ def test_a_killed_comparison_resumes(how, start, until, marks, tmp_path):
     until(lambda: not learner.is_running() or learner.status() == psutil.STATUS_ZOMBIE)
 
     (marks / "hold").unlink()
-    output, notes = start(*command, f"unruly:folder={marks}", stdout=PIPE, stderr=PIPE).communicate()
+    output, notes = start(*command, stdout=PIPE, stderr=PIPE).communicate()
     assert "Resuming: 1 of 2" in notes
     assert [json.loads(line)["identified"] for line in output.splitlines()] == [True, True]
     assert sorted(mark.name[0] for mark in marks.iterdir()) == ["0", "1", "1"]
