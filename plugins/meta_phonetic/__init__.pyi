@@ -1,0 +1,3 @@
+from .alphabet import Alphabet as Alphabet
+from .distance import PhoneticLevenshteinDistance as PhoneticLevenshteinDistance
+from .encoding import WordEncoding as WordEncoding
