@@ -6,6 +6,7 @@ rules which begin alike share their work. Unlike Chomsky normal form, this keeps
 
 import itertools
 import threading
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -83,8 +84,8 @@ class Lexicon(dict[str, int]):
         self._kinds: dict[tuple[Terminal, ...], int] = {(): UNKNOWN}
         self._lock = threading.Lock()
 
-    def kinds(self, tokens: Iterable[str], count: int = -1) -> Indices:
-        return np.fromiter(map(self.__getitem__, tokens), np.uint32, count)
+    def kinds(self, tokens: Iterable[str]) -> Indices:
+        return np.frombuffer(array("I", list(map(self.__getitem__, tokens))), np.uint32)
 
     @cached_property
     def any_kind(self) -> int:
@@ -114,11 +115,11 @@ class Lexicon(dict[str, int]):
             return self._kinds[terminals]
 
 
-def _extended(array: NDArray[Any], used: int, values: list[Any]) -> NDArray[Any]:
-    if used + len(values) > len(array):
-        array = np.concatenate([array, np.zeros(used + len(values), array.dtype)])
-    array[used : used + len(values)] = values
-    return array
+def _extended(store: NDArray[Any], used: int, values: list[Any]) -> NDArray[Any]:
+    if used + len(values) > len(store):
+        store = np.concatenate([store, np.zeros(used + len(values), store.dtype)])
+    store[used : used + len(values)] = values
+    return store
 
 
 class _Rule(NamedTuple):

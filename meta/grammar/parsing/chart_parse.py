@@ -105,7 +105,7 @@ class ChartParse(Parse):
     @_Once
     def _kinds(self) -> Indices | None:
         """None if a token is unknown."""
-        kinds = self._binary.lexicon.kinds(self.sentence, len(self.sentence))
+        kinds = self._binary.lexicon.kinds(self.sentence)
         return kinds if kinds.all() else None
 
     @_Once

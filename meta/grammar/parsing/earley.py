@@ -13,7 +13,7 @@ from meta.grammar.parsing.earley_kernels import CALLS, COMPLETIONS, ENDED, LINKS
 from meta.grammar.parsing.startup import allowance
 
 _WORK_A_CALL = 50_000_000
-_MOST_ROWS = 1 << 28
+_MOST_ROWS = 1 << 26
 
 
 class Sets:

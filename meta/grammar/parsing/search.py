@@ -15,7 +15,7 @@ from pydantic import Field
 
 from meta.core.errors import UndecidedError, excerpt
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
+from meta.grammar.model.parser import Parse, ParseStrategy, Rejection, TraceStep
 from meta.grammar.model.sentence import EMPTY, Sentence
 from meta.grammar.parsing.spelling import FIRST_LETTER, Spelling, endless_expansion
 
@@ -68,6 +68,13 @@ class _SearchParse(Parse):
     @property
     def accepted(self) -> bool:
         return bool(self._derivation)
+
+    @property
+    def rejection(self) -> Rejection | None:
+        if self.grammar.is_context_free or all(self._options):
+            return super().rejection
+        place = self._options.index("")
+        return Rejection(place, self.sentence[place], unknown=True)
 
     def trace(self) -> Iterator[TraceStep]:
         """A derivation of the sentence, if it has one."""

@@ -145,6 +145,8 @@ def test_search_decides_a_context_sensitive_language():
     for tokens in itertools.chain.from_iterable(itertools.product("xyz", repeat=n) for n in range(7)):
         assert THREE_RUNS.accepts(tokens) == ("".join(tokens) in ("xyz", "xxyyzz"))
     assert THREE_RUNS.accepts(["x"] * 9 + ["y"] * 9 + ["z"] * 9)
+    assert str(THREE_RUNS.parse("x w z").rejection) == "token 2, 'w', is unknown"
+    assert THREE_RUNS.parse("x z").rejection.position is None
     forms = [step.state.replace("'", "") for step in THREE_RUNS.parse("x x y y z z").trace()]
     assert forms == ["S", "x Y S z", "x Y x y z z", "x x Y y z z", "x x y y z z"]
 
