@@ -1,0 +1,226 @@
+"""The commands that train, use and score inflectors."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from meta.cli.options import (
+    StrategyCommand,
+    encoding_option,
+    jobs_option,
+    json_option,
+    output_option,
+    seed_option,
+    separator_option,
+)
+from meta_inflection.cli.options import errors_option, frequencies_option, table_options
+
+if TYPE_CHECKING:
+    from meta_inflection.inflector import Answer, Direction
+    from meta_inflection.strategy import InflectStrategy
+
+
+@click.command(cls=StrategyCommand, kind="inflectors")
+@click.argument("table")
+@output_option("The model to write. The rules strategy can write text to edit: end the name in .rules.", required=True)
+@click.option("--direction", type=click.Choice(["both", "inflect", "lemmatize"]), default="both", help="What to learn.")
+@table_options
+@seed_option
+@jobs_option
+def train(table: str, output: str, **training: Any) -> None:
+    """Learn from TABLE: pairs, triples, a lexicon, CoNLL-U, or a sheet with a column for each tag."""
+    from meta.cli.output import note, progress
+    from meta_inflection import Inflector
+
+    with progress("Training"):
+        inflector = Inflector.train(table, **training)
+        inflector.save(output)
+    lemma, form, tag, _ = next(
+        (entry for entry in inflector.entries if entry.lemma != entry.form), inflector.entries[0]
+    )
+    note(
+        f"Learnt from {len(inflector.entries):,} rows, such as lemma {lemma}, form {form}{f', tag {tag}' * bool(tag)}."
+    )
+
+
+def _answering(name: str, direction: "Direction", given: str, wanted: str) -> click.Command:
+    description = f"""Print the {wanted} of each {given} in FILE or standard input, one a line, with its tag if any.
+
+    The columns printed are the {given}, the {wanted}, the tag, whether it was remembered or predicted, and how surely.
+    """
+
+    @click.command(name, help=description)
+    @click.argument("model")
+    @click.argument("file", default="-")
+    @click.option("-w", "--word", "words", multiple=True, help="Answer for this word, not for a file.")
+    @click.option("--tag", help="The tag of words that have none.")
+    @click.option("-n", "--count", type=click.IntRange(min=1), help="Rank up to this many alternatives.")
+    @encoding_option
+    @separator_option
+    @jobs_option
+    @json_option
+    def command(
+        model: str,
+        file: str,
+        words: Sequence[str],
+        tag: str | None,
+        count: int | None,
+        jobs: int | None,
+        as_json: bool,
+        **reading: Any,
+    ) -> None:
+        from meta.cli.output import progress
+        from meta_inflection import Inflector
+        from meta_inflection.reading import read_queries
+
+        with progress("Working"):
+            inflector = Inflector.load(model)
+            queries = [(word, "") for word in words] or read_queries(file, given, **reading)
+            queries = [(word, own or tag or "") for word, own in queries]
+            results = inflector.answers(queries, direction, count or 1, jobs)
+        shown = slice(None if count else 1)
+        rows = ((*query, answer) for query, answers in zip(queries, results, strict=True) for answer in answers[shown])
+        _print_answers(given, wanted, rows, as_json)
+
+    return command
+
+
+def _print_answers(given: str, wanted: str, rows: Iterable[tuple[str, str, "Answer"]], as_json: bool) -> None:
+    from meta.cli.output import print_json
+
+    for word, tag, answer in rows:
+        if as_json:
+            facts = {"remembered": answer.remembered, "confidence": answer.confidence, "unknown": answer.unknown}
+            print_json({given: word, wanted: answer.word, "tag": tag, **facts})
+        else:
+            origin = "remembered" if answer.remembered else "predicted"
+            origin += f" without {', '.join(answer.unknown)}" if answer.unknown else ""
+            sys.stdout.write(f"{word}\t{answer.word}\t{tag or '-'}\t{origin}\t{answer.confidence:.2f}\n")
+
+
+@click.command()
+@click.argument("model")
+@click.argument("lemmas", nargs=-1, required=True)
+@click.option("--tag", help="Only tags with these features, such as N;PL.")
+@json_option
+def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) -> None:
+    """Print every form of the LEMMAS."""
+    from meta_inflection import Inflector
+
+    inflector = Inflector.load(model)
+    tables = [(lemma, inflector.paradigm(lemma, tag)) for lemma in lemmas]
+    rows = ((lemma, own, answer) for lemma, table in tables for own, answers in table.items() for answer in answers)
+    _print_answers("lemma", "form", rows, as_json)
+
+
+@click.command()
+@click.argument("source")
+@output_option("Write them to a file; end its name in .rules to load it as a model.")
+@click.option("--least-gain", type=click.IntRange(min=1), default=2, help="Raise it for fewer rules from a table.")
+@table_options
+def rules(source: str, output: str | None, **training: Any) -> None:
+    """Print ordered rules with counts and examples, learnt from a table or from the table of a model."""
+    from meta.cli.output import progress
+    from meta.core.saving import save
+    from meta_inflection import Inflector
+
+    with progress("Learning"):
+        text = (Inflector.load(source) if _is_model(source) else Inflector.train(source, "rules", **training)).rules()
+    if output in (None, "-"):
+        sys.stdout.write(text)
+    else:
+        save(str(output), text)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", default="-")
+@encoding_option
+def fill(model: str, file: str, encoding: str | None) -> None:
+    """Print FILE or standard input with each slot such as {alma|N;ACC;SG} inflected."""
+    from meta.core.files import read_text
+    from meta_inflection import Inflector
+
+    sys.stdout.write(Inflector.load(model).fill(read_text(file, encoding)))
+
+
+@click.command(cls=StrategyCommand, kind="inflectors")
+@click.argument("source")
+@click.argument("test", required=False)
+@click.option("--folds", type=click.IntRange(min=2), default=10, help="Without TEST: folds, split by lemma.")
+@click.option("--direction", type=click.Choice(["inflect", "lemmatize"]), default="inflect", help="What to score.")
+@click.option("--untagged", is_flag=True, help="Do not tell the lemmatiser the tags.")
+@click.option("--by-tag", is_flag=True, help="Add a row for each tag.")
+@errors_option
+@frequencies_option
+@table_options
+@seed_option
+@jobs_option
+@json_option
+def evaluate(
+    source: str,
+    test: str | None,
+    strategy: "InflectStrategy",
+    folds: int,
+    direction: "Direction",
+    untagged: bool,
+    by_tag: bool,
+    errors: bool,
+    frequencies: str | None,
+    seed: int,
+    jobs: int | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Score SOURCE, a model or a table to train on, on the table TEST or on folds of itself."""
+    from meta.cli.output import print_table, progress
+    from meta_inflection import Inflector, evaluation
+    from meta_inflection.reading import read_entries, read_frequencies
+
+    if test is None and _is_model(source):
+        raise click.UsageError("A model needs a TEST table. For folds, give the table itself.")
+    entries = read_entries(test or source, **reading)
+    if frequencies:
+        entries = evaluation.weighted(entries, read_frequencies(frequencies, reading["encoding"]))
+    with progress("Evaluating"):
+        if test is None:
+            scored = evaluation.cross_validate(
+                entries, folds, direction, not untagged, strategy=strategy, seed=seed, jobs=jobs
+            )
+        elif _is_model(source):
+            scored = evaluation.evaluate(Inflector.load(source), entries, direction, not untagged, jobs)
+        else:
+            inflector = Inflector.train(source, strategy, seed, direction=direction, jobs=jobs, **reading)
+            scored = evaluation.evaluate(inflector, entries, direction, not untagged, jobs)
+    if errors:
+        rows = [(*wrong.entry[:3], wrong.answer.word, wrong.answer.confidence) for wrong in scored.errors]
+        print_table(["lemma", "form", "tag", "answer", "confidence"], rows, as_json)
+        return
+    shown = slice(None if as_json or any(entry.frequency != 1 for entry in entries) else -1)
+    scores = scored.summary() + (scored.by_tag() if by_tag else [])
+    print_table(evaluation.Score._fields[shown], [score[shown] for score in scores], as_json)
+
+
+def _is_model(path: str) -> bool:
+    """Models and workbooks are the only zip archives here. A pipe is never looked into, as that would drain it."""
+    from pathlib import Path
+
+    from meta.core.files import extension, open_bytes
+
+    if extension(path) in (".rules", ".xlsx") or path == "-" or not Path(path).is_file():
+        return extension(path) == ".rules"
+    with open_bytes(path) as stream:
+        return stream.read(4) == b"PK\3\4"
+
+
+COMMANDS = [
+    train,
+    _answering("apply", "inflect", "lemma", "form"),
+    _answering("lemmatize", "lemmatize", "form", "lemma"),
+    paradigm,
+    rules,
+    fill,
+    evaluate,
+]

@@ -1,0 +1,53 @@
+"""The rows of a table of word forms."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from meta.core.errors import InputError, excerpt
+from meta.core.files import nfc
+
+LONGEST_WORD = 200
+
+
+class Entry(NamedTuple):
+    lemma: str
+    form: str
+    tag: str = ""
+    frequency: float = 1
+
+
+def checked_word(word: object, role: str, source: object = None, line: int | None = None) -> str:
+    """The word in NFC, without space around it."""
+    if not isinstance(word, str):
+        raise InputError(source, line, f"the {role} is {word!r}, not text", "Give words as strings.")
+    word = nfc(word.strip())
+    if not word:
+        raise InputError(source, line, f"the {role} is empty", "Fill it in, or remove the row.")
+    if len(word) > LONGEST_WORD:
+        problem = f"the {role} {excerpt(word)} is past the limit of {LONGEST_WORD} letters"
+        raise InputError(source, line, problem, "Give one word or phrase at a time.")
+    if not word.isprintable() and any(letter in "\0\t\n\r" or "\ud800" <= letter <= "\udfff" for letter in word):
+        problem = f"the {role} {excerpt(word)} holds a tab, a line break or something that is no letter"
+        raise InputError(source, line, problem, "Check the file's --encoding and --separator.")
+    return word
+
+
+def checked_tag(tag: object, line: int | None = None) -> str:
+    if tag is not None and not isinstance(tag, str):
+        raise InputError(None, line, f"the tag is {tag!r}, not text", "Give it as one string, such as 'N;ACC;SG'.")
+    return tag or ""
+
+
+def checked_entries(rows: Iterable[Sequence[Any]]) -> list[Entry]:
+    """Entries from rows of lemma, form and, if wanted, tag and frequency."""
+    entries = []
+    for line, row in enumerate(rows, 1):
+        if isinstance(row, str) or not hasattr(row, "__len__") or not 2 <= len(row) <= 4:
+            problem = f"{excerpt(str(row))} is not a lemma and a form"
+            raise InputError(None, line, problem, "Give rows of (lemma, form) or (lemma, form, tag).")
+        lemma, form, tag, frequency = Entry(*row)
+        if not (isinstance(frequency, int | float) and 0 <= frequency < 1e18):
+            raise InputError(None, line, f"the frequency is {frequency!r}", "Give a number of at least 0.")
+        words = checked_word(lemma, "lemma", None, line), checked_word(form, "form", None, line)
+        entries.append(Entry(*words, checked_tag(tag, line), frequency))
+    return entries

@@ -1,0 +1,256 @@
+"""The inflector: a memory of the forms that it was given, and a strategy for all others, in both directions."""
+
+import functools
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from meta.core.errors import InputError, MetaError, excerpt
+from meta.core.files import PathLike, extension
+from meta.core.saving import loading_model, save, save_model
+from meta_inflection.entries import Entry, checked_tag, checked_word
+from meta_inflection.reading import Source, read_entries
+from meta_inflection.strategy import Example, InflectStrategy, Query, Rewriter, inflectors, prefixed, within
+from meta_inflection.tags import Features, features
+
+Direction: TypeAlias = Literal["inflect", "lemmatize"]
+Rows: TypeAlias = Iterable[str | Sequence[str | None]]
+"""Words, or rows of a word and its tag."""
+
+DIRECTIONS: tuple[Direction, ...] = ("inflect", "lemmatize")
+_KIND, _VERSION = "inflector", 1
+_ALTERNATIVES = 5
+_SLOT = re.compile(r"\{([^{}|\n]*[^{}|\s][^{}|\n]*)\|([^{}\n]*)\}")
+
+
+class Answer(NamedTuple):
+    word: str
+    remembered: bool
+    confidence: float
+    """A predicted word's probability, or a remembered word's share of those given."""
+    unknown: Features = ()
+    """The features of the tag that training never showed, and that were left out."""
+
+
+class _Side:
+    """One direction. Its memory is built on first use."""
+
+    def __init__(self, rewriter: Rewriter, examples: Sequence[Example]) -> None:
+        self.rewriter, self._examples = rewriter, examples
+
+    @functools.cached_property
+    def memory(self) -> dict[Query, list[str]]:
+        memory = defaultdict(list)
+        for example in self.rewriter.memory(self._examples):
+            memory[example.source, example.tag].append(example.target)
+        return dict(memory)
+
+    @functools.cached_property
+    def lemmas(self) -> set[str]:
+        return {example.lemma for example in self.rewriter.memory(self._examples)}
+
+
+class Inflector:
+    """Made by `train` or `load`."""
+
+    def __init__(
+        self,
+        strategy: InflectStrategy,
+        entries: Sequence[Entry],
+        tags: Iterable[str],
+        sides: Mapping[Direction, _Side],
+    ) -> None:
+        self.strategy, self.entries, self._sides = strategy, entries, sides
+        self._spelled: dict[Features, str] = {}
+        for tag in tags:
+            self._spelled.setdefault(features(tag), tag)
+        self._features = {feature for tag in self._spelled for feature in tag}
+        self._warned: set[str] = set()
+
+    @classmethod
+    def train(
+        cls,
+        source: Source,
+        strategy: str | InflectStrategy = "auto",
+        seed: int = 0,
+        *,
+        direction: Direction | Literal["both"] = "both",
+        jobs: int | None = None,
+        columns: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        **settings: Any,
+    ) -> Self:
+        """Learn from a file, or from rows of (lemma, form[, tag]). Other keywords are the strategy's settings."""
+        chosen = inflectors.get(strategy, **settings)
+        if direction not in ("both", *DIRECTIONS):
+            raise MetaError(f"there is no direction {direction!r}", "Choose from: both, inflect, lemmatize.")
+        if seed < 0:
+            raise MetaError(f"the seed must be at least 0, not {seed}")
+        entries, sides = read_entries(source, columns, encoding, separator), {}
+        for way in DIRECTIONS if direction == "both" else [direction]:
+            examples = _examples(entries, way)
+            sides[way] = _Side(chosen.fit(examples, seed, jobs), examples)
+        return cls(chosen, entries, dict.fromkeys(entry.tag for entry in entries), sides)
+
+    @property
+    def tags(self) -> list[str]:
+        """The tags of the training data, each as it was first spelled."""
+        return list(self._spelled.values())
+
+    def inflect(self, lemma: str, tag: str | None = None) -> str:
+        return self.inflect_many([(lemma, tag)])[0]
+
+    def inflect_many(self, rows: Rows, jobs: int | None = None) -> list[str]:
+        return [answers[0].word for answers in self.answers(rows, "inflect", jobs=jobs)]
+
+    def lemmatize(self, form: str, tag: str | None = None) -> str:
+        return self.lemmatize_many([(form, tag)])[0]
+
+    def lemmatize_many(self, rows: Rows, jobs: int | None = None) -> list[str]:
+        return [answers[0].word for answers in self.answers(rows, "lemmatize", jobs=jobs)]
+
+    def forms(self, lemma: str, tag: str | None = None) -> list[str]:
+        """All attested forms, then other candidates."""
+        return [answer.word for answer in self.answers([(lemma, tag)], "inflect", _ALTERNATIVES)[0]]
+
+    def lemmas(self, form: str, tag: str | None = None) -> list[str]:
+        """All attested lemmas, then other candidates."""
+        return [answer.word for answer in self.answers([(form, tag)], "lemmatize", _ALTERNATIVES)[0]]
+
+    def paradigm(self, lemma: str, like: str | None = None) -> dict[str, list[Answer]]:
+        """The answers for each tag that has the features of `like`.
+
+        By default these are the tags of the lemma's part of speech if the lemma is known, and otherwise all.
+        """
+        lemma, wanted = checked_word(lemma, "lemma"), set(features(like))
+        tags = [tag for key, tag in self._spelled.items() if wanted <= set(key)]
+        if not tags:
+            raise MetaError(f"no tag has the features {like!r}", f"The tags are such as {self.tags[0]}.")
+        own = {_category(entry.tag) for entry in self.entries if entry.lemma == lemma}
+        if like is None and own and "" not in own:
+            tags = [tag for tag in tags if _category(tag) in own]
+        return dict(zip(tags, self.answers([(lemma, tag) for tag in tags]), strict=True))
+
+    def fill(self, text: str) -> str:
+        """The text with each slot such as `{alma|N;ACC;SG}` replaced by its form. Other braces stay."""
+        slots = list(dict.fromkeys(_SLOT.findall(text)))
+        forms = dict(zip(slots, self.inflect_many(slots), strict=True))
+        return _SLOT.sub(lambda slot: forms[slot.groups()], text)
+
+    def answers(
+        self, rows: Rows, direction: Direction = "inflect", count: int = 1, jobs: int | None = None
+    ) -> list[list[Answer]]:
+        """For each row all that is remembered, and predictions until there are `count` answers; never none."""
+        side, queries, unknown = self._side(direction), [], []
+        if isinstance(rows, str):
+            raise MetaError("expected rows, not one string", "Put the word in a list.")
+        for row in rows:
+            word, tag = (row, None) if isinstance(row, str) else (*row, None)[:2]
+            known, strange = self._resolved(checked_tag(tag), direction)
+            queries.append((checked_word(word, "lemma" if direction == "inflect" else "form"), known))
+            unknown.append(strange)
+        remembered = [side.memory.get(query, []) for query in queries]
+        if direction == "lemmatize":
+            for at, (word, key) in enumerate(queries):
+                if not remembered[at] and (not key or len(self._spelled) == 1) and word in side.lemmas:
+                    remembered[at] = [word]
+        wanted = list(
+            dict.fromkeys(query for query, words in zip(queries, remembered, strict=True) if len(words) < count)
+        )
+        guesses = dict(zip(wanted, side.rewriter.rewrite(wanted, count, jobs) if wanted else [], strict=True))
+        results = []
+        for query, words, strange in zip(queries, remembered, unknown, strict=True):
+            answers = [Answer(word, not strange, 1 / len(words), strange) for word in words]
+            if len(answers) < count:
+                answers += [Answer(word, False, p, strange) for word, p in guesses[query] if word and word not in words]
+                del answers[count:]
+            results.append(answers or [Answer(query[0], False, 0.0, strange)])
+        return results
+
+    def _side(self, direction: Direction) -> _Side:
+        if direction not in self._sides:
+            raise MetaError(f"this model was not trained to {direction}", "Train it with --direction both.")
+        return self._sides[direction]
+
+    def _resolved(self, tag: str, direction: Direction) -> tuple[Features, Features]:
+        """The tag's known features and its others."""
+        key = features(tag)
+        if key in self._spelled:
+            return key, ()
+        unknown = tuple(feature for feature in key if feature not in self._features)
+        if news := [feature for feature in unknown if feature not in self._warned]:
+            self._warned.update(news)
+            message = "The tag %s has %s, which training never showed; predicting from its other features."
+            logging.getLogger("meta").warning(message, excerpt(tag), ", ".join(news))
+        if len(self._spelled) == 1:
+            return next(iter(self._spelled)), unknown
+        if not key and direction == "inflect":
+            raise MetaError(f"the model knows {len(self._spelled)} tags", f"Say which, such as {self.tags[0]}.")
+        return tuple(feature for feature in key if feature in self._features), unknown
+
+    def rules(self) -> str:
+        """The rules as text to read, edit and load again. For another strategy, they are learnt from the same table."""
+        from meta_inflection.rules import RuleBook, Rules, format_rules
+
+        ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules())
+        books = {way: side.rewriter for way, side in ruled._sides.items() if isinstance(side.rewriter, RuleBook)}
+        return format_rules(books, self._spelled)
+
+    def save(self, path: PathLike) -> None:
+        """Store the model or, if the name ends in `.rules`, the text of its rules."""
+        if extension(path) == ".rules":
+            if inflectors.name_of(self.strategy) != "rules":
+                raise MetaError("only the rules strategy is saved as .rules", "Choose it, or another name.")
+            save(path, self.rules())
+            return
+        stored = {way: side.rewriter.stored() for way, side in self._sides.items()}
+        record = {
+            "strategy": inflectors.name_of(self.strategy),
+            "settings": self.strategy.settings(),
+            "entries": self.entries,
+            "tags": self.tags,
+            "directions": {way: part for way, (part, _) in stored.items()},
+        }
+        arrays = {name: array for way, (_, part) in stored.items() for name, array in prefixed(way, part).items()}
+        save_model(path, _KIND, _VERSION, record, arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A stored model, or a `.rules` file."""
+        if extension(path) == ".rules":
+            from meta_inflection.rules import Rules, read_rules
+
+            books, tags = read_rules(path)
+            return cls(Rules(), [], tags, {way: _Side(books[way], []) for way in DIRECTIONS if way in books})
+        with loading_model(path, _KIND, _VERSION) as (record, arrays):
+            try:
+                strategy = inflectors.get(record["strategy"], **record["settings"])
+            except MetaError as error:
+                raise InputError(path, None, error.problem, error.remedy) from None
+            entries, sides = [Entry(*row) for row in record["entries"]], {}
+            for way, part in record["directions"].items():
+                examples = _examples(entries, way)
+                sides[way] = _Side(strategy.restore(examples, part, within(way, arrays)), examples)
+            return cls(strategy, entries, record["tags"], sides)
+
+
+def _examples(entries: Sequence[Entry], direction: Direction) -> list[Example]:
+    """Distinct examples, the most frequent first. The lemmatiser also gets each without its tag."""
+    counts: Counter[Example] = Counter()
+    for lemma, form, tag, frequency in entries:
+        words = (lemma, form) if direction == "inflect" else (form, lemma)
+        counts[Example(*words, features(tag), lemma)] += frequency  # type: ignore[assignment]
+    if direction == "lemmatize" and len({example.tag for example in counts}) > 1:
+        for example, count in list(counts.items()):
+            if example.tag:
+                counts[example._replace(tag=())] += count
+    return [example for example, _ in counts.most_common()]
+
+
+def _category(tag: str) -> str:
+    """The part of speech, where a tag starts with one."""
+    known = re.match(r"(N|NOUN|PROPN|V|VERB|AUX|ADJ|ADV|PRON?|DET|NUM)(?=[;.|])|[NVAPRM](?=[a-z])", tag)
+    return known[0] if known else ""

@@ -1,0 +1,232 @@
+"""Tables of word forms as people keep them: pairs, triples, lexicons, treebanks, and sheets with a column a tag."""
+
+import logging
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+from rapidfuzz.distance import Indel
+
+from meta.core.conllu import read_conllu
+from meta.core.errors import InputError, MetaError, excerpt
+from meta.core.files import PathLike, extension
+from meta.core.tables import Row, Table, read_table
+from meta_inflection.entries import Entry, checked_entries, checked_word
+from meta_inflection.tags import is_positional
+
+Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
+
+HEADINGS = {
+    "lemma": {"lemma", "lemmas", "lexeme", "headword", "base", "base form", "stem", "dictionary form", "source"},
+    "form": {"form", "forms", "word form", "wordform", "word-form", "inflected", "inflected form", "surface", "target"},
+    "tag": {"tag", "tags", "msd", "features", "feats", "morphology", "analysis"},
+    "frequency": {"frequency", "freq", "count"},
+}
+_SHEET_LEMMAS = {"lemma", "lexeme", "headword", "base form", "dictionary form", "infinitive", "singular", "nominative"}
+_TAG_LIKE = re.compile(r"[A-Z0-9][A-Z0-9;.+/(),_ -]*|.*[;|=].*")
+_NUMBER = re.compile(r"\d{1,18}(\.\d+)?")
+_SAY_COLUMNS = "Add a header, or name the columns with --columns, such as lemma,form,tag."
+_SAMPLE = 500
+
+
+def read_entries(
+    source: Source, columns: str | None = None, encoding: str | None = None, separator: str | None = None
+) -> list[Entry]:
+    """The entries of a file, or of rows of (lemma, form[, tag]). `columns` is such as `form,lemma,tag`; `-` skips one."""
+    if not isinstance(source, str | os.PathLike):
+        entries, name = checked_entries(source), None
+    elif extension(source) == ".conllu":
+        entries, name = _treebank(source, encoding), source
+    else:
+        entries, name = _table(read_table(source, encoding, separator), columns), source
+    if not entries:
+        raise InputError(name, None, "there are no word forms", "Give at least one lemma with its form.")
+    return entries
+
+
+def _treebank(path: PathLike, encoding: str | None) -> list[Entry]:
+    counts = Counter(
+        (
+            checked_word(word.lemma, "lemma", path, sentence.line),
+            checked_word(word.form, "form", path, sentence.line),
+            "|".join(part for part in (word.upos, word.feats) if part != "_"),
+        )
+        for sentence in read_conllu(path, encoding)
+        for word in sentence.words
+        if word.lemma != "_"
+    )
+    return [Entry(*key, count) for key, count in counts.items()]
+
+
+def _table(table: Table, columns: str | None) -> list[Entry]:
+    rows = [row for row in table.rows if not (row.cells[0].startswith("# ") and len(row.cells) == 1)]
+    if not rows:
+        return []
+    either_way = [{**HEADINGS, role: HEADINGS[role] | {"word", "token"}} for role in ("form", "lemma")]
+    headed = table.find_header(HEADINGS, ["lemma", "form"]) or next(
+        filter(None, (table.find_header(names, ["lemma", "form"]) for names in either_way)), None
+    )
+    if headed:
+        places, rows = headed[0], list(headed[1])
+    if columns:
+        names = [name.strip().lower() for name in columns.split(",")]
+        places = {name: at for at, name in enumerate(names) if name != "-"}
+        if not {"lemma", "form"} <= places.keys() <= HEADINGS.keys() or len(places) + names.count("-") < len(names):
+            raise MetaError(f"bad columns {columns!r}", "Name lemma and form, and if wanted tag, frequency or -, once.")
+    elif not headed:
+        if (sheet := _sheet(table)) is not None:
+            return sheet
+        places = _told_columns(table.source, rows)
+    return [_entry(table.source, row, places) for row in rows]
+
+
+def _entry(source: PathLike, row: Row, places: dict[str, int]) -> Entry:
+    cells = {name: row.cells[at] if at < len(row.cells) else "" for name, at in places.items()}
+    for name, cell in cells.items():
+        if not cell:
+            raise InputError(source, row.line, f"the row has no {name}", "Fill it in, or remove the row.")
+    lemma, form = (checked_word(cells[name], name, source, row.line) for name in ("lemma", "form"))
+    return Entry(lemma, form, cells.get("tag", ""), frequency(cells.get("frequency", "1"), source, row.line))
+
+
+def frequency(cell: str, source: PathLike, line: int) -> float:
+    if not _NUMBER.fullmatch(cell):
+        raise InputError(source, line, f"the frequency is {excerpt(cell)}", "Write a plain number, such as 1200.")
+    return float(cell)
+
+
+def _sheet(table: Table) -> list[Entry] | None:
+    """The entries of a table with a column of lemmas and a column for each tag, or None if it is not one."""
+    header, *rows = table.below_title()
+    named = [at for at, cell in enumerate(header.cells) if cell.casefold() in _SHEET_LEMMAS]
+    column = named[0] if named else 0
+    tags = {at: cell for at, cell in enumerate(header.cells) if at != column and cell}
+    # `lemma, lemmas, N;PL` is a row like any other.
+    if not tags or any(_likeness(header.cells[column], tag) > 0.7 for tag in tags.values()):
+        return None
+    below = [cell for row in rows[:_SAMPLE] for cell in row.cells if cell]
+    if not named and (not all(map(_is_tag, tags.values())) or not rows or 5 * sum(map(_is_tag, below)) > len(below)):
+        return None
+    if any(tag.casefold() in HEADINGS["tag"] for tag in tags.values()):
+        raise InputError(table.source, header.line, "no column is headed form", _SAY_COLUMNS)
+    entries = []
+    for row in rows:
+        lemma = checked_word("".join(row.cells[column : column + 1]), "lemma", table.source, row.line)
+        for at, cell in enumerate(row.cells):
+            if at != column and cell.strip("-–—"):
+                if at not in tags:
+                    problem = f"{excerpt(cell)} is in a column without a heading"
+                    raise InputError(table.source, row.line, problem, "Head each column with its tag.")
+                forms = [cell] if re.search("[,/;]", lemma) else filter(str.strip, re.split("[,/;\n]", cell))
+                entries += [
+                    Entry(lemma, checked_word(form, "form", table.source, row.line), tags[at]) for form in forms
+                ]
+    return entries
+
+
+def _is_tag(cell: str) -> bool:
+    return bool(_TAG_LIKE.fullmatch(cell))
+
+
+def _likeness(first: str, second: str) -> float:
+    return Indel.normalized_similarity(first.casefold(), second.casefold())
+
+
+def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
+    """The columns of a table without a header, as far as its content and the known formats settle them."""
+    counts = Counter(len(row.cells) for row in rows)
+    width = max(counts, key=lambda size: (size > 1, counts[size], size))
+    for row in rows:
+        if len(row.cells) != width or width < 2:
+            problem = f"the row has {len(row.cells)} of {max(width, 2)} columns"
+            raise InputError(source, row.line, problem, "Part the lemma, the form and the tag with tabs in every row.")
+    columns = dict(enumerate(zip(*(row.cells for row in rows), strict=True)))
+    places = {}
+    if width > 2 and all(map(_NUMBER.fullmatch, columns[width - 1])):
+        # Small whole numbers in a third column are as likely to be persons or classes.
+        if width == 3:
+            raise InputError(source, None, "cannot tell whether the numbers are tags or frequencies", _SAY_COLUMNS)
+        places["frequency"] = width - 1
+        del columns[width - 1]
+    if len(columns) == 2:
+        lemmas, forms = columns.values()
+        if all(map(_is_tag, forms)) and not any(map(_is_tag, lemmas)):
+            raise InputError(source, None, "the second column holds tags or classes, not forms", _SAY_COLUMNS)
+        if _mostly_shorter(forms, lemmas):
+            logging.getLogger("meta").warning("%s: the longer words are read as the lemmas. %s", source, _SAY_COLUMNS)
+        return {"lemma": 0, "form": 1}
+    tag = _tag_column(list(columns.values())) if len(columns) == 3 else None
+    if tag is None:
+        raise InputError(source, None, "cannot tell which columns hold the lemma, the form and the tag", _SAY_COLUMNS)
+    first, second = (at for at in columns if at != tag)
+    lemma_first = _lemma_comes_first(columns[first], columns[second], columns[tag], usual=tag > 0)
+    if lemma_first is None:
+        problem = f"cannot tell whether column {first + 1} or column {second + 1} holds the lemma"
+        raise InputError(source, None, problem, _SAY_COLUMNS)
+    return places | {"tag": tag, "lemma": first if lemma_first else second, "form": second if lemma_first else first}
+
+
+def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
+    """The column that is spelled as tags are or, failing that, the one without which the other two look most alike."""
+    columns = [column[:: len(column) // _SAMPLE + 1] for column in columns]
+    spelled = [sum(map(_is_tag, column)) / len(column) for column in columns]
+    alike = [sum(map(_likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
+    for scores, lead in (spelled, 0.5), (alike, 0.2):
+        _, second, best = sorted(scores)
+        if best - second >= lead:
+            return scores.index(best)
+    return None
+
+
+def _lemma_comes_first(first: Sequence[str], second: Sequence[str], tags: Sequence[str], usual: bool) -> bool | None:
+    """A lemma has several forms under several tags. Without that sign, UniMorph's order holds for its kind of tags."""
+    ours, theirs = _paradigms(first, second, tags), _paradigms(second, first, tags)
+    if max(ours, theirs) >= 3 and max(ours, theirs) > 4 * min(ours, theirs):
+        return ours > theirs
+    if usual and not all(map(is_positional, set(tags))):
+        return True if theirs <= max(ours, 1) else None
+    return True if _mostly_shorter(first, second) else False if _mostly_shorter(second, first) else None
+
+
+def _paradigms(words: Sequence[str], partners: Sequence[str], tags: Sequence[str]) -> int:
+    found = defaultdict(set)
+    for word, partner, tag in zip(words, partners, tags, strict=True):
+        found[word].add((partner, tag))
+    return sum(
+        all(len(set(side)) > 1 for side in zip(*pairs, strict=True)) for pairs in found.values() if len(pairs) > 1
+    )
+
+
+def _mostly_shorter(first: Sequence[str], second: Sequence[str]) -> bool:
+    differences = [len(other) - len(word) for word, other in zip(first, second, strict=True)]
+    return sum(gap > 0 for gap in differences) > 9 * sum(gap < 0 for gap in differences)
+
+
+def read_queries(
+    path: PathLike, role: str, encoding: str | None = None, separator: str | None = None
+) -> list[tuple[str, str]]:
+    """Words with their tags, if any. `role` is `lemma` or `form`; of a whole table of forms, that column is taken."""
+    table = read_table(path, encoding, separator)
+    names = {role: HEADINGS[role] | {"word"}, "tag": HEADINGS["tag"]}
+    places, rows = table.find_header(names) or ({}, table.rows)
+    if not places and any(len(row.cells) > 2 for row in rows):
+        return [(getattr(entry, role), entry.tag) for entry in _table(table, None)]
+    queries = []
+    for row in rows:
+        word, tag = ("".join(row.cells[at : at + 1]) for at in (places.get(role, 0), places.get("tag", 1)))
+        queries.append((checked_word(word, role, path, row.line), tag))
+    return queries
+
+
+def read_frequencies(path: PathLike, encoding: str | None = None) -> dict[str, float]:
+    """A table of words and their counts, in either order."""
+    rows = read_table(path, encoding).below_title()
+    counts: dict[str, float] = defaultdict(float)
+    for row in rows[1:] if rows and not any(map(_NUMBER.fullmatch, rows[0].cells)) else rows:
+        if len(row.cells) != 2:
+            raise InputError(path, row.line, "the row is not a word and a count", "Part them with a tab.")
+        word, count = row.cells if _NUMBER.fullmatch(rows[-1].cells[-1]) else row.cells[::-1]
+        counts[word] += frequency(count, path, row.line)
+    return dict(counts)

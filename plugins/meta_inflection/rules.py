@@ -1,0 +1,229 @@
+"""Ordered rules with exceptions, after CLOG (Manandhar, Džeroski and Erjavec 1998) as Ivanovska et al. used it.
+
+As in CLOG, the rule that gains most is put in front of those found before, until none gains; what is still wrong
+becomes an exception. Each tag has its own list.
+"""
+
+import difflib
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from meta.core.errors import InputError, excerpt
+from meta.core.files import PathLike, nfc, read_lines
+from meta_inflection.entries import checked_word
+from meta_inflection.strategy import Arrays, Example, Guess, InflectStrategy, Query, Rewriter
+from meta_inflection.tags import Features, features, nearest_tag
+
+_VERSION = 1
+_PREFIX_CONTEXT, _SUFFIX_CONTEXT = 2, 6
+_SIDE = r"((?:\\.|[^\\*#>])*?)(?:(\*)((?:\\.|[^\\*#>])*?))?"
+_RULE = re.compile(rf"{_SIDE} ?-> ?{_SIDE}(?: *#\s*(?:(\d+) of (\d+))?.*)?")
+_Ends = tuple[str, str]
+
+
+class Rule(NamedTuple):
+    """`prefix*suffix -> new_prefix*new_suffix`, where the star is one letter or more."""
+
+    prefix: str
+    suffix: str
+    new_prefix: str
+    new_suffix: str
+    right: int = 0
+    reached: int = 0
+    """How many training words came as far as this rule and fitted it."""
+    examples: Sequence[str] = ()
+
+    def apply(self, word: str) -> str | None:
+        end = len(word) - len(self.suffix)
+        if end > len(self.prefix) and word.endswith(self.suffix) and word.startswith(self.prefix):
+            return nfc(self.new_prefix + word[len(self.prefix) : end] + self.new_suffix)
+        return None
+
+
+class RuleList(NamedTuple):
+    exceptions: list[tuple[str, str]]
+    rules: list[Rule]
+
+
+class RuleBook(Rewriter):
+    def __init__(self, lists: Mapping[Features, RuleList]) -> None:
+        self.lists = lists
+
+    def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
+        by_ending: dict[tuple[Features, str], list[Rule]] = {}
+        results = []
+        for word, tag in queries:
+            if (tag, word[-2:]) not in by_ending:
+                rules = self.lists[tag if tag in self.lists else nearest_tag(tag, self.lists)].rules
+                by_ending[tag, word[-2:]] = [rule for rule in rules if word.endswith(rule.suffix[-2:])]
+            guesses: dict[str, float] = {}
+            left = last = 1.0
+            for rule in by_ending[tag, word[-2:]]:
+                if (target := rule.apply(word)) and target not in guesses:
+                    guesses[target] = last = min(last, left * (rule.right + 1) / (rule.reached + 2))
+                    left -= last
+                    if len(guesses) == count:
+                        break
+            results.append(list(guesses.items()))
+        return results
+
+    def memory(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """A book read from text has only its exceptions."""
+        return examples or [Example(*pair, tag, "") for tag, found in self.lists.items() for pair in found.exceptions]
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        return {"lists": [(tag, *found) for tag, found in self.lists.items()]}, {}
+
+
+class Rules(InflectStrategy):
+    """Ordered rules such as *sti -> *st, with exceptions, that a linguist can read and edit."""
+
+    least_gain: int = Field(2, ge=1)
+    """A rule must put this many more words right than wrong. Raise it for fewer rules and more exceptions."""
+
+    def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> RuleBook:
+        pairs = defaultdict(list)
+        for example in examples:
+            pairs[example.tag].append((example.source, example.target))
+        return RuleBook({tag: _counted(found, self._learn(found)) for tag, found in pairs.items()})
+
+    def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> RuleBook:
+        return RuleBook(
+            {tuple(tag): RuleList(pairs, [Rule(*rule) for rule in rules]) for tag, pairs, rules in record["lists"]}
+        )
+
+    def _learn(self, pairs: Sequence[tuple[str, str]]) -> list[Rule]:
+        best: dict[_Ends, Rule] = {}
+        for fields, support in Counter(rule for pair in pairs for rule in _generalisations(*pair)).most_common():
+            if support >= self.least_gain or len(pairs) < 20:
+                best.setdefault(fields[:2], Rule(*fields))
+        candidates = sorted(best.values(), key=lambda rule: (len(rule.prefix) + len(rule.suffix), len(rule.prefix)))
+        numbers = {rule[:2]: number for number, rule in enumerate(candidates)}
+        shapes = {(len(rule.prefix), len(rule.suffix)) for rule in candidates}
+        # A gain is the words that a rule gets right, less those among its words that are right already.
+        gains = np.array([-float(bool(rule.prefix) and rule.prefix == rule.new_prefix) for rule in candidates])
+        reach: list[list[int]] = [[] for _ in candidates]
+        fitting = []
+        for row, (source, target) in enumerate(pairs):
+            ends = ((source[:start], source[len(source) - end :]) for start, end in shapes if start + end < len(source))
+            fitting.append(np.array([numbers[end] for end in ends if end in numbers], dtype=np.intp))
+            for number in fitting[-1].tolist():
+                reach[number].append(row)
+            gains[fitting[-1]] += [candidates[number].apply(source) == target for number in fitting[-1].tolist()]
+        right, rules = [False] * len(pairs), list[Rule]()
+        while candidates and gains[number := int(gains.argmax())] >= (self.least_gain if rules else 1):
+            rules.insert(0, candidates[number])
+            for row in reach[number]:
+                if right[row] != (rules[0].apply(pairs[row][0]) == pairs[row][1]):
+                    right[row] = not right[row]
+                    gains[fitting[row]] += -1 if right[row] else 1
+        return rules
+
+
+def _generalisations(source: str, target: str) -> Iterator[tuple[str, str, str, str]]:
+    """The rules that make this change, from the barest to those with several letters of context."""
+    start, new_start, size = 0, 0, len(os.path.commonprefix([source, target]))  # noqa: RUF071
+    if 2 * size < min(len(source), len(target)):
+        start, new_start, size = difflib.SequenceMatcher(None, source, target, autojunk=False).find_longest_match()
+    for before in range(min(_PREFIX_CONTEXT + 1, size)):
+        for kept in range(size, max(size - _SUFFIX_CONTEXT - 1, before), -1):
+            yield (
+                source[: start + before],
+                source[start + kept :],
+                target[: new_start + before],
+                target[new_start + kept :],
+            )
+
+
+def _counted(pairs: Sequence[tuple[str, str]], rules: Sequence[Rule]) -> RuleList:
+    """The rules that are ever right, with their counts, and the exceptions. A word with two targets is one."""
+    targets = Counter(source for source, _ in pairs)
+    rights: list[list[str]] = [[] for _ in rules]
+    reached, exceptions = [0] * len(rules), []
+    by_ending: dict[str, list[tuple[int, Rule]]] = {}
+    for source, target in pairs:
+        if source[-2:] not in by_ending:
+            by_ending[source[-2:]] = [item for item in enumerate(rules) if source.endswith(item[1].suffix[-2:])]
+        result = None
+        for number, rule in by_ending[source[-2:]]:
+            if result := rule.apply(source):
+                reached[number] += 1
+                rights[number] += [source] * (result == target)
+                break
+        if result != target or targets[source] > 1:
+            exceptions.append((source, target))
+    if not all(rights):
+        return _counted(pairs, [rule for rule, words in zip(rules, rights, strict=True) if words])
+    counted = zip(rules, rights, reached, strict=True)
+    return RuleList(exceptions, [Rule(*rule[:4], len(words), count, words[:3]) for rule, words, count in counted])
+
+
+def format_rules(books: Mapping[Any, RuleBook], spelled: Mapping[Features, str]) -> str:
+    lines = [
+        f"# META inflection rules, version {_VERSION}",
+        "# Whole words are exceptions. Otherwise the first rule that fits is used; * is one letter or more.",
+    ]
+    for direction, book in books.items():
+        for tag, (exceptions, rules) in book.lists.items():
+            lines += ["", f"[{direction} {spelled.get(tag, ';'.join(tag))}".strip() + "]"]
+            lines += [f"{_escaped(source)} -> {_escaped(target)}" for source, target in exceptions]
+            for rule in rules:
+                text = "{}*{} -> {}*{}".format(*map(_escaped, rule[:4]))
+                counts = f"  # {rule.right} of {rule.reached}: {', '.join(rule.examples)}".removesuffix(": ")
+                lines.append(f"{text:24}{counts}" if rule.reached else text)
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\*#>\[]|^\s|\s$", r"\\\g<0>", text)
+
+
+def read_rules(path: PathLike) -> tuple[dict[str, RuleBook], list[str]]:
+    """The book of each direction, and the tags as they are spelled."""
+    lists: dict[str, dict[Features, RuleList]] = defaultdict(dict)
+    tags: list[str] = []
+    current = None
+    for number, line in enumerate(read_lines(path), 1):
+        if (version := re.match(r"# META inflection rules, version (\d+)", line)) and int(version[1]) > _VERSION:
+            raise InputError(path, number, "was written by a newer META", "Upgrade META to open it.")
+        line = nfc(line).lstrip()
+        if not line or line.startswith("#"):
+            continue
+        if heading := re.fullmatch(r"\[\s*(inflect|lemmatize)(\s.*)?\]\s*(#.*)?", line, re.IGNORECASE):
+            tags.append((heading[2] or "").strip())
+            current = lists[heading[1].lower()].setdefault(features(tags[-1]), RuleList([], []))
+            continue
+        if current is None:
+            tags.append("")
+            current = lists["inflect"].setdefault((), RuleList([], []))
+        _add(current, line, path, number)
+    if not lists:
+        raise InputError(path, None, "there are no rules", "Write one a line, such as *a -> *át.")
+    # A lemmatiser's list for words without a tag is not a tag of its own.
+    tagged = [tag for tag in tags if tag or () in lists.get("inflect", {})]
+    return {direction: RuleBook(found) for direction, found in lists.items()}, tagged or [""]
+
+
+def _add(rules: RuleList, line: str, path: PathLike, number: int) -> None:
+    match = _RULE.fullmatch(line) if len(line) < 2_000 else None
+    if not match or bool(match[2]) != bool(match[5]):
+        remedy = r"Write *a -> *át with one star on each side, word -> word, or [inflect TAG]. Put \ before * # > [."
+        raise InputError(path, number, f"{excerpt(line)} is not a rule", remedy)
+    texts = [text or "" for text in match.group(1, 3, 4, 6)]
+    texts[2] = texts[2].lstrip()
+    for last in (1, 3) if match[2] else (0, 2):
+        texts[last] = re.sub(r"(\\.)|\s+$", r"\1", texts[last])
+    prefix, suffix, new_prefix, new_suffix = (re.sub(r"\\(.)", r"\1", text) for text in texts)
+    if match[2]:
+        right, reached = sorted(int(count or 0) for count in match.group(7, 8))
+        rules.rules.append(Rule(prefix, suffix, new_prefix, new_suffix, right, reached))
+    else:
+        rules.exceptions.append(
+            (checked_word(prefix, "word", path, number), checked_word(new_prefix, "word", path, number))
+        )

@@ -1,0 +1,65 @@
+"""The contract of an inflection strategy. It learns one direction; the inflector runs it once for each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from numpy.typing import NDArray
+
+from meta.core.registry import Registry
+from meta.core.strategy import Strategy
+from meta_inflection.tags import Features
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+Query: TypeAlias = tuple[str, Features]
+Guess: TypeAlias = tuple[str, float]
+"""A word and its probability."""
+
+
+class Example(NamedTuple):
+    """A word and what it becomes: a lemma and its form or, for the lemmatiser, a form and its lemma."""
+
+    source: str
+    target: str
+    tag: Features
+    lemma: str
+
+
+class Rewriter(ABC):
+    """What a strategy has learnt."""
+
+    @abstractmethod
+    def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
+        """For each query at most `count` guesses, the best first, or none. The best must not depend on `count`."""
+
+    @abstractmethod
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        """JSON values and arrays, from which the strategy restores an equal rewriter."""
+
+    def memory(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """The examples that are answered as they were given. The inflector looks there first."""
+        return examples
+
+
+class InflectStrategy(Strategy):
+    """A way to learn how words change."""
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> Rewriter:
+        """Learn from examples, of which there is at least one."""
+
+    @abstractmethod
+    def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> Rewriter:
+        """The rewriter that was fitted to these examples and stored so."""
+
+
+inflectors: Registry[InflectStrategy] = Registry("inflectors", InflectStrategy)
+
+
+def within(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays that `prefixed` put under that name."""
+    return {name.removeprefix(f"{prefix}."): array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+
+
+def prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}

@@ -1,0 +1,1 @@
+"""A neural transducer that copies, deletes and inserts letters."""

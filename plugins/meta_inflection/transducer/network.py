@@ -1,0 +1,220 @@
+"""One network of the transducer: how it reads words, its training plan, and its stored form."""
+
+import dataclasses
+import functools
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meta.core.files import nfc
+from meta_inflection.strategy import Arrays, Example, Query
+from meta_inflection.transducer import kernels
+from meta_inflection.transducer.alignment import align
+from meta_inflection.transducer.guides import NO_GUIDE, fingerprint
+from meta_inflection.transducer.kernels import GROUPS, MOST_KEYS, POINTERS, WIDTH, Batch, Scratch, Weights
+from meta_inflection.transducer.spelling import CONSONANT, COPY, DELETE, FIRST_LETTER, VOWEL, Spelling, code_points
+
+_MOST_FEATURES = 18_000
+_LONGEST_AFFIXES = 48
+_PATHS = 6
+
+
+class View(NamedTuple):
+    """How a network reads words. Networks that read differently make different mistakes."""
+
+    backwards: bool
+    normal_form: Literal["NFC", "NFD"]
+    gap_cost: float
+
+    def spell(self, words: Sequence[str]) -> list[str]:
+        spelled = [unicodedata.normalize(self.normal_form, word) for word in words]
+        return [word[::-1] for word in spelled] if self.backwards else spelled
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """How to train. Small tables need more noise, and must lean on the tag rather than on particular words."""
+
+    epochs: float
+    decay: float
+    dropout: float
+    unit_dropout: float
+    tag_rate: float
+    affix_rate: float
+    word_rate: float
+    sequence_rate: float
+    invention: float
+    """The chance that a copied consonant is replaced, in the half of the rounds that use made-up stems."""
+    guidance: float
+    """The share of rounds with guides. A network that always has them fails where they mislead."""
+    least_count: float
+
+    @classmethod
+    def for_rows(cls, rows: int, effort: float) -> Self:
+        """Between the plans found best on development data."""
+        plans = {
+            10: cls(300, 0.01, 0.3, 0.1, 10, 0.03, 0.2, 0.3, 0.5, 0.3, 1),
+            100: cls(150, 0.04, 0.3, 0.1, 10, 0.03, 0.2, 0.3, 1.0, 0.3, 3),
+            1_000: cls(90, 0.03, 0.2, 0.1, 10, 0.1, 0.2, 0.6, 0.6, 0.3, 2),
+            10_000: cls(54, 0.02, 0.2, 0.0, 5, 0.4, 0.5, 1.0, 0.0, 0.6, 2),
+            50_000: cls(14, 0.02, 0.2, 0.0, 5, 0.6, 0.5, 1.0, 0.0, 0.6, 2),
+        }
+        columns = zip(*map(dataclasses.astuple, plans.values()), strict=True)
+        plan = cls(*(float(np.interp(np.log(rows), np.log(list(plans)), column)) for column in columns))
+        return dataclasses.replace(plan, epochs=max(1, round(plan.epochs * effort)))
+
+
+class Network:
+    def __init__(self, examples: Sequence[Example], view: View, letters: str | None = None) -> None:
+        self._view = view
+        sources, targets = view.spell([row.source for row in examples]), view.spell([row.target for row in examples])
+        self._spelling = Spelling(letters) if letters else Spelling.of(sources, targets)
+        self._sources = self._spelling.numbers(code_points(sources))
+        self._targets = self._spelling.numbers(code_points(targets))
+        self._lengths = np.count_nonzero(self._sources, axis=1)
+        self._weights: Weights
+        self._arrays: Arrays
+
+    def train(
+        self,
+        tags: NDArray[np.int64],
+        guides: Sequence[NDArray[np.int64]],
+        plan: Plan,
+        random: np.random.Generator,
+        stop: threading.Event,
+    ) -> Self:
+        """Learn the examples, each round with one of `guides` or with none."""
+        actions = align(self._sources, self._targets, self._view.gap_cost)
+        outputs = -(-(max(actions.max() + 1, min(len(self._spelling.codes), 40)) + POINTERS) // 32) * 32
+        scratch = self._scratch(outputs, actions.shape[1])
+        scratch.random[0] = random.integers(1 << 62)
+        guided = [self._batch(self._sources, tags, found) for found in guides]
+        plain = guided[0]._replace(guides=np.full_like(guides[0], NO_GUIDE))
+        slots, weights = _first_weights(guided[0], actions, scratch, plan, random)
+        scratch.dropouts[kernels.AFFIX >> 6 :], scratch.dropouts[-1] = plan.dropout, plan.unit_dropout
+        rates = np.array([1, plan.tag_rate, plan.affix_rate, plan.word_rate, plan.sequence_rate, 1, 0, 0.3]) * 0.03
+        ease = np.zeros(actions.shape, dtype=np.uint8)
+        rounds = int(np.clip(len(actions) // 16, 1, max(6, len(actions) // 400)))
+        for epoch in range(int(plan.epochs)):
+            invented = self._invented(actions, plan.invention, random) if plan.invention > 0.05 else self._sources
+            for number, rows in enumerate(np.array_split(random.permutation(len(actions)), rounds)):
+                if stop.is_set():
+                    raise InterruptedError
+                batch = guided[random.integers(len(guided))] if random.random() < plan.guidance else plain
+                if batch is plain and random.random() < 0.7:
+                    batch = batch._replace(words=invented)
+                scratch.group_rates[:] = rates * (1 - (epoch + number / rounds) / plan.epochs)
+                kernels.train(weights, batch, actions, ease, rows, scratch)
+            for array in weights[1:]:
+                array *= np.float32(1 - plan.decay * (1 - epoch / plan.epochs))
+        # Rounded now, not on saving, so that a stored model answers exactly as the fresh one does.
+        scales = np.abs(weights.embeddings).max(axis=1, keepdims=True) / 127 + np.float32(1e-12)
+        return self.load(
+            {
+                "slots": np.append(slots, len(weights.row_of)).astype(np.int32),
+                "embeddings": np.rint(weights.embeddings / scales).astype(np.int8),
+                "scales": scales,
+                "hidden": weights.hidden.astype(np.float16),
+                "outputs": weights.outputs.astype(np.float16),
+            }
+        )
+
+    def load(self, arrays: Arrays) -> Self:
+        """Take stored weights. Kernels check no bounds, so the shapes are checked here."""
+        slots, size = arrays["slots"][:-1], int(arrays["slots"][-1])
+        row_of = np.zeros(size, dtype=np.uint16)
+        row_of[slots] = np.arange(1, len(slots) + 1)
+        embeddings = arrays["embeddings"].reshape(len(slots) + 1, WIDTH) * arrays["scales"].reshape(-1, 1)
+        layers = embeddings, arrays["hidden"].reshape(WIDTH, WIDTH), arrays["outputs"].reshape(2 * WIDTH, -1)
+        if size < 1 or layers[2].shape[1] < FIRST_LETTER + POINTERS:
+            raise ValueError("a layer is too small")
+        self._weights = Weights(row_of, *(np.ascontiguousarray(layer, dtype=np.float32) for layer in layers))
+        self._arrays = arrays
+        return self
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        return {"view": self._view, "letters": self._spelling.letters}, self._arrays
+
+    def guess(
+        self, words: Sequence[str], tags: NDArray[np.int64], guides: NDArray[np.int64], floor: float
+    ) -> list[dict[str, float]]:
+        """For each word its likeliest targets with their probabilities, down to `floor` times the best."""
+        codes = code_points(self._view.spell(words))
+        paths = np.zeros((len(words), _PATHS, codes.shape[1] + _LONGEST_AFFIXES), dtype=np.int32)
+        probabilities = np.zeros(paths.shape[:2], dtype=np.float32)
+        batch = self._batch(self._spelling.numbers(codes), tags, guides)
+        scratch = self._scratch(self._weights.outputs.shape[1], paths.shape[2])
+        kernels.search(self._weights, batch, floor, scratch, np.zeros((256, 4), np.float32), paths, probabilities)
+        found = probabilities.nonzero()
+        paths = paths[found]
+        kernels.spell_out(paths, found[0].copy(), codes, self._spelling.codes, self._view.backwards)
+        targets = map(nfc, paths.view(f"U{paths.shape[1]}").ravel().tolist())
+        guesses: list[dict[str, float]] = [{} for _ in words]
+        for row, target, probability in zip(found[0].tolist(), targets, probabilities[found].tolist(), strict=True):
+            guesses[row][target] = guesses[row].get(target, 0) + probability
+        return guesses
+
+    def _batch(self, words: NDArray[np.int32], tags: NDArray[np.int64], guides: NDArray[np.int64]) -> Batch:
+        letters = self._spelling.lower, self._spelling.kinds, self._spelling.neutral
+        return Batch(words, np.count_nonzero(words, axis=1), tags, guides, self._targets, self._lengths, *letters)
+
+    def _scratch(self, outputs: int, steps: int) -> Scratch:
+        floats, lists = functools.partial(np.zeros, dtype=np.float32), (3, max(MOST_KEYS, 2 * WIDTH) + 4)
+        return Scratch(
+            keys=np.zeros(MOST_KEYS, dtype=np.int64),
+            hints=np.zeros(POINTERS, dtype=np.int64),
+            written=np.zeros(steps + 8, dtype=np.int32),
+            rows=np.zeros(lists, dtype=np.int64),
+            values=floats(lists),
+            rates=floats(lists),
+            word_sum=floats(WIDTH),
+            word_gradient=floats(WIDTH),
+            units=floats(2 * WIDTH),
+            gradients=floats(2 * WIDTH),
+            scores=floats(outputs),
+            actions=min(outputs - POINTERS, len(self._spelling.codes)),
+            random=np.zeros(1, dtype=np.int64),
+            dropouts=floats(GROUPS),
+            group_rates=floats(GROUPS),
+        )
+
+    def _invented(self, actions: NDArray[np.int32], chance: float, random: np.random.Generator) -> NDArray[np.int32]:
+        """The sources with copied letters replaced at random, so that the same actions hold for made-up stems."""
+        words, kinds = self._sources.copy(), self._spelling.kinds[self._sources]
+        copies = actions == COPY
+        inside = copies & np.roll(copies, 1, axis=1) & np.roll(copies, -1, axis=1)
+        free = np.zeros(words.shape, dtype=bool)
+        free[words > 0] = inside[copies | (actions == DELETE)]
+        for kind, share in (CONSONANT, chance), (VOWEL, chance / 6):
+            chosen = free & (kinds == kind) & (random.random(words.shape, dtype=np.float32) < share)
+            words[chosen] = random.choice(words[kinds == kind], np.count_nonzero(chosen))
+        return words
+
+
+def tag_fingerprints(queries: Sequence[Query]) -> NDArray[np.int64]:
+    numbers = {tag: number for number, tag in enumerate(dict.fromkeys(tag for _, tag in queries))}
+    table = np.zeros((len(numbers), 1 + max(map(len, numbers))), dtype=np.int64)
+    for tag, number in numbers.items():
+        table[number, : 1 + len(tag)] = [fingerprint(text) + 1 for text in (";".join(tag) + ";", *tag)]
+    return table[[numbers[tag] for _, tag in queries]]
+
+
+def _first_weights(
+    batch: Batch, actions: NDArray[np.int32], scratch: Scratch, plan: Plan, random: np.random.Generator
+) -> tuple[NDArray[np.intp], Weights]:
+    """The hash slots of the commonest features, and random weights. Rare features start near zero."""
+    counts = np.zeros((2, 1 << min(len(actions).bit_length() + 11, 21)), dtype=np.int32)
+    kernels.count_features(batch, actions, scratch, counts)
+    slots = np.flatnonzero(counts[0] >= round(plan.least_count))
+    slots = slots[np.argsort(-counts[0, slots], kind="stable")][:_MOST_FEATURES]
+    row_of = np.zeros(counts.shape[1], dtype=np.uint16)
+    row_of[slots] = np.arange(1, len(slots) + 1)
+    normal = functools.partial(random.standard_normal, dtype=np.float32)
+    embeddings = normal((len(slots) + 1, WIDTH)) * 0.03
+    embeddings[1:] *= np.minimum(1, counts[0, slots, None] / (0.05 * len(actions)))
+    layers = normal((WIDTH, WIDTH)) / WIDTH**0.5, normal((2 * WIDTH, len(scratch.scores))) * 0.1
+    return slots, Weights(row_of, embeddings, *layers)
