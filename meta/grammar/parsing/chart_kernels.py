@@ -80,7 +80,9 @@ def fill(
     line = np.zeros(symbols, np.uint64)  # where a symbol's sums are; those of absent symbols go to a spare line
     row_of = np.zeros((symbols, 2), np.uint32)
     bare = np.empty(symbols)
-    live = np.empty(len(steps), np.uint32)
+    live = np.empty((len(steps), 2), np.uint64)  # the right child and line of each rule whose head is in this row
+    live_weights = np.empty(len(steps))
+    met = np.empty(len(steps), np.uint32)
     live_range = np.zeros((symbols, 2), np.uint32)
     for start in range(starts[1] - 1, starts[0] - 1, -1):
         low, high = first_item[start], first_item[start + 1]
@@ -96,7 +98,8 @@ def fill(
             symbol = rows[item] >> FIELD & MASK
             live_range[symbol, 0] = used
             for step in range(first[symbol], first[symbol + 1]):
-                live[used] = step
+                live[used, 0], live[used, 1] = steps[step, RIGHT], line[steps[step, HEAD]]
+                live_weights[used] = weights[steps[step, RULE]]
                 used += line[steps[step, HEAD]] != 0 and steps[step, RIGHT] != NOTHING
             live_range[symbol, 1] = used
             item = np.int64(row_end[item])  # type: ignore[assignment]
@@ -125,15 +128,17 @@ def fill(
             for item in range(cell, stop):
                 left = cells[item] & MASK
                 value = values[item] = sums[line[left] + here]
-                for candidate in range(live_range[left, 0], live_range[left, 1]):
-                    step = live[candidate]
-                    right = steps[step, RIGHT]
-                    if right_low <= row_of[right, 0] < right_high:
-                        target = line[steps[step, HEAD]]
-                        factor = _times(arithmetic, value, weights[steps[step, RULE]])
-                        for other in range(row_of[right, 0], row_of[right, 1]):
-                            place = target + np.uint64(rows[other] & MASK)
-                            sums[place] = _plus(arithmetic, sums[place], _times(arithmetic, factor, row_values[other]))
+                # The rules whose right child starts here are gathered first, since a branch on that is unforeseeable.
+                count = 0
+                for rule in range(live_range[left, 0], live_range[left, 1]):
+                    met[count] = rule
+                    count += (right_low <= row_of[live[rule, 0], 0]) & (row_of[live[rule, 0], 0] < right_high)
+                for candidate in range(count):
+                    right, target = live[met[candidate], 0], live[met[candidate], 1]
+                    factor = _times(arithmetic, value, live_weights[met[candidate]])
+                    for other in range(row_of[right, 0], row_of[right, 1]):
+                        place = target + np.uint64(rows[other] & MASK)
+                        sums[place] = _plus(arithmetic, sums[place], _times(arithmetic, factor, row_values[other]))
             cell = stop
         for item in range(low, high):
             row_values[item] = sums[line[rows[item] >> FIELD & MASK] + np.uint64(rows[item] & MASK)]
