@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from meta.grammar.learning.search.examples import Examples
 
 
+_MOST_WORDS_FOR_DENSE = 10
+
+
 class SearchingStrategy(LearnStrategy):
     uses: ClassVar[frozenset[str]] = frozenset({"start", "noise"})
 
@@ -43,7 +46,7 @@ class CompressionStrategy(SearchingStrategy):
     """Start from a rule for each example, and edit the rules so that they and the examples take least to write."""
 
     def new_starts(self, round: int) -> Sequence["Proposer"]:
-        return [from_examples] * (2 if round else 4)
+        return [from_examples] * 2
 
 
 class ContrastiveStrategy(SearchingStrategy):
@@ -65,15 +68,21 @@ class ContrastiveStrategy(SearchingStrategy):
 
 
 def race(round: int) -> Sequence["Proposer"]:
-    """The new starts of `auto`. The dense grammar is slow, so it joins only if the first rounds leave doubt."""
-    dense = ContrastiveStrategy().new_starts(round)[:1] if round >= 3 else []
-    return [*dense, *CompressionStrategy().new_starts(round), *[from_automaton] * (round == 0)]
+    """The new starts of `auto`, the slowest last."""
+    return [from_examples, from_examples, from_dense if round else from_automaton]
 
 
 def from_examples(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft":
     from meta.grammar.learning.search.draft import Draft
 
     return Draft.of(examples.start, {})
+
+
+def from_dense(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft | None":
+    """Normal form spends a symbol on each word, so this is of use only where there are few."""
+    from meta.grammar.learning.contrastive.dense import Dense
+
+    return Dense()(examples, chance, end) if ord(examples.start) <= _MOST_WORDS_FOR_DENSE else None
 
 
 def from_automaton(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft | None":

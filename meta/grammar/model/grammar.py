@@ -111,7 +111,7 @@ class Grammar(Generic[Rule]):
     def derived(self, build: Callable[["Grammar[Any]"], Derived]) -> Derived:
         """`build(self)`, computed once. This is where a strategy keeps its tables."""
         if build not in self._derived:
-            self._derived[build] = build(self)
+            self._derived.setdefault(build, build(self))  # if threads race, all use the first one's
         return cast(Derived, self._derived[build])
 
     # Parsing
@@ -147,7 +147,9 @@ class Grammar(Generic[Rule]):
     # Learning
 
     @staticmethod
-    def learn(sample: "Sample", strategy: "str | LearnStrategy" = "auto", **options: Any) -> "Grammar[Any]":
+    def learn(
+        sample: "Sample | Iterable[SentenceLike]", strategy: "str | LearnStrategy" = "auto", **options: Any
+    ) -> "Grammar[Any]":
         """The grammar that a learner finds for a sample. `meta.grammar.model.learner.learn` lists the options."""
         from meta.grammar.model.learner import learn
 

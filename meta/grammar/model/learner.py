@@ -2,7 +2,7 @@
 
 import threading
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,7 +13,7 @@ from meta.core.strategy import Strategy
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.sentence import EMPTY, Sentence
+from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
 
 GRACE_SECONDS = 1.5
 """How long after the deadline a learner may take to hand in its last grammar."""
@@ -70,7 +70,7 @@ class _Fit(NamedTuple):
 
 
 def learn(
-    sample: Sample,
+    sample: Sample | Iterable[SentenceLike],
     strategy: str | LearnStrategy = "auto",
     *,
     seed: int = 0,
@@ -86,10 +86,12 @@ def learn(
 ) -> Grammar[Any]:
     """Run a learner, and return its best grammar with an account of the run as its `origin`.
 
-    Further keywords are the learner's settings. Raises `LearningError` if the grammar gets examples wrong, beyond
-    the share that `noise` allows. The time limit and Ctrl-C end the search, and keep the best so far.
+    Sentences or a corpus stand for a sample of positives. Further keywords are the learner's settings. Raises
+    `LearningError` if the grammar gets examples wrong, beyond the share that `noise` allows. The time limit and Ctrl-C
+    end the search, and keep the best so far.
     """
     learner = learners.get(strategy, **settings)
+    sample = sample if isinstance(sample, Sample) else Sample(sample)
     if not (time_limit > 0 and 0 <= noise < 0.5 and seed >= 0):
         raise MetaError("the time limit must be above 0, the noise from 0 to below 0.5, and the seed at least 0")
     run = Run(seed, Deadline(time_limit), job_count(jobs), progress, extend, noise, oracle, executor)
@@ -125,8 +127,6 @@ def learn(
 
 
 def _check_can_serve(learner: LearnStrategy, sample: Sample, run: Run) -> None:
-    if not isinstance(sample, Sample):
-        raise MetaError("a learner takes a Sample", "Make one with Sample(positive=[...]) or Sample.read(path).")
     if not sample.positive:
         raise MetaError("the sample has no positive sentence", "Give at least one sentence of the language.")
 
@@ -153,8 +153,8 @@ class _Search:
         self._checking = threading.Lock()
 
     def best(self) -> _Fit | None:
-        threading.Thread(target=self._work, daemon=True).start()
         try:
+            threading.Thread(target=self._work, daemon=True).start()
             self._wait(self._run.deadline)
             if self._run.expired:
                 self.ending = "time limit"

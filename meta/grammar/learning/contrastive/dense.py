@@ -32,7 +32,7 @@ class Dense:
         positive = examples.positive[: max(2 * len(examples.positive) // 3, min(len(examples.positive), self.batch))]
         positive = [sentence for sentence in positive if len(sentence) <= _LONGEST] or [positive[0][:_LONGEST]]
         negative = [sentence for sentence in examples.negative if len(sentence) <= len(positive[-1])]
-        model = _Model(self.symbols, ord(examples.start), np.random.default_rng(chance.getrandbits(62)))
+        model = DenseModel(self.symbols, ord(examples.start), np.random.default_rng(chance.getrandbits(62)))
         mean, square = np.zeros_like(model.logs), np.zeros_like(model.logs)
         for step in range(1, self.steps + 1):
             if end.expired:
@@ -49,7 +49,7 @@ class Dense:
         return model.draft(examples, chance.sample(positive, min(len(positive), 4 * self.batch)))
 
 
-class _Model:
+class DenseModel:
     """One table of log weights has a column for each head, and rows for pairs of symbols, tokens and the root."""
 
     def __init__(self, symbols: int, start: int, chance: np.random.Generator) -> None:

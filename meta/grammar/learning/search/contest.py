@@ -8,20 +8,31 @@ import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from meta.core.crew import Crew
+from meta.core.kernels import working_clock
 from meta.grammar.learning.search import shakes
 from meta.grammar.learning.search.descent import WRONG_NEGATIVE
 from meta.grammar.learning.search.draft import Draft
 from meta.grammar.learning.search.examples import Examples, Price
-from meta.grammar.learning.search.growth import WRONG_POSITIVE, Growth, Temper
+from meta.grammar.learning.search.growth import WRONG_POSITIVE, Growth, HopelessError, Temper
 from meta.grammar.model.run import Deadline, Run
 
 Proposer: TypeAlias = Callable[[Examples, random.Random, Deadline], Draft | None]
 """Finds a first draft, which need not fit. An empty one has the search grow its own."""
 
 _KEPT = 8
-_NOTABLE = 1.0
+_FIRST_TEMPERS = Temper(), Temper(thrift=1, batch=10, class_doubt=4)
+_FINEST_EVIDENCE = 12.0
+_DECISIVE = 0.25
+_COMPARABLE = 0.5
+_LIKELIHOOD_SHARE = 0.002
+_SECONDS_ALONE = 0.5
+_TOKENS_ALONE = 1500
+_FEW_STARTS = 2
+"""Once two new starts agree, a round has only the first few of its schedule."""
+_NOTABLE = 2.0
 """A gain of fewer nats is no reason to search on."""
 LOG = None
 
@@ -59,11 +70,15 @@ def advantage(one: Candidate, other: Candidate, examples: Examples) -> float:
     if one.price.grammar > other.price.grammar:
         return -advantage(other, one, examples)
     saving, loss = other.price.grammar - one.price.grammar, one.price.data - other.price.data
-    if loss <= saving or saving == 0:
-        return saving - loss
-    lets_in = examples.novelty(one.draft, one.price.weights, other.draft, saving)
-    keeps_out = examples.novelty(other.draft, other.price.weights, one.draft, saving)
-    return saving - (loss if math.isinf(lets_in + keeps_out) else min(loss, lets_in - keeps_out))
+    scale = max(saving, _FINEST_EVIDENCE)
+    if abs(loss - saving) < _DECISIVE * abs(one.price.data) + scale and (saving, loss) != (0, 0):
+        limit = _COMPARABLE * len(examples.positive)
+        lets_in = examples.novelty(one.draft, one.price.weights, other.draft, scale, limit)
+        keeps_out = examples.novelty(other.draft, other.price.weights, one.draft, scale, limit)
+        if lets_in + keeps_out < math.inf:
+            # The likelihood still settles ties.
+            return saving - (lets_in - keeps_out) - _LIKELIHOOD_SHARE * loss
+    return saving - loss
 
 
 def same_language(one: Candidate, other: Candidate, examples: Examples) -> bool:
@@ -83,7 +98,10 @@ class Attempt:
     parent: Draft | None = None
     mate: Draft | None = None
     jolts: int = 0
-    usual_temper: bool = False
+    temper: Temper | None = None
+    """By default a random one."""
+    ceiling: float = math.inf
+    """The size at which to give up."""
 
     def run(self) -> Candidate | None:
         chance = random.Random(self.seed)
@@ -93,74 +111,109 @@ class Attempt:
         if self.mate:
             first = shakes.crossed(first, self.mate)
         best = judged(first, self.examples) if self.jolts else self._mended(first, chance)
-        for _ in itertools.takewhile(lambda _: not self.end.expired, range(self.jolts)):
-            shake = chance.choice(shakes.SHAKES)
+        for _ in range(self.jolts):
+            if best is None or self.end.expired:
+                break
+            shake = chance.choices(list(shakes.SHAKES), list(shakes.SHAKES.values()))[0]
             import time
 
             t = time.thread_time()
-            rival = self._mended(shake(best.draft, self.examples, chance), chance)
-            gain = advantage(rival, best, self.examples)
+            rival = self._mended(shake(best.draft, self.examples, chance), chance, best.draft)
+            gain = advantage(rival, best, self.examples) if rival else -1
             if LOG:
                 LOG(shake.__name__, gain, time.thread_time() - t)
-            if gain > 0:
+            if rival and gain > 0:
                 best = rival
         return best
 
-    def _mended(self, draft: Draft, chance: random.Random) -> Candidate:
-        growth = Growth(self.examples, Temper() if self.usual_temper else Temper.random(chance), chance, self.end)
-        return judged(growth.mended(draft) if draft.rules else growth.from_nothing(), self.examples)
+    def _mended(self, draft: Draft, chance: random.Random, rival: Draft | None = None) -> Candidate | None:
+        temper = self.temper or Temper.random(chance)
+        growth = Growth(self.examples, temper, chance, self.end, self.ceiling)
+        try:
+            return judged(growth.mended(draft, rival) if draft.rules else growth.from_nothing(), self.examples)
+        except HopelessError:
+            return None
+
+
+def warm_up() -> None:
+    """Load the kernels that an attempt needs."""
+    examples = Examples.of("ab", ["\1", "\1\2"], [])
+    Attempt(examples, Deadline(), 0, parent=Draft.of("\3", {})).run()
 
 
 class Contest:
     """The best drafts so far, best first."""
 
-    def __init__(self, schedule: Callable[[int], Sequence[Proposer]], patience: float, run: Run) -> None:
+    def __init__(self, schedule: Callable[[int], Sequence[Proposer]], patience: float, run: Run, crew: Crew) -> None:
+        self._crew, self._began = crew, working_clock()
         self.ranking: list[Candidate] = []
         self._schedule, self._patience, self._run = schedule, patience, run
         self._chance = random.Random(run.seed)
         self._rounds = 0
+        self._quiet = 0
+        """How many rounds have passed without a gain."""
         self._confirmations = 0
         """How many new starts ended as well as the best draft."""
 
     def play(self, examples: Examples, end: Deadline, entrants: Sequence[Draft] = ()) -> Iterator[Candidate]:
         """Search until it seems done, yielding each new leader. Earlier drafts are first fitted to these examples."""
         self._examples, self._end = examples, end
-        earlier = [candidate.draft for candidate in self.ranking]
-        confirmed, self.ranking = self._confirmations, []
-        attempts = [self._attempt(parent=draft) for draft in (*earlier[:3], *entrants)]
-        quiet = 0
-        while True:
+        earlier, self.ranking = self.ranking[:3], []
+        confirmations = self._confirmations
+        self._hold([self._attempt(parent=draft) for draft in (*(rival.draft for rival in earlier), *entrants)])
+        if self.ranking:
+            yield self.ranking[0]
+            unchanged = earlier and same_language(earlier[0], self.ranking[0], examples)
+            self._confirmations, self._quiet = (confirmations, self._quiet) if unchanged else (confirmations // 2, 0)
+        while not self.ranking or not (end.expired or self._quiet >= self._patience * self._rounds_to_wait()):
             leader = self.ranking[0] if self.ranking else None
-            attempts += self._next_round()
-            for attempt, candidate in zip(attempts, self._run.map(Attempt.run, attempts), strict=True):
-                if candidate:
-                    self._enter(candidate, is_new_start=attempt.proposer is not None)
-                    if earlier and leader is None and attempt is attempts[0]:
-                        leader = candidate if set(candidate.draft.rules) == set(earlier[0].rules) else None
-                        self._confirmations = confirmed if leader else 0
-                        yield candidate
-            attempts, self._rounds = [], self._rounds + 1
+            import time
+
+            t = time.process_time()
+            self._hold(self._next_round())
+            self._rounds += 1
+            if not self.ranking:
+                continue
             best = self.ranking[0]
-            quiet = 0 if leader is None or advantage(best, leader, examples) > _NOTABLE else quiet + 1
-            if best is not leader:
-                yield best
+            self._quiet = self._quiet + 1 if leader and advantage(best, leader, examples) < _NOTABLE else 0
             self._run.progress(f"round {self._rounds}, {len(best.draft.rules)} rules")
             if LOG:
-                LOG("round", self, quiet)
-            if end.expired or quiet >= self._patience * self._rounds_to_wait():
-                return
+                LOG("round", self, self._quiet)
+            if best is not leader:
+                yield best
+
+    def _hold(self, attempts: list[Attempt]) -> None:
+        run = self._run
+        # A search that is over in a moment would only be slowed by helpers.
+        if not run.executor and (
+            self._examples.lengths.sum() > _TOKENS_ALONE or working_clock() - self._began > _SECONDS_ALONE
+        ):
+            self._crew.hire(len(attempts) - 1)
+        results = (
+            run.map(Attempt.run, attempts)
+            if run.executor
+            else self._crew.map(Attempt.run, attempts, lambda: run.expired)
+        )
+        for attempt, candidate in zip(attempts, results, strict=True):
+            if candidate:
+                self._enter(candidate, is_new_start=attempt.proposer is not None)
 
     def _rounds_to_wait(self) -> float:
         """Few if independent starts agree, and more for a larger grammar, which has more to go wrong."""
         size = self.ranking[0].price.size
-        return (1 if self._confirmations >= 3 else 3 if self._confirmations == 2 else 8) * max(1, size / 60)
+        return (1 if self._confirmations >= 3 else 2 if self._confirmations == 2 else 5) * max(1, size / 110)
 
-    def _attempt(self, **plan: object) -> Attempt:
-        return Attempt(self._examples, self._end, self._chance.getrandbits(62), **plan)  # type: ignore[arg-type]
+    def _attempt(self, **plan: Any) -> Attempt:
+        """A draft much larger than the best is given up; so, at first, is one far too large for its words."""
+        usual = (60 + 15 * ord(self._examples.start)) * 1.5**self._rounds
+        ceiling = 1.4 * self.ranking[0].price.size + 60 if self.ranking else usual
+        return Attempt(self._examples, self._end, self._chance.getrandbits(62), ceiling=ceiling, **plan)
 
     def _next_round(self) -> list[Attempt]:
-        starts = enumerate(self._schedule(self._rounds))
-        attempts = [self._attempt(proposer=start, usual_temper=not at + self._rounds) for at, start in starts]
+        starts = self._schedule(self._rounds)[: _FEW_STARTS if self._confirmations >= 2 else None]
+        tempers = itertools.chain(() if self._rounds else _FIRST_TEMPERS, itertools.repeat(None))
+        attempts = [self._attempt(proposer=start, temper=next(tempers)) for start in starts]
+        attempts.reverse()  # the slow ones first, so that no core idles at the end
         if self.ranking:
             drafts = [candidate.draft for candidate in self.ranking]
             others = drafts[1:] or drafts

@@ -16,8 +16,9 @@ from meta.grammar.learning.search.gaps import Gaps
 from meta.grammar.learning.search.moves import Move
 from meta.grammar.model.run import Deadline
 
-WRONG_NEGATIVE = 4.0
-"""In nats, what it costs to take a negative's label to be wrong, where labels may be."""
+WRONG_NEGATIVE = 1.5
+"""In nats, what it costs to take a negative's label to be wrong, where labels may be.
+It is little, because a sentence is a likelier thing to write down than a string that just misses being one."""
 _LEAST_GAIN = 0.05
 _WORTH_A_CAREFUL_LOOK = -15.0
 
@@ -50,6 +51,15 @@ def _derives(draft: Draft, weights: Floats, sentences: Iterable[str]) -> bool:
     return not draft.derive(pack(sentences), weights, most_rejected=1).rejected
 
 
+class Care(NamedTuple):
+    breadth: int
+    """How many moves of each kind are tried at a time."""
+    thorough: bool
+    """Whether moves that failed are tried again once the draft has changed."""
+    wary: bool
+    """Whether a gain in likelihood must be borne out by the sentences that a move lets in."""
+
+
 class _Tried(NamedTuple):
     gain: float
     draft: Draft
@@ -59,19 +69,18 @@ class _Tried(NamedTuple):
 class Descent:
     """Makes the move that lowers the price most, until none does.
 
-    No move may let in a negative, beyond those that noise allows, or fill `gaps`. `breadth` moves of each kind are
-    tried at a time.
+    No move may let in a negative, beyond those that noise allows, or fill `gaps`.
     """
 
     def __init__(
-        self, draft: Draft, examples: Examples, gaps: Gaps | None, breadth: int, chance: random.Random, end: Deadline
+        self, draft: Draft, examples: Examples, gaps: Gaps | None, care: Care, chance: random.Random, end: Deadline
     ) -> None:
-        self._examples, self._gaps, self._breadth, self._chance, self._end = examples, gaps, breadth, chance, end
+        self._examples, self._gaps, self._care, self._chance, self._end = examples, gaps, care, chance, end
         self._generator = np.random.default_rng(chance.getrandbits(32))
         self._admitted = draft.derive(examples.negative_text).accepted
         self._visited: set[frozenset[str]] = set()
         self._failed: set[Hashable] = set()
-        self._too_general: set[Move] = set()
+        self._refused: set[Hashable] = set()
         self._shorter: dict[Move, float] = {}
         """Moves that shorten the draft at a loss, with their gain for each symbol saved."""
         self._take(draft)
@@ -87,7 +96,7 @@ class Descent:
             self._take(draft)
             if self._narrow(derivations) or self._simplify():
                 changed = True
-            elif changed:
+            elif changed and self._care.thorough:
                 changed = False
                 self._failed.clear()
             else:
@@ -100,7 +109,7 @@ class Descent:
         self._visited.add(frozenset(draft.rules))
 
     def _until_the_end(self, candidates: Iterable[Move], count: int) -> Iterable[Move]:
-        fresh = (move for move in candidates if move not in self._too_general)
+        fresh = (move for move in candidates if move not in self._refused)
         return itertools.takewhile(lambda _: not self._end.expired, itertools.islice(fresh, count))
 
     def _try(self, move: Move) -> _Tried | None:
@@ -119,7 +128,7 @@ class Descent:
         """Make the moves that gain, best first. A gain is worked out anew before its move is made."""
         before, queue = self._draft, []
         for kind in moves.generalisations(self._draft, self._chance):
-            for move in self._until_the_end((move for move in kind if move not in self._failed), self._breadth):
+            for move in self._until_the_end((move for move in kind if move not in self._failed), self._care.breadth):
                 if tried := self._try(move):
                     queue.append((-tried.gain, len(queue), move))
         heapq.heapify(queue)
@@ -137,13 +146,13 @@ class Descent:
         return self._draft is not before
 
     def _narrow(self, derivations: Derivations) -> bool:
-        names = {move: name for name, move in moves.narrowings(self._draft, derivations) if name not in self._failed}
+        names = {move: name for name, move in moves.narrowings(self._draft, derivations) if name not in self._refused}
         tried = []
-        for move in self._until_the_end(names, self._breadth):
+        for move in self._until_the_end(names, self._care.breadth):
             edited = moves.narrow(self._draft, *move.arguments)
             tried.append((self._price.total - self._examples.price(edited).total, len(tried), move, edited))
         for gain, _, move, edited in sorted(tried, reverse=True):
-            self._failed.add(names[move])
+            self._refused.add(names[move])
             if gain > _WORTH_A_CAREFUL_LOOK and self._take_if_better(move, edited, generalises=False):
                 return True
         return False
@@ -151,7 +160,9 @@ class Descent:
     def _simplify(self) -> bool:
         """Shorten the draft at a loss of likelihood, if the loss is not for sentences that this would let in."""
         before = self._draft
-        for move in self._until_the_end(sorted(self._shorter, key=self._shorter.__getitem__)[::-1], self._breadth // 3):
+        for move in self._until_the_end(
+            sorted(self._shorter, key=self._shorter.__getitem__)[::-1], self._care.breadth // 3
+        ):
             del self._shorter[move]
             if (edited := move(self._draft)) is not None:
                 edited = edited.tidied()
@@ -161,6 +172,8 @@ class Descent:
                     saving -= self._examples.novelty(edited, price.weights, self._draft, saving, saving)
                     if saving > 0:
                         self._take_if_allowed(move, edited, saving)
+                    else:
+                        self._refused.add(move)
         return self._draft is not before
 
     def _take_if_better(self, move: Move, edited: Draft, generalises: bool = True) -> bool:
@@ -171,23 +184,30 @@ class Descent:
         gain, growth = self._careful.total - price.total, price.grammar - self._careful.grammar
         if gain < _LEAST_GAIN:
             return False
-        # A longer draft must rule sentences out. Merely fitting their frequencies better is no reason for it.
-        longer = price.size > self._price.size and growth > 0
-        if longer and self._examples.novelty(self._draft, self._careful.weights, edited, growth, growth) < growth:
+        # Merely fitting the sentences' frequencies better is no reason to grow, nor to let others in.
+        novelty = self._examples.novelty
+        if growth > 0 and price.size > self._price.size:
+            if novelty(self._draft, self._careful.weights, edited, growth, growth) < growth:
+                return False
+        elif (
+            self._care.wary
+            and generalises
+            and novelty(edited, price.weights, self._draft, 5 - growth, -growth) > -growth
+        ):
             return False
         return self._take_if_allowed(move, edited, gain, generalises)
 
     def _take_if_allowed(self, move: Move, edited: Draft, gain: float, generalises: bool = True) -> bool:
         examples = self._examples
         if generalises and self._gaps and self._gaps.are_filled(self._draft, edited, examples, self._generator):
-            self._too_general.add(move)
+            self._refused.add(move)
             return False
         if generalises or self._admitted:
             affordable = min(examples.tolerated(examples.negative), self._admitted + int(gain / WRONG_NEGATIVE))
             most = max(self._admitted, affordable)
             admitted = edited.derive(examples.negative_text, most_accepted=most + 1).accepted
             if admitted > most:
-                self._too_general.add(move)
+                self._refused.add(move)
                 return False
             self._admitted = admitted
         self._take(edited)

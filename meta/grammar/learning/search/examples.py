@@ -1,7 +1,7 @@
 """A sample as the search reads it, and the price of a draft on it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,16 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.grammar.learning.search import lengths
+from meta.grammar.learning.search.brackets import bracket_depths
 from meta.grammar.learning.search.chart import Floats, Ints
 from meta.grammar.learning.search.draft import Draft, pack
+from meta.grammar.learning.search.neighbours import Neighbours
 from meta.grammar.learning.search.writing import written_size
 
 LONGEST_CONDITIONED = 48
 """Longer sentences are scored without regard to their length, which costs time and matters little for them."""
+_NONTERMINAL_PRICE = 2.3
 _MOST_FOR_MISSING = 10.0
-_SHORT_SENTENCES = 60
+_SHORT_TOKENS = 600
 _STRANGERS = 8
-_FEWEST_TRIALS, _MOST_TRIALS = 100, 4000
+_FEWEST_TRIALS, _MOST_TRIALS = 150, 2000
 
 
 class Price(NamedTuple):
@@ -48,11 +51,27 @@ class Examples:
     negative: list[str]
     depths: NDArray[np.int64]
     """See `bracket_depths`."""
+    neighbours: Neighbours
     noise: float = 0.0
+    longer: tuple[str, ...] = ()
+    """Positives that are left for later. They already tell which words are alike, and which never meet."""
     thrift: float = 0.85
     """How dear a symbol is, as a multiple of what a plain code would spend on it."""
-    unbalanced: float = 1.0
+    unbalanced: float = 2.0
     """What a rule with half a pair of brackets costs besides, in symbols."""
+
+    @classmethod
+    def of(cls, words: Sequence[str], positive: list[str], negative: list[str], noise: float = 0) -> "Examples":
+        """`words` are what the characters from 1 on stand for."""
+        start, depths = chr(len(words) + 1), bracket_depths(positive, words, noise)
+        positive, negative = sorted(positive, key=len), sorted(negative, key=len)
+        return cls(start, positive, negative, depths, Neighbours.of(positive, start), noise)
+
+    def translated(self, table: Mapping[int, str]) -> "Examples":
+        sides = self.positive, self.negative, self.longer
+        positive, negative, longer = ([sentence.translate(table) for sentence in side] for side in sides)
+        neighbours = Neighbours.of(positive + longer, self.start)
+        return self.but(positive=positive, negative=negative, longer=tuple(longer), neighbours=neighbours)
 
     def but(self, **changes: Any) -> "Examples":
         return replace(self, **changes)
@@ -82,13 +101,21 @@ class Examples:
 
     @cached_property
     def symbol_price(self) -> float:
-        return self.thrift * math.log(ord(self.start) + 3)
+        """Of a nonterminal. However many words there are, a rule chooses among few of those."""
+        return self.thrift * min(math.log(ord(self.start) + 3), _NONTERMINAL_PRICE)
+
+    @cached_property
+    def _word_sizes(self) -> Floats:
+        """What each word costs, in nonterminals. A common word costs no more than a symbol that could stand for it."""
+        counts = np.bincount(self.positive_text, minlength=ord(self.start))[: ord(self.start)] + 1
+        prices = np.minimum(np.log(counts.sum() / counts), math.log(ord(self.start) + 3))
+        return np.maximum(self.thrift * prices / self.symbol_price, 1)
 
     def price(self, draft: Draft, rounds: int = 0) -> Price:
         """From the draft's counts alone, so with one derivation for each example."""
         weights, totals, data, overhead = lengths.fit(draft.text, draft.counts, ord(self.start), self.histogram, rounds)
-        size = written_size(draft.text, draft.counts, self.depths, self.unbalanced)
-        return Price(self.symbol_price * size + overhead, data, size, weights, totals)
+        size = written_size(draft.text, draft.counts, self.depths, self._word_sizes, self.unbalanced)
+        return Price(self.symbol_price * size + overhead + self.neighbours.charge(draft), data, size, weights, totals)
 
     def careful_price(self, draft: Draft, rounds: int = 3) -> Price:
         """With fitted weights, and a charge for short sentences that the sample lacks.
@@ -99,7 +126,7 @@ class Examples:
         text, sizes, draws = self._shortest
         weights = np.bincount(sizes, np.exp(draft.derive(text, price.weights).log_weights))
         present = np.flatnonzero(weights)
-        missing = np.log(np.maximum(price.totals[present] / weights[present], 1)) * draws[present]
+        missing = np.maximum(1 - weights[present] / price.totals[present], 0) * draws[present]
         return price._replace(grammar=price.grammar + float(np.minimum(missing, _MOST_FOR_MISSING).sum()))
 
     def exact_price(self, draft: Draft) -> Price:
@@ -118,9 +145,12 @@ class Examples:
         """
         count = len(self.positive)
         trials = int(min(max(_STRANGERS * count / max(scale, 1), _FEWEST_TRIALS), _MOST_TRIALS))
-        drawn = draft.draw(weights, self.trial_lengths[:trials], np.random.default_rng(1))
         enough = min(math.ceil(trials * -math.expm1(-max(limit, 0) / count)) + 1, trials)
-        strangers = len(other.derive(drawn, most_rejected=enough).rejected)
+        chance, strangers = np.random.default_rng(1), 0
+        for sizes in np.split(self.trial_lengths[:trials], [2 * trials // 5]):
+            strangers += len(other.derive(draft.draw(weights, sizes, chance), None, enough - strangers).rejected)
+            if strangers in (0, enough):
+                break
         return math.inf if strangers == enough else -count * math.log1p(-strangers / trials)
 
     @cached_property
@@ -132,7 +162,14 @@ class Examples:
     @cached_property
     def _shortest(self) -> tuple[Ints, Ints, Floats]:
         """The distinct sentences of the first few lengths, their lengths, and how often each length was drawn."""
-        count = int(self.histogram[np.cumsum(self.histogram) <= _SHORT_SENTENCES].sum())
+        count = int(self.histogram[np.cumsum(self.histogram * np.arange(len(self.histogram))) <= _SHORT_TOKENS].sum())
         sentences = list(dict.fromkeys(self.positive[:count]))
+        if self.noise and count:  # a sentence that is there with the wrong label is not missing
+            short = [sentence for sentence in self.negative[:_MOST_TRIALS] if len(sentence) <= len(sentences[-1])]
+            sentences = list(dict.fromkeys(sentences + short))
         usual = np.median(self.histogram[self.histogram > 0]) if count else 0
-        return pack(sentences), np.array(list(map(len, sentences)), np.int32), self.histogram + usual
+        return (
+            pack(sentences),
+            np.array(list(map(len, sentences)), np.int32),
+            np.maximum(self.histogram * (2 + np.log(np.maximum(self.histogram, 1))), usual),
+        )

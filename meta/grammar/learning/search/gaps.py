@@ -4,7 +4,6 @@ The search starts from the few shortest examples, where a wrong generalisation c
 already speaks against it, because it would put tokens side by side that never are.
 """
 
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -12,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.grammar.learning.search.chart import Ints
-from meta.grammar.learning.search.draft import Draft, pack, unpack
+from meta.grammar.learning.search.draft import Draft
 from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
 
 LONGEST_RUN = 4
-_TRIALS = 200
+_TRIALS = 16, 40, 120
 _MOST_SYMBOLS = 1 << 62 // LONGEST_RUN
 
 
@@ -60,13 +59,18 @@ class Gaps:
         if len(self._codes) == 1:
             return False
         longest = min(len(examples.positive[-1]), LONGEST_CONDITIONED)
-        sizes = np.resize(np.arange(longest // 2 + 1, longest + 5, dtype=np.int32), _TRIALS)
         # Rare rules are the doubtful ones, so they are drawn more often than they are used.
-        drawn = after.draw(Draft(after.start, after.rules, np.sqrt(after.counts)).frequencies, sizes, chance)
-        suspects = list(itertools.compress(unpack(drawn), self.filled_by(drawn)))
-        odd = len(before.derive(pack(suspects)).rejected) if suspects else 0
-        enough = int(odd / self._share) + 1
-        return odd > 0 and len(before.derive(drawn, most_rejected=enough).rejected) < enough
+        weights = Draft(after.start, after.rules, np.sqrt(after.counts)).frequencies
+        odd = gained = 0
+        for trials in _TRIALS:
+            drawn = after.draw(weights, chance.integers(longest // 2 + 1, longest + 5, trials, np.int32), chance)
+            filled = self.filled_by(drawn)
+            if odd or filled.any():
+                strangers = before.derive(drawn).rejected
+                odd, gained = odd + int(filled[strangers].sum()), gained + len(strangers)
+                if odd > 2 * self._share * gained + 1:
+                    return True
+        return odd > self._share * gained
 
     def filled_by(self, sentences: Ints) -> NDArray[np.bool_]:
         """For each of the packed sentences, whether it has a run that the sample lacks."""

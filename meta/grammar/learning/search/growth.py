@@ -7,16 +7,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from meta.grammar.learning.search.descent import Descent
+from meta.grammar.learning.search.descent import Care, Descent
 from meta.grammar.learning.search.draft import UNLIMITED, Draft, pack
 from meta.grammar.learning.search.examples import Examples
 from meta.grammar.learning.search.gaps import Gaps
 from meta.grammar.learning.search.word_classes import word_classes
 from meta.grammar.model.run import Deadline
 
-WRONG_POSITIVE = 9.0
+WRONG_POSITIVE = 7.5
 """In nats, what it costs to take a positive's label to be wrong: saying so, and how it differs from a sentence."""
+_FINISHING = Care(40, thorough=True, wary=True)
+_HOPELESS = 40.0
 _MOST_WRONG_ALIKE = 3
+_FEWEST_NEGATIVES = 300
+_FEWEST_WORDS = 4
+"""With fewer, words are alike in their neighbours even where the grammar sets them apart."""
 
 _word_classes = functools.lru_cache(16)(word_classes)
 _gaps = functools.lru_cache(16)(Gaps)
@@ -46,35 +51,48 @@ class Temper:
             batch=chance.choice([6, 12, 20, 40]),
             gap_evidence=chance.choice([3, 4, 8, math.inf]),
             gap_share=chance.choice([0.1, 0.15, 0.25]),
-            class_doubt=chance.choice([0, 4, 7, 7, 12]),
+            class_doubt=chance.choice([0, 3, 5, 7, 7, 12]),
             forgetful=chance.random() < 0.7,
         )
 
 
+class HopelessError(Exception):
+    """The draft has fallen so far behind the best known that it will not catch up, or has become that again."""
+
+
 class Growth:
-    def __init__(self, examples: Examples, temper: Temper, chance: random.Random, end: Deadline) -> None:
-        self._examples, self._temper, self._chance, self._end = examples, temper, chance, end
+    def __init__(
+        self, examples: Examples, temper: Temper, chance: random.Random, end: Deadline, ceiling: float = math.inf
+    ) -> None:
+        self._examples, self._temper, self._chance, self._end, self._ceiling = examples, temper, chance, end, ceiling
 
     def from_nothing(self) -> Draft:
         """Learn with one word for each class of words, then with the words themselves."""
         examples, doubt = self._examples, self._temper.class_doubt
-        classes = _word_classes(tuple(examples.positive), doubt) if doubt else []
+        classes = (
+            _word_classes((*examples.positive, *examples.longer), doubt)
+            if doubt and ord(examples.start) > _FEWEST_WORDS
+            else []
+        )
         table = str.maketrans({word: words[0] for words in classes for word in words})
         if classes:
             # A class that is too wide turns some negatives into sentences, so they count as noisy.
-            positive, negative = ([s.translate(table) for s in side] for side in (examples.positive, examples.negative))
-            examples = examples.but(positive=positive, negative=negative, noise=max(examples.noise, 0.03))
+            examples = examples.translated(table).but(noise=max(examples.noise, 0.03))
         draft = self._grown(Draft.of(examples.start, {}), examples, whole=False)
         names = dict(zip(classes, draft.spare_symbols(), strict=False))
         counts = dict(draft.renamed({words[0]: name for words, name in names.items()}).items())
         counts |= {name + word: 1 for words, name in names.items() for word in words}
         return self.mended(Draft.of(draft.start, counts))
 
-    def mended(self, draft: Draft) -> Draft:
+    def mended(self, draft: Draft, rival: Draft | None = None) -> Draft:
         """A draft near the given one that fits the examples, but for those that noise excuses."""
         examples = self._examples
         if draft.derive(examples.positive_text, most_rejected=1).rejected:
             draft = self._grown(draft, examples, whole=True)
+            if rival and not examples.noise:
+                excess = examples.price(draft).total - examples.price(rival).total
+                if abs(excess) < 1e-6 or excess > _HOPELESS + 0.02 * examples.price(rival).total:
+                    raise HopelessError
         draft = self._finished(draft)
         if (strict := _without_negatives(draft, examples)) is not draft:
             draft = self._finished(self._grown(strict, examples, whole=True))
@@ -88,7 +106,11 @@ class Growth:
         if not derivations.accepted:
             return draft
         accepted = self._examples.only(np.flatnonzero(np.isfinite(derivations.log_weights)).tolist())
-        return Descent(draft.recounted(derivations).tidied(), accepted, None, 40, self._chance, self._end).run()
+        gaps = self._gaps(self._examples) if self._examples.longer else None
+        return Descent(draft.recounted(derivations).tidied(), accepted, gaps, _FINISHING, self._chance, self._end).run()
+
+    def _gaps(self, examples: Examples) -> Gaps:
+        return _gaps((*examples.positive, *examples.longer), self._temper.gap_evidence, self._temper.gap_share)
 
     def _grown(self, draft: Draft, examples: Examples, whole: bool) -> Draft:
         """Give the shortest rejected examples a rule each, descend, and repeat.
@@ -96,7 +118,7 @@ class Growth:
         The descent sees the examples up to the last of those or, if `whole`, all that the draft accepts.
         """
         temper = self._temper
-        gaps = _gaps(tuple(examples.positive), temper.gap_evidence, temper.gap_share)
+        gaps = self._gaps(examples)
         shuffled = sorted(self._chance.sample(examples.positive, len(examples.positive)), key=len)
         examples = examples.but(positive=shuffled, thrift=temper.thrift, unbalanced=temper.unbalanced)
         horizon = 0
@@ -108,7 +130,10 @@ class Growth:
             draft = draft.recounted(derivations).tidied()
             if rejected:
                 draft = draft.including(examples.positive[at] for at in rejected[:batch])
-            draft = Descent(draft, seen, gaps, 25, self._chance, self._end).run()
+            seen = seen.but(negative=examples.negative[: max(_FEWEST_NEGATIVES, len(seen.positive) // 2)])
+            draft = Descent(draft, seen, gaps, Care(25, thorough=not whole, wary=False), self._chance, self._end).run()
+            if self._examples.price(draft).size > self._ceiling and not self._end.expired:
+                raise HopelessError
             if len(seen.positive) == len(examples.positive):
                 return draft
             if temper.forgetful and len(seen.positive) > 1.3 * horizon:

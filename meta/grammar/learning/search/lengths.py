@@ -15,6 +15,7 @@ from meta.grammar.learning.search.chart import Floats, Ints, rule_bounds, unit_r
 RULE, HEAD, BODY, WORDS = range(4)
 NOTHING = 0
 """The row of a body without nonterminals. Row 1 is the start symbol's."""
+_MOST_FOR_A_HOLE = 16.0
 
 
 @kernel
@@ -86,6 +87,21 @@ def _expected_counts(rules: Ints, joins: Ints, weights: Floats, totals: Floats, 
 
 
 @kernel
+def _cost_of_lengths(histogram: Floats, totals: Floats) -> float:
+    """A length that the rules allow and no example has counts against them, the more so between two common ones."""
+    sentences = allowed = holes = before = cost = 0.0
+    for length in range(1, len(histogram)):
+        sentences += histogram[length]
+        allowed += totals[length] > 0
+        if histogram[length]:
+            cost += holes * min(before, histogram[length], _MOST_FOR_A_HOLE) / 2
+            holes, before = 0.0, histogram[length]
+        else:
+            holes += totals[length] > 0
+    return cost + math.lgamma(sentences + allowed) - math.lgamma(allowed) - math.lgamma(sentences + 1) if allowed else 0
+
+
+@kernel
 def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) -> tuple[Floats, Floats, float, float]:
     """Weights for rules that were used `counts` times in sentences whose lengths `histogram` counts.
 
@@ -104,15 +120,13 @@ def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) 
     best, expected, best_totals, least, step = weights, weights, histogram, math.inf, 0.7
     for attempt in range(rounds + 1):
         totals = _totals(rules, joins, weights, len(histogram) - 1)
-        cost = sentences = allowed = 0.0
+        cost = 0.0
         for rule in range(len(counts)):
             cost -= counts[rule] * math.log(weights[rule]) if counts[rule] else 0
         for length in range(1, len(histogram)):
             cost += histogram[length] * math.log(max(totals[1, length], 1e-290))
-            sentences += histogram[length]
-            allowed += totals[1, length] > 0
-        if attempt == 0 and allowed:  # a length that the rules allow and no example has counts against them
-            overhead += math.lgamma(sentences + allowed) - math.lgamma(allowed) - math.lgamma(sentences + 1)
+        if attempt == 0:
+            overhead += _cost_of_lengths(histogram, totals[1])
         if cost < least:
             best, best_totals, least = weights, totals[1], cost
             if attempt < rounds:

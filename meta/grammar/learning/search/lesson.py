@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from meta.grammar.analysis.scoring import probes
+from meta.core.crew import Crew
+from meta.grammar.analysis.scoring import probes, spread
 from meta.grammar.learning.search import account
 from meta.grammar.learning.search.alphabet import MOST_TERMINALS, Alphabet
-from meta.grammar.learning.search.brackets import bracket_depths
-from meta.grammar.learning.search.contest import Contest, Proposer, judged, same_language
+from meta.grammar.learning.search.contest import Contest, Proposer, judged, same_language, warm_up
 from meta.grammar.learning.search.draft import Draft, pack
-from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
 from meta.grammar.learning.search.readable import polished, written
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -28,7 +29,10 @@ _MOST_CORRECTIONS = 200
 _FEWEST_TO_HOLD_OUT_FROM = 30
 _HELD_OUT = 0.1
 _FIRST_SHARE_OF_TIME = 0.6
+_SHORTER_TOKENS = 6000
+_SHORTER_SHARE_OF_TIME = 0.3
 _MOST_THIN_RULES = 50
+_DRAWN_FROM_START = 150
 
 
 def objection(sample: Sample) -> str | None:
@@ -55,7 +59,8 @@ class Lesson:
         terminal_of: Callable[[str], Terminal] | None = None,
     ) -> None:
         self._run, self._tokenizer = run, sample.tokenizer
-        self._contest = Contest(schedule, patience, run)
+        self._crew = Crew(run.jobs, warm_up)
+        self._contest = Contest(schedule, patience, run, self._crew)
         self._chance = random.Random(run.seed)
         self._accepts_empty = () in sample.positive
         positive = [*sample.positive, *_unexercised(run.start, sample)] if run.start else sample.positive
@@ -69,17 +74,24 @@ class Lesson:
         self._positive, self._negative = (alphabet.encode(side, codes) for side in (positive, sample.negative))
 
     def __iter__(self) -> Iterator[Grammar[Any]]:
-        run, contest = self._run, self._contest
         if not self._positive:
             yield Grammar([ProductionRule(NonTerminal("S"), ())])
             return
-        examples, held_out = self._first_examples()
+        with self._crew, threadpool_limits(1):  # every core has an attempt of its own
+            yield from self._search()
+
+    def _search(self) -> Iterator[Grammar[Any]]:
+        run, contest = self._run, self._contest
+        examples, unseen_positive, unseen_negative = self._first_examples()
         entrants = [self._alphabet.draft(run.start)] if run.start else []
-        if held_out.positive:
+        if shorter := _shorter_part(examples):
+            for leader in contest.play(shorter, run.deadline.part(_SHORTER_SHARE_OF_TIME), entrants):
+                yield self._grammar(leader.draft, examples)
+        if unseen_positive + unseen_negative:
             for leader in contest.play(examples, run.deadline.part(_FIRST_SHARE_OF_TIME), entrants):
                 yield self._grammar(leader.draft, examples)
-            self._test(contest.ranking[0].draft, held_out)
-            examples = self._joined(examples, held_out.positive, held_out.negative)
+            self._test(contest.ranking[0].draft, unseen_positive, unseen_negative)
+            examples = self._examples(examples.positive + unseen_positive, examples.negative + unseen_negative)
         while True:
             for leader in contest.play(examples, run.deadline, entrants):
                 yield self._grammar(leader.draft, examples)
@@ -87,37 +99,37 @@ class Lesson:
             missed, admitted = self._mistakes(best, examples)
             if run.expired or not missed + admitted:
                 break
-            examples = self._joined(examples, missed[:_MOST_CORRECTIONS], admitted[:_MOST_CORRECTIONS])
+            examples = self._examples(
+                examples.positive + missed[:_MOST_CORRECTIONS], examples.negative + admitted[:_MOST_CORRECTIONS]
+            )
         yield self._last_word(best.including(missed) if missed else best, examples)
 
-    def _first_examples(self) -> tuple[Examples, Examples]:
+    def _first_examples(self) -> tuple[Examples, list[str], list[str]]:
         """Those to search on, and those to test on first. The shortest teach most, so they are never held out."""
         sides = []
         for side in self._positive, self._negative:
             short = min(len(side) // 3, _MOST_AT_WORK // 10)
             others = self._chance.sample(side[short:], len(side) - short)
-            held = min(round(_HELD_OUT * len(side)), _MOST_CORRECTIONS) if len(side) >= _FEWEST_TO_HOLD_OUT_FROM else 0
+            held = min(round(_HELD_OUT * len(side)), _MOST_CORRECTIONS) * (
+                len(self._positive) >= _FEWEST_TO_HOLD_OUT_FROM
+            )
             chosen = side[:short] + others[held : held + _MOST_AT_WORK - short]
             fitting = int(np.searchsorted(np.cumsum(list(map(len, chosen))), _MOST_TOKENS_AT_WORK))
             sides.append((sorted(chosen[:fitting], key=len), others[:held]))
         (positive, unseen_positive), (negative, unseen_negative) = sides
-        words = [terminal.name for terminal in self._alphabet.terminals]
-        depths = bracket_depths(positive + unseen_positive, words, self._run.noise)
-        examples = Examples(self._alphabet.start, positive, negative, depths, self._run.noise)
-        return examples, examples.but(positive=unseen_positive, negative=unseen_negative)
+        return self._examples(positive, negative), unseen_positive, unseen_negative
 
-    def _joined(self, examples: Examples, positive: list[str], negative: list[str]) -> Examples:
-        return examples.but(
-            positive=sorted(examples.positive + positive, key=len),
-            negative=sorted(examples.negative + negative, key=len),
+    def _examples(self, positive: list[str], negative: list[str]) -> Examples:
+        return Examples.of(
+            [terminal.name for terminal in self._alphabet.terminals], positive, negative, self._run.noise
         )
 
-    def _test(self, draft: Draft, held_out: Examples) -> None:
+    def _test(self, draft: Draft, positive: list[str], negative: list[str]) -> None:
         self._run.account["held out"] = {
-            "positives": len(held_out.positive),
-            "accepted": draft.derive(held_out.positive_text).accepted,
-            "negatives": len(held_out.negative),
-            "rejected": len(draft.derive(held_out.negative_text).rejected),
+            "positives": len(positive),
+            "accepted": draft.derive(pack(positive)).accepted,
+            "negatives": len(negative),
+            "rejected": len(draft.derive(pack(negative)).rejected),
         }
 
     def _mistakes(self, draft: Draft, examples: Examples) -> tuple[list[str], list[str]]:
@@ -154,6 +166,15 @@ class Lesson:
         return Grammar(rules.values())
 
 
+def _shorter_part(examples: Examples) -> Examples | None:
+    """Of a large sample, the shortest examples. They show most of the structure, and attempts on them are quick."""
+    count = int(np.searchsorted(np.cumsum(examples.lengths), _SHORTER_TOKENS))
+    if examples.lengths.sum() < 2 * _SHORTER_TOKENS:
+        return None
+    positive, longer = examples.positive[:count], tuple(examples.positive[count:])
+    return examples.but(positive=positive, negative=examples.negative[:count], longer=longer)
+
+
 def _terminals_of(grammar: Grammar[Any] | None) -> Callable[[str], Terminal]:
     terminals = grammar.terminals if grammar else ()
     literals, classes = set(terminals), [terminal for terminal in terminals if isinstance(terminal, TokenClass)]
@@ -168,7 +189,11 @@ def _terminals_of(grammar: Grammar[Any] | None) -> Callable[[str], Terminal]:
 def _unexercised(grammar: Grammar[Any], sample: Sample) -> list[Sequence[str]]:
     """Sentences through those rules of a given grammar that no example uses. The search would drop such rules."""
     alphabet, terminal_of = Alphabet(grammar.terminals), _terminals_of(grammar)
-    draft, sentences = alphabet.draft(grammar), probes(grammar, 0, 0, 0)
+    longest = min(max(map(len, sample.positive)) + 2, LONGEST_CONDITIONED)
+    draft, sentences = (
+        alphabet.draft(grammar),
+        probes(grammar, 0, 0, 0) + spread(grammar, _DRAWN_FROM_START, longest, 0),
+    )
     sides = sample.positive, sample.negative, sentences
     codes = {token: alphabet.codes.get(terminal_of(token), "\0") for side in sides for token in set().union(*side)}
 

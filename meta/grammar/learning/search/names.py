@@ -1,9 +1,9 @@
-"""Names for learned symbols that tell what they stand for."""
+"""Names for learned symbols that tell what they stand for: by their shape if it is a usual one, else by a word."""
 
 import itertools
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from meta.grammar.learning.search.alphabet import Alphabet
@@ -11,23 +11,16 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal
 
 _OPERATOR = re.compile(r"[-+*/%^<>=!&|~]+|and|or|AND|OR")
+_COMPARISON = re.compile(r"[<>]=?|[=!]=+|<>|and|or|not|AND|OR|NOT")
 _GROUPS = {"(": "Parens", "[": "Brackets", "{": "Block"}
 _LONGEST_STEM = 14
 
 
 def names(bodies: Mapping[str, list[str]], alphabet: Alphabet, earlier: Grammar[Any] | None) -> dict[str, str]:
     """A distinct name for each head. The first is the start."""
-    named = _inherited(bodies, alphabet, earlier) if earlier else {}
-    named.setdefault(next(iter(bodies)), "S" if "S" not in named.values() else "Start")
-    taken = {*named.values(), *(terminal.name for terminal in alphabet.terminals)}
-    describer = _Describer(bodies, alphabet)
-    for head in bodies:
-        if head not in named:
-            stem = describer.describe(head)
-            choices = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
-            named[head] = next(name for name in choices if name not in taken)
-            taken.add(named[head])
-    return named
+    named = _inherited(bodies, alphabet, earlier) if earlier else {next(iter(bodies)): "S"}
+    namer = _Namer(bodies, alphabet, named)
+    return {head: namer.name(head) for head in bodies}
 
 
 def _inherited(bodies: Mapping[str, list[str]], alphabet: Alphabet, earlier: Grammar[Any]) -> dict[str, str]:
@@ -45,65 +38,80 @@ def _inherited(bodies: Mapping[str, list[str]], alphabet: Alphabet, earlier: Gra
     return named
 
 
-class _Describer:
-    def __init__(self, bodies: Mapping[str, list[str]], alphabet: Alphabet) -> None:
-        self._bodies, self._alphabet = bodies, alphabet
-        self._known: dict[str, str] = {}
+class _Namer:
+    def __init__(self, bodies: Mapping[str, list[str]], alphabet: Alphabet, named: dict[str, str]) -> None:
+        self._bodies, self._alphabet, self._named = bodies, alphabet, named
+        self._taken = {*named.values(), *(terminal.name for terminal in alphabet.terminals)}
+        self._heads_using = Counter(symbol for own in bodies.values() for symbol in set("".join(own)))
+        self._operands = {
+            body[2]
+            for head, own in bodies.items()
+            for body in own
+            if len(body) == 3 and self._is_operator(body[1]) and body[0] == head != body[2]
+        }
 
-    def describe(self, symbol: str) -> str:
+    def name(self, symbol: str) -> str:
+        """Empty for a word without letters, and for a head whose name is being chosen."""
         if symbol not in self._bodies:
             return _stem(self._alphabet.terminal(symbol).name)
-        if symbol not in self._known:
-            self._known[symbol] = ""  # for a symbol that is being described already
-            self._known[symbol] = self._by_shape(symbol) or "Phrase"
-        return self._known[symbol]
+        if symbol not in self._named:
+            self._named[symbol] = ""
+            ideas = [*filter(None, self._ideas(symbol)), "Part"]
+            numbered = (f"{ideas[0]}{number}" for number in itertools.count(2))
+            self._named[symbol] = next(
+                n for n in itertools.chain(ideas[:-1] or ideas, numbered) if n not in self._taken
+            )
+            self._taken.add(self._named[symbol])
+        return self._named[symbol]
 
-    def _words(self, body: str) -> list[str]:
-        return [self._alphabet.terminal(symbol).name for symbol in body if symbol not in self._bodies]
+    def _words(self, form: str) -> list[str]:
+        return [self._alphabet.terminal(symbol).name for symbol in form if symbol not in self._bodies]
 
     def _is_operator(self, symbol: str) -> bool:
         bodies = self._bodies.get(symbol, [symbol])
         return all(len(body) == 1 and _OPERATOR.fullmatch("".join(self._words(body))) for body in bodies)
 
-    def _by_shape(self, head: str) -> str:
+    def _ideas(self, head: str) -> Iterator[str]:
+        """The most telling first."""
         bodies = self._bodies[head]
-        if all(len(body) == 1 and body not in self._bodies for body in bodies):
-            return "Operator" if self._is_operator(head) else _word_class(self._words("".join(bodies)))
+        words = self._words("".join(bodies))
+        if len(words) == len(bodies) == len("".join(bodies)):
+            yield "Operator" if self._is_operator(head) else ""
+            yield _word_class(words)
+            return
         base = [body for body in bodies if head not in body]
-        steps = [body for body in bodies if head in body[:1] + body[-1:]]
-        if len(base) == 1 and steps and len(base) + len(steps) == len(bodies):
-            extras = [step.strip(head) for step in steps]
-            if all(base[0] in extra and len(extra) <= len(base[0]) + 1 for extra in extras):
-                joints = "".join(extra.replace(base[0], "", 1) for extra in extras)
-                if joints and all(map(self._is_operator, joints)):
-                    return "Expression"
-                item = self.describe(base[0][0]) if len(base[0]) == 1 else ""
-                return f"{item}List" if item and not item.endswith("List") else "List"
-        if any(
-            head == body[-1] and len(body) == 3 and body[0] == owner and self._is_operator(body[1])
-            for owner, own in self._bodies.items()
-            for body in own
-            if body and owner != head
-        ):
-            return "Term"
-        return self._by_words(head, base or bodies)
+        joints = {body.strip(head).replace(base[0], "", 1) for body in bodies if len(base) == 1 and base[0] in body}
+        is_list = len(bodies) > 1 and all(
+            body == base[0] or (head in (body[0], body[-1]) and base[0] in body and len(body) <= len(base[0]) + 2)
+            for body in bodies
+        )
+        if is_list and not any(joint and self._is_operator(joint[0]) for joint in joints):
+            yield from (f"{name}List" for name in map(self.name, base[0]) if len(name) > 1)
+            yield "List"
+            return
+        if any(map(_COMPARISON.fullmatch, words)):
+            yield from ("Condition", "Test")
+        if is_list or any(len(body) == 3 and head in body and self._is_operator(body[1]) for body in bodies):
+            yield "Expression"
+        if head in self._operands:
+            yield from ("Term", "Factor", "Atom")
+        openings = {body[:1] for body in base}
+        if len(openings) == 1 and (opening := self._words(min(openings))):
+            yield _GROUPS.get(opening[0]) or _stem(opening[0])
+        keywords = {body[0] for body in bodies if len(body) > 2 and body[0] not in self._bodies and self.name(body[0])}
+        singles = sum(len(body) == 1 for body in bodies)
+        if len(keywords) > 1 and {";", ":=", "=", "end", "do"} & set(words):
+            yield "Statement"
+        if singles > 1 and "(" in words:
+            yield from ("Expression", "Atom")
+        # A word that few other heads have is the mark of this one.
+        own = sorted(dict.fromkeys("".join(base + bodies)), key=lambda s: (s in self._bodies, self._heads_using[s]))
+        marks = (self.name(symbol) for symbol in own if symbol not in self._bodies or self._is_word_class(symbol))
+        yield from (f"{mark}Phrase" for mark in marks if mark)
+        yield "Item"
 
-    def _by_words(self, head: str, bodies: list[str]) -> str:
-        """After the word that most of its rules hold, the earlier in them the better."""
-        votes = Counter[str]()
-        for body in bodies:
-            for place, symbol in enumerate(body):
-                votes[self.describe(symbol)] += 4 if place == 0 else 3 - (symbol in self._bodies)
-        del votes[""]
-        openings = {"".join(self._words(body[:1])) for body in bodies}
-        if len(openings) == 1 and (group := _GROUPS.get(openings.pop())):
-            return group
-        stem = votes.most_common(1)[0][0] if votes else ""
-        if all(len(body) > 1 and self.describe(body[0]) == stem and body[0] not in self._bodies for body in bodies):
-            return stem
-        if len(bodies) > 2 and sum(len(body) == 1 for body in bodies) > 1 and not stem.endswith("Phrase"):
-            return "Item"
-        return re.sub("(Phrase|List)$", "", stem) + "Phrase"
+    def _is_word_class(self, head: str) -> bool:
+        return all(len(body) == 1 and body not in self._bodies for body in self._bodies[head])
 
 
 def _stem(word: str) -> str:

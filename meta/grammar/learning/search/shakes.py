@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 
 import numpy as np
 
@@ -11,17 +11,15 @@ from meta.grammar.learning.search import moves
 from meta.grammar.learning.search.draft import Draft, unpack
 from meta.grammar.learning.search.examples import Examples
 
+_MOST_SPLICED_RULES = 50
+_MOST_RULES_TO_COPY = 400
+
 
 def forget_rare_rules(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
     """Patches for earlier mistakes are seldom used."""
     bound = np.quantile(draft.counts, chance.uniform(0.05, 0.6))
     luck = np.array([chance.uniform(0.3, 1) for _ in draft.rules])
     return draft.keeping(draft.counts * luck > bound * 0.6)
-
-
-def forget_symbol(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
-    symbol = chance.choice(sorted(draft.bodies))
-    return draft.keeping([rule[0] != symbol for rule in draft.rules])
 
 
 def forget_word(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
@@ -54,22 +52,57 @@ def split_symbol(draft: Draft, examples: Examples, chance: random.Random) -> Dra
     return Draft.of(draft.start, counts)
 
 
-def write_out(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
-    """Replace a symbol, wherever it stands, by the bodies that are used there, so that it can be cut anew."""
-    symbol = chance.choice(sorted(draft.bodies)[1:] or [draft.start])
+def split_below(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+    """Give one place its own copy of all that is used below it. A place that uses few of the rules is likeliest."""
+    if len(draft.rules) > _MOST_RULES_TO_COPY:
+        return draft
+    rules, places = draft.derive(examples.positive_text).steps.T
+    arity = np.array([sum(symbol >= draft.start for symbol in rule[1:]) for rule in draft.rules])
+    parents = np.full(len(rules), -1)
+    parents[places > 0] = np.repeat(np.arange(len(rules)), arity[rules])
+    # Every pair of a step and a place on the way from it to the root.
+    pairs, steps = [], np.arange(len(rules))
+    above = steps
+    while len(steps):
+        pairs.append(places[above].astype(np.int64) * len(rules) + steps)
+        steps, above = steps[parents[above] >= 0], parents[above][parents[above] >= 0]
+    owners, steps = np.divmod(np.unique(np.concatenate(pairs)), len(rules))
+    used = np.zeros((len(draft.text), len(draft.rules)))
+    np.add.at(used, (owners, rules[steps]), 1)
+    siblings = np.equal.outer(*2 * [[rule[0] for rule in draft.rules]])
+    shares = ((used > 0) * draft.frequencies) @ siblings
+    promise = -(used * np.log(np.maximum(shares, 1e-9))).sum(axis=1) / (10 + (used > 0) @ list(map(len, draft.rules)))
+    place = chance.choices(range(len(promise)), (promise**2 + 1e-9 * used.any(axis=1)).tolist())[0]
+    copies = dict(zip(draft.bodies, draft.spare_symbols(), strict=False))
+    text = draft.text.copy()
+    text[place] = ord(copies[chr(text[place])]) if place else text[place]
+    outside = np.bincount(rules, minlength=len(draft.rules)) - used[place]
+    both = Draft(draft.start, unpack(text) + draft.renamed(copies).rules, np.append(outside, used[place]))
+    return both.tidied() if place else draft
+
+
+def dissolve_symbols(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+    """Splice a few linked symbols out of the examples' trees, so that what they covered can be cut anew."""
+    dissolved = {chance.choice(sorted(draft.bodies))}
+    while chance.random() < 0.6:
+        linked = [rule for rule in draft.rules if dissolved & set(rule)]
+        dissolved.add(chance.choice([symbol for rule in linked for symbol in rule if symbol >= draft.start]))
     derivations = draft.derive(examples.positive_text)
-    places = moves.usage(draft, derivations).get(symbol, {})
-    counts: dict[str, float] = defaultdict(float)
-    position = 0
-    for rule, count in draft.items():
-        choices = [[(used, 1.0)] for used in rule]
-        for at in range(1, len(rule)):
-            if rule[at] == symbol != rule[0] and position + at in places and math.prod(map(len, choices)) < 8:
-                used = places[position + at]
-                choices[at] = [(draft.rules[index][1:], uses / sum(used.values())) for index, uses in used.items()]
-        for choice in itertools.product(*choices):
-            counts["".join(part for part, _ in choice)] += count * math.prod(share for _, share in choice)
-        position += len(rule) + 1
+    counts = Counter[str]()
+    for first, last in itertools.pairwise(derivations.offsets.tolist()):
+        # Steps come breadth first and right to left, so going backwards meets children in order, before their parent.
+        ready: deque[str] = deque()
+        for step, index in reversed(list(enumerate(derivations.steps[first:last, 0].tolist()))):
+            head, *symbols = draft.rules[index]
+            body = "".join(symbol if symbol < draft.start else ready.popleft() for symbol in symbols)
+            if head in dissolved and step:
+                ready.append(body)
+            else:
+                ready.append(head)
+                counts[head + body] += 1
+    new = sorted(counts.keys() - set(draft.rules), key=lambda rule: (len(rule) - math.log(counts[rule]), rule))
+    for rule in new[_MOST_SPLICED_RULES:]:
+        del counts[rule]
     return Draft.of(draft.start, counts)
 
 
@@ -100,13 +133,14 @@ def crossed(draft: Draft, other: Draft) -> Draft:
     return Draft.of(draft.start, counts)
 
 
-SHAKES = (
-    forget_rare_rules,
-    forget_symbol,
-    forget_word,
-    forget_rules,
-    split_symbol,
-    write_out,
-    force_moves,
-    shift_symbols,
-)
+SHAKES = {
+    forget_rare_rules: 0.7,
+    forget_word: 0.7,
+    forget_rules: 2,
+    split_symbol: 1.5,
+    split_below: 2,
+    dissolve_symbols: 3,
+    force_moves: 2,
+    shift_symbols: 1,
+}
+"""Each with how often it is chosen."""

@@ -28,6 +28,7 @@ def word_classes(sentences: Sequence[str], most_absent: float) -> list[str]:
     index[[0, *map(ord, classes[1:])]] = range(len(classes))
     words, sentence = index[text], np.cumsum(text == 0)
     openings = np.append(np.flatnonzero(text == 0)[:-1] + 1, 0)[sentence - 1]
+    openings[openings == np.arange(len(text))] = 0
     while True:
         near = [np.where(np.roll(sentence, way) == sentence, np.roll(words, way), 0) for way in _OFFSETS]
         tables = (np.bincount(words * size + other, minlength=size * size) for other in [*near, words[openings]])

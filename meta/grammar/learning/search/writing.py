@@ -7,52 +7,62 @@ from meta.core.kernels import kernel
 from meta.grammar.learning.search.chart import Floats, Ints, rule_bounds
 
 OPTIONAL_PART = 1.5
-"""What it costs, in symbols, to mark a part of a rule as optional."""
+"""What it costs, in nonterminals, to mark a part of a rule as optional."""
+COUNTED_PART = 3.0
+"""What it costs besides to allow a part once more. People write lists, and seldom "once or twice"."""
 DEPTH_BITS = 6
 MOST_PAIRS = 10
 _SIGNS = sum(1 << (DEPTH_BITS * (pair + 1) - 1) for pair in range(MOST_PAIRS))
 
 
 @kernel
-def written_size(text: Ints, counts: Floats, depths: NDArray[np.int64], unbalanced: float) -> float:
-    """How many symbols it takes to write the rules in use, where a rule may be another with an optional part.
+def written_size(text: Ints, counts: Floats, depths: NDArray[np.int64], words: Floats, unbalanced: float) -> float:
+    """The length of the rules in use, where a nonterminal counts 1 and a terminal what `words` says.
 
-    A rule that leaves a bracket open, as `depths` tells, costs `unbalanced` more.
+    A rule may be written as another with an optional part. One that leaves a bracket open, as the terminals' `depths`
+    tell, counts `unbalanced` more.
     """
-    bounds = rule_bounds(text)
-    size, named = 0.0, 0
+    bounds, start, size = rule_bounds(text), len(depths), 0.0
     for rule in range(len(counts)):
         if counts[rule] == 0:
             continue
         at, length = bounds[rule], bounds[rule + 1] - bounds[rule] - 1
-        least, first_of_head = float(length), True
+        least, depth, below_zero = 0.0, 0, 0
+        for symbol in text[at : at + length]:
+            least += words[symbol] if symbol < start else 1
+            depth += depths[symbol] if symbol < start else 0
+            below_zero |= depth & _SIGNS
+        first_of_head, counted = True, 0.0
         for other in range(len(counts)):
             other_at, shorter = bounds[other], bounds[other + 1] - bounds[other] - 1
             if text[other_at] != text[at] or counts[other] == 0:
                 continue
             first_of_head &= other >= rule
-            if shorter < length and length - shorter + OPTIONAL_PART < least:
-                same = 1
-                while same < shorter and text[at + same] == text[other_at + same]:
-                    same += 1
-                while same < shorter and text[at + same + length - shorter] == text[other_at + same]:
-                    same += 1
-                if same == shorter and not _repeats(text[at + 1 : at + length], length - shorter):
-                    least = length - shorter + OPTIONAL_PART
-        depth = below_zero = 0
-        for symbol in text[at + 1 : at + length]:
-            depth += depths[symbol] if symbol < len(depths) else 0
-            below_zero |= depth & _SIGNS
-        size, named = size + least + (unbalanced if depth or below_zero else 0), named + first_of_head
-    return size + named
+            if shorter >= length:
+                continue
+            before = 1
+            while before < shorter and text[at + before] == text[other_at + before]:
+                before += 1
+            same = before
+            while same < shorter and text[at + same + length - shorter] == text[other_at + same]:
+                same += 1
+            if same == shorter and _repeats(text[at + 1 : at + length], length - shorter):
+                counted = COUNTED_PART
+            elif same == shorter:
+                option = OPTIONAL_PART
+                for symbol in text[at + before : at + before + length - shorter]:
+                    option += words[symbol] if symbol < start else 1
+                least = min(least, option)
+        size += least + first_of_head + counted + (unbalanced if depth or below_zero else 0)
+    return size
 
 
 @kernel
 def _repeats(body: Ints, width: int) -> bool:
-    """Whether a part of that width stands twice in a row. A person would write a list there, not an option."""
+    """Whether a part of that width stands twice in a row, or a longer one does but for a separator."""
     run = 0
     for at in range(len(body) - width):
         run = run + 1 if body[at] == body[at + width] else 0
-        if run == width:
+        if run >= min(width, max(width - 1, 2)):
             return True
     return False

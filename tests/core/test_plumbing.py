@@ -1,0 +1,74 @@
+import itertools
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from meta import MetaError, Strategy
+from meta.core.crew import Crew
+from meta.core.jobs import map_ordered
+from meta.core.reports import Report, plotting
+from meta.core.tokenizer import WordTokenizer, tokenizers
+from tests.core.work import worker_id
+
+
+def test_a_registry_takes_a_name_or_an_instance():
+    assert tokenizers.get("words") == tokenizers.get(WordTokenizer())
+    assert tokenizers.name_of(WordTokenizer()) == "words"
+    with pytest.raises(MetaError, match=r"no tokenizer named 'wrds'.*chars.*words"):
+        tokenizers.get("wrds")
+
+
+def test_bad_settings_are_named():
+    class Sized(Strategy):
+        size: int = 1
+
+    with pytest.raises(MetaError, match=r"no setting 'sise'.*size"):
+        Sized(sise=2)
+    with pytest.raises(MetaError, match="bad setting size"):
+        Sized(size="many")
+
+
+def test_work_on_endless_items_comes_back_in_order():
+    assert list(itertools.islice(map_ordered(lambda n: n * n, itertools.count(), 3), 50)) == [n * n for n in range(50)]
+
+
+def test_a_page_keeps_users_text_as_text():
+    hostile = "<script>$\\bad{$"
+    with plotting() as figure:
+        figure.subplots().set_title(hostile)
+    page = str(
+        Report(hostile).heading(hostile).paragraph(hostile).table([hostile], [[hostile]]).figure(figure, hostile)
+    )
+    assert "<script" not in page
+    assert page.count("&lt;script&gt;") == 7
+
+
+def test_a_kernel_says_that_it_compiles_once_and_needs_no_numba_when_interpreted(tmp_path):
+    (tmp_path / "job.py").write_text(
+        "import sys\nfrom meta.core.kernels import kernel\n"
+        "@kernel\ndef twice(x): return 2 * x\n"
+        "@kernel\ndef outer(x): return twice(x) + 1\n"
+        "print(outer.interpreted(3), 'numba' in sys.modules, outer(3))\n"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        subprocess.run([sys.executable, tmp_path / "job.py"], capture_output=True, text=True, env=environment)
+        for _ in range(2)
+    ]
+    assert [(run.stdout, run.stderr.count("Compiling")) for run in runs] == [("7 False 7\n", 1), ("7 False 7\n", 0)]
+
+
+def test_a_crew_shares_work_and_outlives_a_failed_helper():
+    with Crew(2, os.getpid) as crew:
+        crew.hire(5)
+        workers = set()
+        for _ in range(600):
+            workers |= set(crew.map(worker_id, range(4), lambda: False))
+            if len(workers) > 1:
+                break
+        assert len(workers) == 2
+        os.kill((workers - {os.getpid()}).pop(), signal.SIGKILL)
+        assert crew.map(worker_id, range(4), lambda: False) == [os.getpid()] * 4

@@ -1,0 +1,75 @@
+import csv
+import io
+import random
+
+import openpyxl
+import pytest
+
+from meta import InputError
+from meta.core.tables import parse_table, read_table, save_table, stream_rows
+
+COLUMNS = {"lemma": ["lemma"], "form": ["form"]}
+
+
+def cells(rows):
+    return [row.cells for row in rows]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lemma\tform\nnull\t007\n",
+        "Form,LEMMA\n007,null\n",
+        "My nouns;\n\n;\nlemma;form\nnull;007\n;\n",
+        'sep=;\n"lemma";"form"\n"null";"007"',
+        ",lemma, form,\n,null, 007,\n",
+        '"lemma"\t"form"\n"null"\t"007"\n',
+    ],
+)
+def test_a_table_reads_alike_however_it_was_typed(text):
+    columns, rows = parse_table(text).find_header(COLUMNS)
+    assert [(row.cells[columns["lemma"]], row.cells[columns["form"]]) for row in rows] == [("null", "007")]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ('"a\tb\nc\td"\n', ('"a', "b")),
+        ("alma\talmát\tN;ACC;SG\n", ("alma", "almát", "N;ACC;SG")),
+        ("alma,almát,N;ACC;SG\n", ("alma", "almát", "N;ACC;SG")),
+        ("1,5;2\n2,5;3\n", ("1,5", "2")),
+    ],
+)
+def test_other_separators_inside_cells_stay_there(text, first):
+    assert parse_table(text).rows[0].cells == first
+
+
+def test_what_the_csv_module_writes_reads_back(tmp_path):
+    chance = random.Random(1)
+    for delimiter in ",;" * 20:
+        rows = [tuple("x" + "".join(chance.choices('a ,;"\né', k=3)) + "y" for _ in range(3)) for _ in range(8)]
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
+        (tmp_path / "t.csv").write_text(text.getvalue(), encoding="utf-8")
+        assert cells(read_table(tmp_path / "t.csv").rows) == cells(stream_rows(tmp_path / "t.csv")) == rows
+
+
+def test_an_open_quote_is_reported_with_its_line():
+    with pytest.raises(InputError, match="line 3"):
+        parse_table('a,b\n\nc,"d\ne,f\n', "t.csv")
+
+
+def test_a_workbook_is_read_as_text_unless_it_has_two_tables(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["B3"], book.active["C3"] = "a", 7
+    book.save(tmp_path / "t.xlsx")
+    assert list(read_table(tmp_path / "t.xlsx").rows) == [(3, ("a", "7"))]
+    book.create_sheet("Other")["A1"] = "b"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="several sheets"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_text_is_never_saved_as_a_formula(tmp_path):
+    save_table(tmp_path / "t.csv", ["word", "score"], [["=1+1", -2]])
+    assert (tmp_path / "t.csv").read_text() == "word,score\n'=1+1,-2\n"

@@ -1,0 +1,9 @@
+"""Work for helper processes, which must be able to import it."""
+
+import os
+import time
+
+
+def worker_id(item):
+    time.sleep(0.01)
+    return os.getpid()

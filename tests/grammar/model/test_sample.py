@@ -1,0 +1,77 @@
+import contextlib
+import random
+
+import pytest
+
+from meta import MetaError, Sample
+
+
+def read(tmp_path, text, name="s.txt", **options):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    sample = Sample.read(tmp_path / name, **options)
+    return list(map(list, sample.positive)), list(map(list, sample.negative))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("s.txt", "1 2 a b\n1 0\n0 1 a\n"),
+        ("s.txt", "3 2\n1 2 a b\n\n1 0\n0 1 a"),
+        ("s.txt", "a b\t1\nε\t1\na\t0\n"),
+        ("s.txt", "+\ta b\n+\tε\n-\ta\n"),
+        ("s.csv", "Label,Sentence\nTRUE,a b\nTRUE,\nFALSE,a\n"),
+        ("s.csv", "Week 3\n;\nid;text;valid\n1;a b;yes\n2;ε;yes\n3;a;no\n"),
+        ("s.csv", "Satz;Urteil\na b;1\nε;1\na;0\n"),
+    ],
+)
+def test_labelled_files_are_recognised(tmp_path, name, text):
+    assert read(tmp_path, text, name) == ([["a", "b"], []], [["a"]])
+
+
+@pytest.mark.parametrize("lines", [["x , 1", "y , 1"], ["1 + 2", "0"], ['say "a', "b ; c"], ["1 , 0", "0 , 1 , 1"]])
+def test_sentences_that_resemble_a_table_stay_whole(tmp_path, lines):
+    assert read(tmp_path, "\n".join(lines), tokens="words") == ([line.split() for line in lines], [])
+
+
+def test_tokens_are_characters_only_where_no_line_has_a_space(tmp_path):
+    assert read(tmp_path, " ab \n\naabb\n") == ([["a", "b"], ["a", "a", "b", "b"]], [])
+    assert read(tmp_path, "ab\naa bb\n") == ([["ab"], ["aa", "bb"]], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n \n", "no sentences"),
+        ("1 1 a\n0 1 b\n0 1 a\n", "line 3: 'a' is labelled both.*line 1"),
+        ("1 1 a\n" * 5 + "0 3 a b\n", "line 6.*that many tokens"),
+        ("-1 1 a\n", "line 1: expected the label"),
+        ("5 2\n1 1 a\n0 1 b\n", "announces 5 sentences, but 2"),
+        ("sentence\tlabel\na\t1\nb\tmaybe\n", "line 3.*'maybe'"),
+        ("0,1\n1,0\n", "either column"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_line(tmp_path, text, message):
+    with pytest.raises(MetaError, match=message):
+        read(tmp_path, text)
+
+
+def test_the_format_can_be_stated(tmp_path):
+    assert read(tmp_path, "1 1 a\n", format="sentences", tokens="words") == ([["1", "1", "a"]], [])
+
+
+def test_brackets_mark_phrases_and_leave_the_sentence():
+    (sentence,) = Sample(["[ a [ b c ] ] d"], brackets="[]", tokens="words").positive
+    assert (str(sentence), sentence.brackets) == ("a b c d", {(0, 3), (1, 3)})
+    with pytest.raises(MetaError, match="not closed"):
+        Sample(["[ a"], brackets="[]", tokens="words")
+
+
+def test_any_bytes_give_a_sample_or_a_message(tmp_path):
+    chance, read_well = random.Random(0), 0
+    pieces = [b"1", b"0", b"2", b" ", b"\t", b",", b";", b'"', b"\n", b"\n", b"a", b"label", b"text", b"\x00", b"\r"]
+    for _ in range(1500):
+        path = tmp_path / chance.choice(["s.txt", "s.csv", "s.tsv"])
+        path.write_bytes(b"".join(chance.choices(pieces, k=chance.randrange(16))))
+        with contextlib.suppress(MetaError):
+            read_well += len(Sample.read(path, format=chance.choice([None, "labelled"]))) > 0
+    assert read_well > 300
