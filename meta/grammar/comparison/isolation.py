@@ -31,14 +31,14 @@ class Sandbox:
         self.reusable = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        # In a session of its own it does not see Ctrl-C, and so never passes off a shortened run as a whole one.
+        # In a group of its own it does not see Ctrl-C, and so never passes off a shortened run as a whole one.
         self._process = psutil.Popen(
             _COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=environment,
-            start_new_session=True,
+            process_group=0,
         )
         self._family: list[psutil.Process] = [self._process]
         self._peak = 0
