@@ -51,11 +51,13 @@ class Crew:
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], given_up: Callable[[], bool]
     ) -> list[Result | None]:
-        """The results in order. Those that helpers still owe once `given_up()` is true are None."""
+        """The results in order. Those that helpers still owe once `given_up()` is true are None; never the first."""
         results: dict[int, Result] = {}
         with self._news:
-            self._tasks.extend((function, item, index, results) for index, item in enumerate(items))
+            self._tasks.extend((function, item, index, results) for index, item in enumerate(items) if index)
             self._news.notify_all()
+        if items:
+            results[0] = function(items[0])
         while len(results) < len(items):
             with self._news:
                 if not self._tasks:

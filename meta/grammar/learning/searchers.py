@@ -13,7 +13,7 @@ from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
 
 if TYPE_CHECKING:
-    from meta.grammar.learning.search.contest import Proposer
+    from meta.grammar.learning.search.attempt import Proposer
     from meta.grammar.learning.search.draft import Draft
     from meta.grammar.learning.search.examples import Examples
 

@@ -113,8 +113,9 @@ def learn(
         "missed": len(best.rejected),
         "rejected positives": list(map(str, best.rejected[:_MOST_ERRORS_RECORDED])),
         "accepted negatives": list(map(str, best.admitted[:_MOST_ERRORS_RECORDED])),
-        "ending": search.ending,
         **run.account,
+        # A learner may know that the time limit cut one of its stages short.
+        "ending": run.account.get("ending", search.ending) if search.ending == "finished" else search.ending,
     }
     grammar = best.grammar.replace(origin=Origin(learners.name_of(learner), learner.settings(), account))
     if probabilistic:

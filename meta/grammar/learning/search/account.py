@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.grammar.learning.search import moves
-from meta.grammar.learning.search.contest import Candidate, advantage
 from meta.grammar.learning.search.draft import Draft, pack, unpack
 from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
+from meta.grammar.learning.search.judging import Candidate, advantage
 
 FEW_EXAMPLES = 2
 _MOST_QUESTIONS = 6

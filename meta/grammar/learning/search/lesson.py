@@ -11,9 +11,11 @@ from meta.core.crew import Crew
 from meta.grammar.analysis.scoring import probes, spread
 from meta.grammar.learning.search import account
 from meta.grammar.learning.search.alphabet import MOST_TERMINALS, Alphabet
-from meta.grammar.learning.search.contest import Contest, Proposer, judged, same_language, warm_up
+from meta.grammar.learning.search.attempt import warm_up
+from meta.grammar.learning.search.contest import Contest, Schedule
 from meta.grammar.learning.search.draft import Draft, pack
 from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
+from meta.grammar.learning.search.judging import judged, same_language
 from meta.grammar.learning.search.readable import polished, written
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -54,13 +56,13 @@ class Lesson:
         self,
         sample: Sample,
         run: Run,
-        schedule: Callable[[int], Sequence[Proposer]],
+        schedule: Schedule,
         patience: float = 1,
         terminal_of: Callable[[str], Terminal] | None = None,
     ) -> None:
-        self._run, self._tokenizer = run, sample.tokenizer
+        self._run, self._tokenizer, self._patience = run, sample.tokenizer, patience
         self._crew = Crew(run.jobs, warm_up)
-        self._contest = Contest(schedule, patience, run, self._crew)
+        self._contest = Contest(schedule, run, self._crew)
         self._chance = random.Random(run.seed)
         self._accepts_empty = () in sample.positive
         positive = [*sample.positive, *_unexercised(run.start, sample)] if run.start else sample.positive
@@ -85,15 +87,17 @@ class Lesson:
         examples, unseen_positive, unseen_negative = self._first_examples()
         entrants = [self._alphabet.draft(run.start)] if run.start else []
         if shorter := _shorter_part(examples):
-            for leader in contest.play(shorter, run.deadline.part(_SHORTER_SHARE_OF_TIME), entrants):
+            for leader in contest.play(
+                shorter, run.deadline.part(_SHORTER_SHARE_OF_TIME), self._patience / 3, entrants
+            ):
                 yield self._grammar(leader.draft, examples)
         if unseen_positive + unseen_negative:
-            for leader in contest.play(examples, run.deadline.part(_FIRST_SHARE_OF_TIME), entrants):
+            for leader in contest.play(examples, run.deadline.part(_FIRST_SHARE_OF_TIME), self._patience, entrants):
                 yield self._grammar(leader.draft, examples)
             self._test(contest.ranking[0].draft, unseen_positive, unseen_negative)
             examples = self._examples(examples.positive + unseen_positive, examples.negative + unseen_negative)
         while True:
-            for leader in contest.play(examples, run.deadline, entrants):
+            for leader in contest.play(examples, run.deadline, self._patience, entrants):
                 yield self._grammar(leader.draft, examples)
             best, entrants = contest.ranking[0].draft, []
             missed, admitted = self._mistakes(best, examples)

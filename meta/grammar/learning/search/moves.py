@@ -5,7 +5,6 @@ A move takes a draft and gives another, whose counts still describe derivations 
 
 import itertools
 import math
-import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -205,7 +204,7 @@ def _alternations(draft: Draft) -> dict[Move, float]:
 
 def _shared_ends(short: str, long: str) -> set[tuple[int, int]]:
     """Lengths of a shared beginning and end that leave some of the shorter body between them."""
-    before, after = len(os.path.commonprefix([short, long])), len(os.path.commonprefix([short[::-1], long[::-1]]))
+    before, after = _shared_start(short, long), _shared_start(short[::-1], long[::-1])
     if before + after < len(short):
         return {(before, after)}
     # The longer body is the shorter with something put in. That may belong with what is on either side of it.
@@ -213,6 +212,10 @@ def _shared_ends(short: str, long: str) -> set[tuple[int, int]]:
     starts = {before - width for width in widths} | {before - 1, before, len(short) - after, len(short) - after - 1}
     ends = {(at, len(short) - at - width) for width in widths for at in starts}
     return {(left, right) for left, right in ends if 0 <= left <= before and 0 <= right <= after and left + right}
+
+
+def _shared_start(short: str, long: str) -> int:
+    return next((at for at, symbol in enumerate(short) if symbol != long[at]), len(short))
 
 
 def _definitions(one: str, other: str) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,8 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal
 
 _OPERATOR = re.compile(r"[-+*/%^<>=!&|~]+|and|or|AND|OR")
-_COMPARISON = re.compile(r"[<>]=?|[=!]=+|<>|and|or|not|AND|OR|NOT")
+_COMPARISON = re.compile(r"[<>]=?|[=!]=+|<>")
+_CONNECTIVES = {"and", "or", "not"}
 _GROUPS = {"(": "Parens", "[": "Brackets", "{": "Block"}
 _LONGEST_STEM = 14
 
@@ -89,7 +90,7 @@ class _Namer:
             yield from (f"{name}List" for name in map(self.name, base[0]) if len(name) > 1)
             yield "List"
             return
-        if any(map(_COMPARISON.fullmatch, words)):
+        if any(map(_COMPARISON.fullmatch, words)) or len(_CONNECTIVES.intersection(map(str.lower, words))) > 1:
             yield from ("Condition", "Test")
         if is_list or any(len(body) == 3 and head in body and self._is_operator(body[1]) for body in bodies):
             yield "Expression"
@@ -100,7 +101,7 @@ class _Namer:
             yield _GROUPS.get(opening[0]) or _stem(opening[0])
         keywords = {body[0] for body in bodies if len(body) > 2 and body[0] not in self._bodies and self.name(body[0])}
         singles = sum(len(body) == 1 for body in bodies)
-        if len(keywords) > 1 and {";", ":=", "=", "end", "do"} & set(words):
+        if len(keywords) > 1 and {";", ":=", "=", "end"} & set(words):
             yield "Statement"
         if singles > 1 and "(" in words:
             yield from ("Expression", "Atom")

@@ -1,0 +1,65 @@
+"""The unit of work that is handed to a core or a cluster."""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from meta.grammar.learning.search import shakes
+from meta.grammar.learning.search.draft import Draft
+from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.search.growth import Growth, HopelessError, Temper
+from meta.grammar.learning.search.judging import Candidate, advantage, judged
+from meta.grammar.model.run import Deadline
+
+Proposer: TypeAlias = Callable[[Examples, random.Random, Deadline], Draft | None]
+"""Finds a first draft, which need not fit. An empty one has the search grow its own."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A new start from a proposer; or a parent that is mended, crossed with a mate, or jolted a few times."""
+
+    examples: Examples
+    end: Deadline
+    seed: int
+    proposer: Proposer | None = None
+    parent: Draft | None = None
+    mate: Draft | None = None
+    jolts: int = 0
+    temper: Temper | None = None
+    """By default a random one."""
+    ceiling: float = math.inf
+    """The size at which to give up."""
+
+    def run(self) -> Candidate | None:
+        chance = random.Random(self.seed)
+        first = self.proposer(self.examples, chance, self.end) if self.proposer else self.parent
+        if first is None:
+            return None
+        if self.mate:
+            first = shakes.crossed(first, self.mate)
+        best = judged(first, self.examples) if self.jolts else self._mended(first, chance)
+        for _ in range(self.jolts):
+            if best is None or self.end.expired:
+                break
+            shake = chance.choices(list(shakes.SHAKES), list(shakes.SHAKES.values()))[0]
+            rival = self._mended(shake(best.draft, self.examples, chance), chance, best.draft)
+            if rival and advantage(rival, best, self.examples) > 0:
+                best = rival
+        return best
+
+    def _mended(self, draft: Draft, chance: random.Random, rival: Draft | None = None) -> Candidate | None:
+        temper = self.temper or Temper.random(chance)
+        growth = Growth(self.examples, temper, chance, self.end, self.ceiling)
+        try:
+            return judged(growth.mended(draft, rival) if draft.rules else growth.from_nothing(), self.examples)
+        except HopelessError:
+            return None
+
+
+def warm_up() -> None:
+    """Load the kernels that an attempt needs."""
+    examples = Examples.of("ab", ["\1", "\1\2"], [])
+    Attempt(examples, Deadline(), 0, parent=Draft.of("\3", {})).run()
