@@ -62,7 +62,7 @@ class EditDistanceCalculator(Strategy):
             for row in self._crossed(queries[start : start + step], words, jobs):
                 close = np.flatnonzero(row <= (np.partition(row, last)[last] if last else row.min()))
                 close = close[np.argsort(row[close], kind="stable")][:count]
-                found.append([(words[index], float(row[index])) for index in close])
+                found.append([(words[index], float(row[index])) for index in close.tolist()])
         return found
 
     def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
@@ -171,11 +171,11 @@ class LetterCostDistance(EditDistanceCalculator):
 class LevenshteinDistance(LetterCostDistance):
     """The cheapest insertions, deletions and substitutions of letters."""
 
-    insertion: float = Field(1, ge=0, le=1000)
+    insertion: float = Field(default=1, ge=0, le=1000)
     """The cost of inserting a letter."""
-    deletion: float = Field(1, ge=0, le=1000)
+    deletion: float = Field(default=1, ge=0, le=1000)
     """The cost of deleting a letter."""
-    substitution: float = Field(1, ge=0, le=1000)
+    substitution: float = Field(default=1, ge=0, le=1000)
     """The cost of replacing a letter by another."""
 
     def costs(self, letters: Sequence[str]) -> Costs:

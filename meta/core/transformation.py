@@ -102,7 +102,8 @@ def _steps(source: str, target: str) -> tuple[Step, ...]:
     for kept, run in itertools.groupby(
         LevenshteinDistance().alignment(source, target), lambda pair: pair[0] == pair[1]
     ):
-        steps += [len(list(run))] if kept else run
+        pairs = list(run)
+        steps += [len(pairs)] if kept else pairs
     return tuple(steps)
 
 

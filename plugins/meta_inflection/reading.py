@@ -34,7 +34,7 @@ _SAMPLE = 500
 def read_entries(
     source: Source, columns: str | None = None, encoding: str | None = None, separator: str | None = None
 ) -> list[Entry]:
-    """The entries of a file, or of rows of (lemma, form[, tag]). `columns` is such as `form,lemma,tag`; `-` skips one."""
+    """The entries of a file, or of rows of (lemma, form[, tag]). `columns` is such as `form,-,lemma,tag`."""
     if not isinstance(source, str | os.PathLike):
         entries, name = checked_entries(source), None
     elif extension(source) == ".conllu":
@@ -173,9 +173,11 @@ def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
     columns = [column[:: len(column) // _SAMPLE + 1] for column in columns]
     spelled = [sum(map(_is_tag, column)) / len(column) for column in columns]
     alike = [sum(map(_likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
+    # Tags recur. A third column of forms, as in go, went, gone, does not.
+    alike = [score * (2 * len(set(column)) <= len(column) + 1) for score, column in zip(alike, columns, strict=True)]
     for scores, lead in (spelled, 0.5), (alike, 0.2):
         _, second, best = sorted(scores)
-        if best - second >= lead:
+        if best - second >= lead and best >= 0.4:
             return scores.index(best)
     return None
 
@@ -211,7 +213,9 @@ def read_queries(
     table = read_table(path, encoding, separator)
     names = {role: HEADINGS[role] | {"word"}, "tag": HEADINGS["tag"]}
     places, rows = table.find_header(names) or ({}, table.rows)
-    if not places and any(len(row.cells) > 2 for row in rows):
+    if not places and all(len(row.cells) == 3 and not row.cells[1] for row in rows):
+        places = {"tag": 2}  # a shared task's test file, with the forms left out
+    elif not places and any(len(row.cells) > 2 for row in rows):
         return [(getattr(entry, role), entry.tag) for entry in _table(table, None)]
     queries = []
     for row in rows:

@@ -84,7 +84,7 @@ class RuleBook(Rewriter):
 class Rules(InflectStrategy):
     """Ordered rules such as *sti -> *st, with exceptions, that a linguist can read and edit."""
 
-    least_gain: int = Field(2, ge=1)
+    least_gain: int = Field(default=2, ge=1)
     """A rule must put this many more words right than wrong. Raise it for fewer rules and more exceptions."""
 
     def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> RuleBook:

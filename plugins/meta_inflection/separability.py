@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from meta_inflection.tags import features
 from meta_linsep import ClassSeparability
 from meta_phonetic import WordEncoding
 
-ENCODINGS = list(itertools.product(["alphabetical", "phonetic"], ["left", "right"]))
+ENCODINGS: list[tuple[Any, Any]] = list(itertools.product(["alphabetical", "phonetic"], ["left", "right"]))
 
 
 def word_classes(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""Whether two point sets are linearly separable (thesis, section 3.1), with evidence that is checked before it is given.
+"""Whether two point sets are linearly separable (thesis, section 3.1), with evidence that has been checked.
 
 As in the thesis, each point gets a last coordinate of 1 and the second set is mirrored; a hyperplane is then a vector
 whose product with every row is positive. Unlike there, the program maximises the least product in a box, so it always
@@ -91,7 +91,7 @@ def _solve(a: Floats, b: Floats) -> Floats | tuple[Floats, Floats]:
     sizes = np.abs(rows).max(axis=1)
     rows /= sizes[:, None]
     for plane, support in _attempts(rows):
-        normal = plane[:-1] / scale
+        normal: Floats = plane[:-1] / scale
         # A margin within rounding could be the rounding's own work.
         if (rows @ plane > _TOUCHING * (np.abs(rows) @ np.abs(plane))).all() and _offset(
             a @ normal, -(b @ normal)

@@ -116,7 +116,7 @@ class Alphabet(BaseModel):
             dtype=float,
         )
         spread = np.where(raw.std(axis=0) > 0, raw.std(axis=0), 1) if self.normalize else 1
-        return raw / spread * np.array([self.weights.get(feature, 1.0) for feature in self.features])
+        return np.asarray(raw / spread * [self.weights.get(feature, 1.0) for feature in self.features])
 
     def coordinates(self, dimensions: int = 1) -> NDArray[np.float64]:
         """The letters' first principal components. Each points the way of the feature that counts most in it."""

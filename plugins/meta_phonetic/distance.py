@@ -15,11 +15,11 @@ class PhoneticLevenshteinDistance(LetterCostDistance):
 
     language: str | Alphabet = "hu"
     """A built-in language, or the path of a language file."""
-    dimensions: int | None = Field(None, ge=1)
+    dimensions: int | None = Field(default=None, ge=1)
     """Measure in this many principal components, not in the features; 1 is the phonetic alphabet."""
     phonetic_gaps: bool = False
     """Inserting or deleting a letter costs its distance from silence, not 1."""
-    least: float = Field(0.05, ge=0, le=1)
+    least: float = Field(default=0.05, ge=0, le=1)
     """The least cost of an edit, which keeps letters with the same features apart."""
     keep_unknown: bool = False
     """Take a letter outside the alphabet as unlike any other, instead of failing."""

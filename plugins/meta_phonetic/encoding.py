@@ -26,7 +26,7 @@ class WordEncoding(Strategy):
     """Whether the row starts or ends with the word."""
     language: str | Alphabet = "hu"
     """A built-in language, or the path of a language file. Code points need none."""
-    dimensions: int = Field(1, ge=1)
+    dimensions: int = Field(default=1, ge=1)
     """How many phonetic coordinates a letter has."""
     keep_unknown: bool = False
     """Give letters outside the alphabet the number after its last, with a warning, instead of failing."""
@@ -47,8 +47,8 @@ class WordEncoding(Strategy):
         longest = max(map(len, spelled), default=0)
         length = longest if length is None else length
         if longest > length and not cut:
-            word = excerpt("".join(max(spelled, key=len)))
-            raise MetaError(f"{word} has {longest} letters, more than {length}", "Choose a greater length.")
+            culprit = next(word for word, letters in zip(words, spelled, strict=True) if len(letters) == longest)
+            raise MetaError(f"{excerpt(culprit)} has {longest} letters, more than {length}", "Choose a greater length.")
         if len(words) * length * self.dimensions > MOST_NUMBERS:
             raise MetaError(
                 f"the encoding is past the limit of {MOST_NUMBERS:,} numbers", "Use fewer or shorter words."

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,18 @@ import pytest
 from meta import MetaError
 from meta_phonetic import Alphabet, PhoneticLevenshteinDistance, WordEncoding
 
-TABLE_3_3 = ["á", "-3.6677", "a", "-3.4845", "e", "-3.4746", "o", "-3.2384", "ó", "-3.2384", "é", "-3.2284", "ö", "-3.0452", "ő", "-3.0452", "u", "-2.9922", "ú", "-2.9922", "i", "-2.9822", "í", "-2.9822", "ü", "-2.7990", "ű", "-2.7990", "ly", "-2.1764", "q", "-2.1764", "w", "-2.1764", "x", "-2.1764", "y", "-2.1764", "b", "-0.6750", "p", "-0.4340", "m", "-0.1346", "d", "0.7649", "t", "1.0059", "v", "1.1258", "n", "1.3053", "f", "1.3668", "z", "1.8458", "sz", "2.0868", "gy", "2.2048", "l", "2.3863", "ty", "2.4458", "zs", "2.5658", "ny", "2.7453", "s", "2.8068", "g", "2.9248", "dz", "2.9267", "k", "3.1658", "c", "3.1677", "j", "3.2857", "r", "3.4672", "dzs", "3.6467", "cs", "3.8877", "h", "4.9666"]
+TABLE_3_3 = """
+á -3.6677 a -3.4845 e -3.4746 o -3.2384 ó -3.2384 é -3.2284 ö -3.0452 ő -3.0452 u -2.9922 ú -2.9922 i -2.9822 í
+-2.9822 ü -2.7990 ű -2.7990 ly -2.1764 q -2.1764 w -2.1764 x -2.1764 y -2.1764 b -0.6750 p -0.4340 m -0.1346 d
+0.7649 t 1.0059 v 1.1258 n 1.3053 f 1.3668 z 1.8458 sz 2.0868 gy 2.2048 l 2.3863 ty 2.4458 zs 2.5658 ny 2.7453 s
+2.8068 g 2.9248 dz 2.9267 k 3.1658 c 3.1677 j 3.2857 r 3.4672 dzs 3.6467 cs 3.8877 h 4.9666
+"""
 HUNGARIAN = Alphabet.builtin("hu")
 
 
 def test_table_3_3():
     computed = {letter: f"{value:.4f}" for letter, value in HUNGARIAN.values.items()}
-    assert computed == dict(zip(TABLE_3_3[::2], TABLE_3_3[1::2], strict=True))
+    assert computed == dict(re.findall(r"(\S+)\s(\S+)", TABLE_3_3))
 
 
 def test_figure_3_11():

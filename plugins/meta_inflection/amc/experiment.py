@@ -114,7 +114,7 @@ class Experiment:
         page.paragraph(f"{len(self._words):,} pairs; phonetic, left-adjusted encoding unless a legend says otherwise.")
         for title, (header, rows) in self.tables().items():
             page.heading(title).table(header, rows)
-        by_size = {
+        by_size: dict[str, dict[str, Setup]] = {
             name: {" ".join(encoding): Setup(name, encoding=encoding) for encoding in ENCODINGS} for name in _ALL
         }
         layers = {f"layers {hidden}": Setup("mlp", hidden=hidden) for hidden in ((2, 4, 6), (5, 10), (5, 7, 10))}

@@ -81,21 +81,21 @@ class AMC(InflectStrategy):
     """How letters are encoded. Nominal letters are only equal or different; the last two need --language."""
     adjust: Literal["left", "right"] = "right"
     """Whether a word's vector starts or ends with the word."""
-    length: int = Field(8, ge=1, le=200)
+    length: int = Field(default=8, ge=1, le=200)
     """How many letters the classifier sees."""
     language: str = "hu"
     """A built-in language, or the path of a language file."""
-    memory_count: int | None = Field(None, ge=0)
+    memory_count: int | None = Field(default=None, ge=0)
     """Put this many words of each tag in the memory. With 0, the classifier works alone."""
-    memory_share: float | None = Field(None, ge=0, le=1)
+    memory_share: float | None = Field(default=None, ge=0, le=1)
     """Put this share of the words in the memory."""
-    memory_class_size: int | None = Field(None, ge=0)
+    memory_class_size: int | None = Field(default=None, ge=0)
     """Put the classes of at most this many words in the memory. If no size is given, this is 1."""
     remember_all: bool = True
     """Give every training form back. Without this, only the memory's words are sure to come back, as in the thesis."""
     hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = (64,)
     """The size of a hidden layer of the perceptron; repeat it for more layers."""
-    blend: float = Field(0.2, gt=0, lt=1)
+    blend: float = Field(default=0.2, gt=0, lt=1)
     """How many neighbours count in K*, from the nearest alone to all alike."""
 
     @model_validator(mode="after")

@@ -47,7 +47,7 @@ class ClassScore(NamedTuple):
 def read_labelled(source: Labelled, encoding: str | None = None, separator: str | None = None) -> list[LabelledWord]:
     """From a file or rows of word, class and, if wanted, frequency."""
     if not isinstance(source, str | os.PathLike):
-        return [LabelledWord(checked_word(word, "word"), str(label), *rest) for word, label, *rest in source]
+        return [LabelledWord(checked_word(row[0], "word"), str(row[1]), *row[2:]) for row in source]
     table = read_table(source, encoding, separator)
     places, rows = table.find_header(_HEADINGS, ["word", "class"]) or (
         {"word": 0, "class": 1, "frequency": 2},
@@ -102,7 +102,7 @@ class WordClassifier(NamedTuple):
     def classify_many(self, words: Iterable[str]) -> list[tuple[str, float]]:
         """Each word's class and its score. A training word keeps its class, with the score 1."""
         words = [checked_word(word, "word") for word in words]
-        scores = self.strategy.scores(self.alphabet, self.learnt, words) if words else []
+        scores = self.strategy.scores(self.alphabet, self.learnt, words) if words else np.zeros(0)
         return [
             (self.known[word], 1.0) if word in self.known else (self.labels[row.argmax()], float(row.max()))
             for word, row in zip(words, scores, strict=True)

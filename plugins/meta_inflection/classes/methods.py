@@ -61,13 +61,13 @@ def _sounds(alphabet: Alphabet) -> list[list[str]]:
 class MaximumEntropy(ClassStrategy):
     """Maximum entropy over every sequence of phonetic features in a word's last letters."""
 
-    suffix: int = Field(5, ge=1, le=8)
+    suffix: int = Field(default=5, ge=1, le=8)
     """How many letters from the end are looked at."""
-    sequence: int = Field(4, ge=1, le=4)
+    sequence: int = Field(default=4, ge=1, le=4)
     """The most features in a sequence."""
-    endings: int = Field(0, ge=0, le=30)
+    endings: int = Field(default=0, ge=0, le=30)
     """Also weigh the word's very endings, up to this many letters."""
-    penalty: float = Field(0.01, gt=0)
+    penalty: float = Field(default=0.01, gt=0)
     """How strongly weights are held near zero."""
 
     def _design(self, alphabet: Alphabet, words: Sequence[str]) -> tuple[Any, Any, Table]:
@@ -134,14 +134,14 @@ class MaximumEntropy(ClassStrategy):
 class AutoClasses(MaximumEntropy):
     """Maximum entropy over phonetic sequences and whole endings, which carry a class into compounds."""
 
-    endings: int = Field(10, ge=0, le=30)
+    endings: int = Field(default=10, ge=0, le=30)
     """Also weigh the word's very endings, up to this many letters."""
 
 
 class NearestNeighbour(ClassStrategy):
     """The class of the likest word by the complex feature measure. The scores are likenesses."""
 
-    fading: float = Field(0.6, gt=0, le=1)
+    fading: float = Field(default=0.6, gt=0, le=1)
     """Each letter from the end counts this many times as much as the one after it."""
 
     def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:

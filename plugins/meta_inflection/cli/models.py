@@ -200,7 +200,7 @@ def evaluate(
         return
     shown = slice(None if as_json or any(entry.frequency != 1 for entry in entries) else -1)
     scores = scored.summary() + (scored.by_tag() if by_tag else [])
-    print_table(evaluation.Score._fields[shown], [score[shown] for score in scores], as_json)
+    print_table(evaluation.Score._fields[shown], [list(score)[shown] for score in scores], as_json)
 
 
 def _is_model(path: str) -> bool:

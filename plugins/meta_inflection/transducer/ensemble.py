@@ -7,14 +7,17 @@ recurrent one, and with pointers into related training rows.
 import itertools
 import math
 import threading
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from meta.core.jobs import map_ordered
 from meta_inflection.strategy import Arrays, Example, Guess, InflectStrategy, Query, Rewriter, prefixed, within
+from meta_inflection.transducer.analogy import Analogy
 from meta_inflection.transducer.guides import Guides
 from meta_inflection.transducer.network import Network, Plan, View, tag_fingerprints
 
@@ -29,19 +32,28 @@ _VIEWS = [
 _MOST_ROWS = 60_000
 """The networks learn from a sample of this size. The inflector still remembers every row."""
 _CHUNK = 1024
+_MOST_REMOTE = 4
 _SURE = 0.995
 """Once the networks asked so far give a word this probability, the rest are spared."""
 _UNLISTED = 0.01
 """The probability of a word that a network's search did not reach."""
 _LENGTH_BONUS = 0.2
 """Networks err by stopping an affix early more often than by going on too long."""
+_ANALOGY_FOR_FORMS, _ANALOGY_FOR_LEMMAS, _PLAUSIBILITY = 0.5, 1.5, 0.35
+"""Weights beside that of all the networks, which is 1."""
 
 
 class Ensemble(Rewriter):
-    def __init__(self, examples: Sequence[Example], guides: Guides, networks: list[Network], kept: Arrays) -> None:
-        self._guides, self._networks, self._kept = guides, networks, kept
-        growth = sum(len(example.target) - len(example.source) for example in examples)
-        self._bonus = _LENGTH_BONUS if growth > 0 else 0
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        kept: NDArray[np.int32],
+        guides: Guides,
+        networks: list[Network],
+        trust: float,
+    ) -> None:
+        self._kept, self._guides, self._networks, self._trust = kept, guides, networks, trust
+        self._analogy, self._lemmatising = Analogy(examples), _lemmatising(examples)
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
         chunks = [queries[start : start + _CHUNK] for start in range(0, len(queries), _CHUNK)]
@@ -58,35 +70,50 @@ class Ensemble(Rewriter):
                 for row, vote in zip(rows, guesses, strict=True):
                     votes[row].append(vote)
                 rows = [row for row in rows if not _settled(votes[row])]
-        ranked = [self._verdict(cast) for cast in votes]
+        doubted = {row: queries[row] for row in rows}
+        ranked = [self._verdict(cast, doubted.get(row)) for row, cast in enumerate(votes)]
         if count > 1:
             remote = self._networks[0].guess([word for word, _ in queries], tags, guides, 1e-5)
             for listed, vote in zip(ranked, remote, strict=True):
                 known = dict(listed)
-                ceiling = min(*known.values(), 1 - sum(known.values()), 1) / len(vote or "?")
-                others = sorted(vote.keys() - known, key=lambda word: (-vote[word], word))
+                ceiling = min([*known.values(), 1 - sum(known.values())]) / _MOST_REMOTE
+                others = sorted(vote.keys() - known, key=lambda word: (-vote[word], word))[:_MOST_REMOTE]
                 listed += [(word, max(0, min(vote[word], ceiling))) for word in others]
         return [listed[:count] for listed in ranked]
 
-    def _verdict(self, votes: Sequence[Mapping[str, float]]) -> list[Guess]:
+    def _verdict(self, votes: Sequence[Mapping[str, float]], doubted: Query | None) -> list[Guess]:
         """Rank by the geometric mean, and hand out the arithmetic means, which are better calibrated, in that order."""
-        scores: dict[str, float] = {}
-        shares: dict[str, float] = {}
-        for vote in votes:
+        if len(votes) == 1 == len(votes[0]) and not doubted:
+            return list(votes[0].items())
+        ballots = [(vote, 1 / len(votes), _UNLISTED) for vote in votes]
+        if doubted and self._trust:
+            weight = self._trust * (_ANALOGY_FOR_LEMMAS if self._lemmatising else _ANALOGY_FOR_FORMS)
+            ballots.append((self._analogy.targets(doubted), weight, 10 * _UNLISTED))
+        scores: dict[str, float] = defaultdict(float)
+        shares: dict[str, float] = defaultdict(float)
+        total = sum(weight for vote, weight, _ in ballots if vote)
+        for vote, weight, unlisted in ballots:
             for word, probability in vote.items():
-                scores[word] = scores.get(word, self._bonus * len(word)) + math.log1p(probability / _UNLISTED) / len(
-                    votes
-                )
-                shares[word] = shares.get(word, 0) + probability / len(votes)
+                scores[word] += weight * math.log1p(probability / unlisted)
+                shares[word] += weight * probability / total
+        for word in scores:
+            if not self._lemmatising:
+                scores[word] += _LENGTH_BONUS * len(word)
+            elif doubted and self._trust:
+                scores[word] += _PLAUSIBILITY * self._trust * self._analogy.plausibility(word, doubted[1])
         order = sorted(scores, key=scores.__getitem__, reverse=True)
         return list(zip(order, sorted(shares.values(), reverse=True), strict=True))
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         parts = [network.stored() for network in self._networks]
-        arrays = dict(self._kept)
+        arrays: dict[str, NDArray[Any]] = {"kept": self._kept}
         for number, (_, part) in enumerate(parts):
             arrays |= prefixed(str(number), part)
-        return {"networks": [record for record, _ in parts]}, arrays
+        return {"networks": [record for record, _ in parts], "trust": self._trust}, arrays
+
+
+def _lemmatising(examples: Sequence[Example]) -> bool:
+    return any(example.source != example.lemma for example in examples)
 
 
 def _settled(votes: Sequence[Mapping[str, float]]) -> bool:
@@ -99,9 +126,9 @@ def _settled(votes: Sequence[Mapping[str, float]]) -> bool:
 class Transducer(InflectStrategy):
     """Copy, delete and insert letters as a small neural network directs."""
 
-    networks: int = Field(1, ge=1, le=32)
+    networks: int = Field(default=1, ge=1, le=32)
     """How many networks vote."""
-    effort: float = Field(1.0, gt=0, le=100)
+    effort: float = Field(default=1.0, gt=0, le=100)
     """Train this many times as long as usual."""
 
     def _size(self, examples: Sequence[Example]) -> int:
@@ -123,7 +150,7 @@ class Transducer(InflectStrategy):
             networks = list(map_ordered(trained, range(self._size(examples)), jobs))
         finally:
             stop.set()  # after Ctrl-C, the other threads must not train on
-        return Ensemble(examples, guides, networks, {"kept": kept})
+        return Ensemble(examples, kept, guides, networks, Analogy(examples).trust())
 
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> Ensemble:
         examples = [examples[row] for row in arrays["kept"].tolist()]
@@ -131,17 +158,16 @@ class Transducer(InflectStrategy):
             Network(examples, View(*part["view"]), part["letters"]).load(within(str(number), arrays))
             for number, part in enumerate(record["networks"])
         ]
-        return Ensemble(examples, Guides(examples), networks, {"kept": arrays["kept"]})
+        return Ensemble(examples, arrays["kept"], Guides(examples), networks, float(record["trust"]))
 
 
 class Auto(Transducer):
     """The most accurate at each size of table: several transducers that vote."""
 
-    networks: int = Field(0, ge=0, le=32)
+    networks: int = Field(default=0, ge=0, le=32)
     """How many networks vote; 0 chooses by the size of the table."""
 
     def _size(self, examples: Sequence[Example]) -> int:
         if self.networks or len(examples) <= 3_000:
             return self.networks or 6
-        lemmatising = any(example.source != example.lemma for example in examples)
-        return 2 if lemmatising and len(examples) > 10_000 else 4
+        return 2 if _lemmatising(examples) and len(examples) > 10_000 else 4

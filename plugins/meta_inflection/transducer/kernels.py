@@ -5,7 +5,8 @@ depend on every feature and on its number. No kernel here allocates, so they run
 Throughout, `i` counts the letters read and `j` the letters written.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,12 @@ WHOLE_TAG, TAG, AFFIX, WORD, SEQUENCE, STEP = range(0, 6 << 6, 1 << 6)
 """Features come in groups of up to 64, and each group has its own dropout and learning rate."""
 GROUPS = 8
 
-Floats, Integers, Letters = NDArray[np.float32], NDArray[np.int64], NDArray[np.int32]
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+Letters = NDArray[np.int32]
 _ZERO = np.float32(0)
+_long = cast(Callable[[Any], int], np.int64)
+"""One type for every whole number that is passed on, so that each kernel is compiled once."""
 _inner = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 _outer = kernel(_nrt=False, fastmath=True, no_cfunc_wrapper=True)
 
@@ -94,9 +99,9 @@ def _see_word(batch: Batch, row: int, keys: Integers) -> None:
     for fingerprint in batch.tags[row]:
         if fingerprint:
             _put(keys, TAG if keys[0] else WHOLE_TAG, fingerprint)
-    ending = beginning = vowels = last_vowels = first_vowel = shape = np.int64(0)
+    ending = beginning = vowels = last_vowels = first_vowel = shape = _long(0)
     for i in range(min(n, 7)):
-        last, first = np.int64(lower[word[n - 1 - i]]), np.int64(lower[word[i]])
+        last, first = _long(lower[word[n - 1 - i]]), _long(lower[word[i]])
         ending, beginning = _mix(ending, last), _mix(beginning, first)
         _put(keys, AFFIX, ending)
         _put(keys, AFFIX + 1, beginning)
@@ -104,7 +109,7 @@ def _see_word(batch: Batch, row: int, keys: Integers) -> None:
             _put(keys, AFFIX + 2, last * 4 + i)
             _put(keys, AFFIX + 3, first * 4 + i)
     for i in range(n - 1, -1, -1):
-        letter = np.int64(lower[word[i]])
+        letter = _long(lower[word[i]])
         shape = _mix(shape, CONSONANT if batch.kinds[letter] == CONSONANT else letter)
         if batch.kinds[letter] == VOWEL:
             vowels, first_vowel, last_vowels = vowels + 1, letter, _mix(last_vowels, letter)
@@ -129,14 +134,14 @@ def _see_word(batch: Batch, row: int, keys: Integers) -> None:
 def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
     """The letters around the reading head, and the vowels and words still to come."""
     word, n, lower, kinds = batch.words[row], batch.lengths[row], batch.lower, batch.kinds
-    shape = ahead = behind = vowels = harmony = gaps = gaps_behind = np.int64(0)
+    shape = ahead = behind = vowels = harmony = gaps = gaps_behind = _long(0)
     for offset in range(-3, 4):
         _put(keys, STEP, lower[word[i + offset]] * 8 + offset)
         shape = shape * 4 + kinds[word[i + offset]] * (abs(offset) < 3)
     for reach in range(4):
         ahead, behind = (
-            _mix(ahead, np.int64(lower[word[i + reach]])),
-            _mix(behind, np.int64(lower[word[i - 1 - reach]])),
+            _mix(ahead, _long(lower[word[i + reach]])),
+            _mix(behind, _long(lower[word[i - 1 - reach]])),
         )
         if reach:
             _put(keys, SEQUENCE, ahead)
@@ -169,9 +174,9 @@ def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
 @_inner
 def _see_written(batch: Batch, written: Letters, j: int, keys: Integers, hints: Integers) -> None:
     """The last letters and vowels written, and the last vowel that may govern harmony."""
-    shape = behind = vowels = harmony = np.int64(0)
+    shape = behind = vowels = harmony = _long(0)
     for back in range(1, 5):
-        letter = np.int64(batch.lower[written[j - back]])
+        letter = _long(batch.lower[written[j - back]])
         shape, behind = shape * 4 + batch.kinds[letter], _mix(behind, letter)
         _put(keys, STEP + 10, letter * 8 + back)
         if back > 1:
@@ -197,9 +202,9 @@ def _see_written(batch: Batch, written: Letters, j: int, keys: Integers, hints: 
 def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
     """The edits so far. An edit is a run of deletions and insertions, and its skeleton does not tell vowels apart."""
     word, n, kinds, keys, written = batch.words[row], batch.lengths[row], batch.kinds, scratch.keys, scratch.written
-    edit = skeleton = inserted = deleted = removed = edit_before = first_edit = copies = edits = dropped = np.int64(0)
+    edit = skeleton = inserted = deleted = removed = edit_before = first_edit = copies = edits = dropped = _long(0)
     for past in range(step):
-        action = np.int64(actions[past])
+        action = _long(actions[past])
         if action == COPY:
             if inserted or deleted:
                 edit_before, edits, copies = _mix(edit, deleted), edits + 1, 0
@@ -220,15 +225,15 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
     _put(keys, STEP + 20, _mix(_mix(batch.tags[row, 0], skeleton), min(n - i, 3) * 2 + (i == 0)))
     _put(keys, SEQUENCE + 4, batch.lower[word[i]] * 4 + last)
     for place in range(i - deleted, i):
-        removed = _mix(removed, np.int64(batch.lower[word[place]]))
+        removed = _mix(removed, _long(batch.lower[word[place]]))
     if deleted:
         _put(keys, STEP + 21, removed)
     if inserted:
         _put(keys, STEP + 22, edit)
         _put(keys, STEP + 23, skeleton)
-    recent = np.int64(0)
+    recent = _long(0)
     for back in range(1, min(inserted, 14) + 1):
-        letter = np.int64(written[j - back])
+        letter = _long(written[j - back])
         recent = _mix(recent, VOWEL if kinds[letter] == VOWEL else letter)
         if 1 < back < 6:
             _put(keys, STEP + 24, recent)
@@ -239,7 +244,7 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
             _put(keys, STEP + 26, _mix(batch.tags[row, place], skeleton * 2 + (i == 0)))
 
     # A particle moves from behind the last space to the front, or from the front to behind a new space.
-    moving = np.int64(-1)
+    moving = _long(-1)
     for place in range(n if i == 0 else 0):
         if kinds[word[place]] == GAP:
             moving = word[min(place + 1 + j, n)]
@@ -307,7 +312,7 @@ def _add_rows(total: Floats, table: Floats, rows: Integers, values: Floats, coun
 @_inner
 def _embed(weights: Weights, scratch: Scratch, is_step: int, total: Floats) -> int:
     """Sum the embeddings of the keys that the network knows and dropout spares. Returns how many there are."""
-    rows, values, rates, count = scratch.rows[is_step], scratch.values[is_step], scratch.rates[is_step], np.int64(0)
+    rows, values, rates, count = scratch.rows[is_step], scratch.values[is_step], scratch.rates[is_step], _long(0)
     for index in range(1, scratch.keys[0] + 1):
         group, slot = scratch.keys[index] % GROUPS, scratch.keys[index] // GROUPS & (len(weights.row_of) - 1)
         dropout = scratch.dropouts[group]
@@ -334,7 +339,7 @@ def _hinted(hints: Integers, pointer: int, letter: int, size: int) -> int:
 def _predict(weights: Weights, scratch: Scratch, letter: int) -> int:
     """From the first layer's sums to the probabilities of the actions. Returns how many units fire."""
     units, firing, values, scores = scratch.units, scratch.rows[2], scratch.values[2], scratch.scores
-    dropout, size, count = scratch.dropouts[-1], scratch.actions, np.int64(0)
+    dropout, size, count = scratch.dropouts[-1], scratch.actions, _long(0)
     for unit in range(2 * WIDTH):
         if unit == WIDTH:
             for other in range(WIDTH, 2 * WIDTH):
@@ -417,7 +422,7 @@ def _act(word: Letters, written: Letters, action: int, i: int, j: int) -> tuple[
 def count_features(batch: Batch, actions: Letters, scratch: Scratch, counts: Letters) -> None:
     """Count in `counts[0]` the rows in which each hashed feature occurs. `counts[1]` remembers the last such row."""
     for row in range(len(batch.words)):
-        i = j = np.int64(0)
+        i = j = _long(0)
         _see_word(batch, row, scratch.keys)
         for step in range(actions.shape[1]):
             for key in scratch.keys[1 : scratch.keys[0] + 1]:
@@ -441,13 +446,13 @@ def train(
         for unit in range(WIDTH):
             scratch.word_gradient[unit] = 0
         _see_word(batch, row, scratch.keys)
-        word_count = _embed(weights, scratch, np.int64(0), scratch.word_sum)
-        i = j = np.int64(0)
+        word_count = _embed(weights, scratch, _long(0), scratch.word_sum)
+        i = j = _long(0)
         for step in range(actions.shape[1]):
             action = actions[row, step]
             if _chance(scratch.random) * (1 << ease[row, step]) < 1:
                 _see_step(batch, row, actions[row], step, i, j, scratch)
-                step_count = _embed(weights, scratch, np.int64(1), scratch.units[:WIDTH])
+                step_count = _embed(weights, scratch, _long(1), scratch.units[:WIDTH])
                 firing = _predict(weights, scratch, word[i])
                 ease[row, step] = min(ease[row, step] + 1, 4) if scratch.scores[action] > 0.995 else 0
                 if not ease[row, step]:
@@ -478,14 +483,14 @@ def search(
     for row in range(len(batch.words)):
         word, best, count = batch.words[row], 0.0, 1
         _see_word(batch, row, scratch.keys)
-        _embed(weights, scratch, np.int64(0), scratch.word_sum)
+        _embed(weights, scratch, _long(0), scratch.word_sum)
         turnings[0, 0], turnings[0, 1], turnings[0, 2], turnings[0, 3] = 1, 0, -1, 0
         for path in range(paths.shape[1]):
             taken = turnings[0]
             for other in range(count):
                 if turnings[other, 0] > taken[0]:
                     taken = turnings[other]
-            probability, actions, i, j = taken[0], paths[row, path], np.int64(0), np.int64(0)
+            probability, actions, i, j = taken[0], paths[row, path], _long(0), _long(0)
             taken[0] = 0
             for step in range(paths.shape[2] - batch.words.shape[1] + batch.lengths[row]):
                 if probability <= floor * best:
@@ -493,7 +498,7 @@ def search(
                 action = paths[row, int(taken[1]), step] if step < taken[2] else int(taken[3])
                 if step > taken[2]:
                     _see_step(batch, row, actions, step, i, j, scratch)
-                    _embed(weights, scratch, np.int64(1), scratch.units[:WIDTH])
+                    _embed(weights, scratch, _long(1), scratch.units[:WIDTH])
                     _predict(weights, scratch, word[i])
                     for other in range(size):
                         action = other if scores[other] > scores[action] else action

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from meta_inflection.transducer.spelling import CONSONANT, COPY, DELETE, FIRST_L
 _MOST_FEATURES = 18_000
 _LONGEST_AFFIXES = 48
 _PATHS = 6
+_FEWEST_FOR_GUIDES = 400
 
 
 class View(NamedTuple):
@@ -58,14 +59,15 @@ class Plan:
         """Between the plans found best on development data."""
         plans = {
             10: cls(300, 0.01, 0.3, 0.1, 10, 0.03, 0.2, 0.3, 0.5, 0.3, 1),
-            100: cls(150, 0.04, 0.3, 0.1, 10, 0.03, 0.2, 0.3, 1.0, 0.3, 3),
+            100: cls(180, 0.025, 0.3, 0.1, 10, 0.03, 0.15, 0.3, 1.0, 0.3, 3),
             1_000: cls(90, 0.03, 0.2, 0.1, 10, 0.1, 0.2, 0.6, 0.6, 0.3, 2),
             10_000: cls(54, 0.02, 0.2, 0.0, 5, 0.4, 0.5, 1.0, 0.0, 0.6, 2),
             50_000: cls(14, 0.02, 0.2, 0.0, 5, 0.6, 0.5, 1.0, 0.0, 0.6, 2),
         }
         columns = zip(*map(dataclasses.astuple, plans.values()), strict=True)
         plan = cls(*(float(np.interp(np.log(rows), np.log(list(plans)), column)) for column in columns))
-        return dataclasses.replace(plan, epochs=max(1, round(plan.epochs * effort)))
+        guidance = plan.guidance if rows >= _FEWEST_FOR_GUIDES else 0
+        return dataclasses.replace(plan, epochs=max(1, round(plan.epochs * effort)), guidance=guidance)
 
 
 class Network:
@@ -94,7 +96,7 @@ class Network:
         scratch.random[0] = random.integers(1 << 62)
         guided = [self._batch(self._sources, tags, found) for found in guides]
         plain = guided[0]._replace(guides=np.full_like(guides[0], NO_GUIDE))
-        slots, weights = _first_weights(guided[0], actions, scratch, plan, random)
+        slots, weights = _first_weights(guided[0] if plan.guidance else plain, actions, scratch, plan, random)
         scratch.dropouts[kernels.AFFIX >> 6 :], scratch.dropouts[-1] = plan.dropout, plan.unit_dropout
         rates = np.array([1, plan.tag_rate, plan.affix_rate, plan.word_rate, plan.sequence_rate, 1, 0, 0.3]) * 0.03
         ease = np.zeros(actions.shape, dtype=np.uint8)
@@ -163,7 +165,8 @@ class Network:
         return Batch(words, np.count_nonzero(words, axis=1), tags, guides, self._targets, self._lengths, *letters)
 
     def _scratch(self, outputs: int, steps: int) -> Scratch:
-        floats, lists = functools.partial(np.zeros, dtype=np.float32), (3, max(MOST_KEYS, 2 * WIDTH) + 4)
+        floats: Callable[..., Any] = functools.partial(np.zeros, dtype=np.float32)
+        lists = 3, max(MOST_KEYS, 2 * WIDTH) + 4
         return Scratch(
             keys=np.zeros(MOST_KEYS, dtype=np.int64),
             hints=np.zeros(POINTERS, dtype=np.int64),
@@ -213,8 +216,9 @@ def _first_weights(
     slots = slots[np.argsort(-counts[0, slots], kind="stable")][:_MOST_FEATURES]
     row_of = np.zeros(counts.shape[1], dtype=np.uint16)
     row_of[slots] = np.arange(1, len(slots) + 1)
-    normal = functools.partial(random.standard_normal, dtype=np.float32)
+    normal: Callable[..., Any] = functools.partial(random.standard_normal, dtype=np.float32)
     embeddings = normal((len(slots) + 1, WIDTH)) * 0.03
     embeddings[1:] *= np.minimum(1, counts[0, slots, None] / (0.05 * len(actions)))
     layers = normal((WIDTH, WIDTH)) / WIDTH**0.5, normal((2 * WIDTH, len(scratch.scores))) * 0.1
+    layers[1][:, scratch.actions :] = 0  # a pointer that training never uses must stay silent
     return slots, Weights(row_of, embeddings, *layers)

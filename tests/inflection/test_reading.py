@@ -1,0 +1,85 @@
+import openpyxl
+import pytest
+
+from meta import MetaError
+from meta_inflection import read_entries
+from meta_inflection.reading import read_queries
+
+ROWS = [("alma", "almát", "N;ACC"), ("alma", "almák", "N;PL"), ("kéz", "kezet", "N;ACC")]
+
+
+def read(tmp_path, text, name="table.tsv", **options):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return [entry[:3] for entry in read_entries(tmp_path / name, **options)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "alma\talmát\tN;ACC\nalma\talmák\tN;PL\n\nkéz\tkezet\tN;ACC\n",
+        "alma\tN;ACC\talmát\nalma\tN;PL\talmák\nkéz\tN;ACC\tkezet\n",
+        "alma,almát,N;ACC\nalma,almák,N;PL\nkéz,kezet,N;ACC\n",
+        "My nouns\n\nTAG,Word,Lemma,note\nN;ACC,almát,alma,x\nN;PL,almák,alma,\nN;ACC,kezet,kéz,\n",
+        "Nouns\nLemma\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\t-\n",
+        "szó\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\n",
+    ],
+)
+def test_one_table_in_many_shapes(tmp_path, text):
+    assert read(tmp_path, text) == ROWS
+
+
+def test_a_workbook_with_two_forms_in_a_cell(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Verbs"], [], ["infinitive", "past", "gerund"], ["dream", "dreamed / dreamt", "dreaming"]:
+        book.active.append(row)
+    book.save(tmp_path / "verbs.xlsx")
+    found = [entry[1:3] for entry in read_entries(tmp_path / "verbs.xlsx")]
+    assert found == [("dreamed", "past"), ("dreamt", "past"), ("dreaming", "gerund")]
+
+
+def test_a_lexicon_has_its_form_first(tmp_path):
+    assert read(tmp_path, "градот\tград\tNcmsny\nжена\tжена\tNcfsnn\n")[0] == ("град", "градот", "Ncmsny")
+
+
+def test_paradigms_show_an_unusual_order(tmp_path):
+    text = "".join(f"{stem}{tag.lower()}\t{stem}\t{tag}\n" for stem in ("ka", "lo", "mi") for tag in ("PL", "DU"))
+    assert read(tmp_path, text)[0] == ("ka", "kapl", "PL")
+
+
+def test_the_word_lemma_is_not_a_heading(tmp_path):
+    assert len(read(tmp_path, "lemma\tlemmas\tN;PL\nform\tforms\tN;PL\n")) == 2
+
+
+def test_a_treebank_gives_counts(tmp_path):
+    sentence = "1\tcats\tcat\tNOUN\t_\tNumber=Plur\t0\troot\t_\t_\n2\t!\t_\tPUNCT\t_\t_\t1\tpunct\t_\t_\n\n"
+    (tmp_path / "bank.conllu").write_text(sentence * 2)
+    assert read_entries(tmp_path / "bank.conllu") == [("cat", "cats", "NOUN|Number=Plur", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\tas\tN;PL\nb\tbs\nc\tcs\tN;PL\n", "line 2: the row has 2 of 3"),
+        ("a\nb\tbs\nc\tcs\n", "line 1: the row has 1 of 2"),
+        ("lemma\tform\ttag\na\t\tN;PL\n", "line 2: the row has no form"),
+        ("жени\tжена\tNcfpnn\n", "--columns"),
+        ("go\twent\tgone\nbe\twas\tbeen\nsing\tsang\tsung\n", "--columns"),
+        ("alma\tN;ACC\n", "holds tags"),
+        ("", "no word forms"),
+    ],
+)
+def test_what_cannot_be_told_is_said(tmp_path, text, message):
+    with pytest.raises(MetaError, match=message):
+        read(tmp_path, text)
+
+
+def test_columns_settle_it(tmp_path):
+    assert read(tmp_path, "жени\t7\tжена\tNcfpnn\n", columns="form,-,lemma,tag") == [("жена", "жени", "Ncfpnn")]
+
+
+@pytest.mark.parametrize(
+    "text", ["alma\tN;ACC\n", "Tag,Lemma\nN;ACC,alma\n", "alma\talmát\tN;ACC\n", "alma\t\tN;ACC\n"]
+)
+def test_queries(tmp_path, text):
+    (tmp_path / "words").write_text(text, encoding="utf-8")
+    assert read_queries(tmp_path / "words", "lemma") == [("alma", "N;ACC")]
