@@ -100,6 +100,18 @@ def unseen(data):
     identify(data, UNSEEN, size=50)
 
 
+def typed(data):
+    """Samples that a language model typed as a person would, without drawing them from the grammar."""
+    for path in sorted((Path(__file__).parent / "typed").glob("*.txt")):
+        target = meta_corpora.path(f"{path.stem}.cfg")
+        sample = Sample.read(path, tokens="words")
+        assert not evaluate(Grammar.load(target), sample).errors
+        with tempfile.TemporaryDirectory() as folder:
+            seconds, _ = learn(path, "--tokens", "words", "-o", f"{folder}/g.cfg")
+            figures = scorer(data).score(target, Path(f"{folder}/g.cfg"))
+        print(f"{path.stem:22} {len(sample)} examples {seconds:6.1f} s  {scorer(data).describe(figures)}", flush=True)
+
+
 def many_examples(data):
     identify(data, [meta_corpora.path("syntax-json"), meta_corpora.path("syntax-sql")], size=100_000, negatives=False)
 
@@ -140,5 +152,16 @@ def start_up(data):
 
 if __name__ == "__main__":
     main(
-        __doc__, usual, positives_only, fifty_examples, wrong_labels, large, unseen, many_examples, wgcs, gcs, start_up
+        __doc__,
+        usual,
+        positives_only,
+        fifty_examples,
+        wrong_labels,
+        large,
+        unseen,
+        typed,
+        many_examples,
+        wgcs,
+        gcs,
+        start_up,
     )

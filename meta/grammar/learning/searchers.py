@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 _MOST_WORDS_FOR_DENSE = 10
+_SHORT = 12
+_TOKENS_TO_CUT = 1500
 
 
 class SearchingStrategy(LearnStrategy):
@@ -46,7 +48,7 @@ class CompressionStrategy(SearchingStrategy):
     """Start from a rule for each example, and edit the rules so that they and the examples take least to write."""
 
     def new_starts(self, round: int) -> Sequence["Proposer"]:
-        return [from_examples] * 2
+        return [from_examples, from_brackets]
 
 
 class ContrastiveStrategy(SearchingStrategy):
@@ -69,13 +71,23 @@ class ContrastiveStrategy(SearchingStrategy):
 
 def race(round: int) -> Sequence["Proposer"]:
     """The new starts of `auto`, the slowest last."""
-    return [from_examples, from_examples, from_dense if round else from_automaton]
+    return [from_examples, from_brackets, from_dense if round else from_automaton]
 
 
 def from_examples(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft":
     from meta.grammar.learning.search.draft import Draft
 
     return Draft.of(examples.start, {})
+
+
+def from_brackets(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft":
+    """Where no example is short, what stands between brackets may be."""
+    from meta.grammar.learning.search.brackets import bracketed
+
+    if len(examples.positive[len(examples.positive) // 10]) > _SHORT and examples.depths.any():
+        some = examples.positive[: int(examples.lengths.cumsum().searchsorted(_TOKENS_TO_CUT)) + 1]
+        return bracketed(some, examples.depths, examples.start)
+    return from_examples(examples, chance, end)
 
 
 def from_dense(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft | None":

@@ -10,6 +10,7 @@ from meta.core.errors import MetaError, excerpt
 from meta.core.jobs import job_count
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
+from meta.core.tokenizer import WordTokenizer
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
@@ -57,6 +58,8 @@ class _Fit(NamedTuple):
 
     @classmethod
     def of(cls, grammar: Grammar[Any], sample: Sample, jobs: int) -> "_Fit":
+        if grammar.tokenizer not in (WordTokenizer(), sample.tokenizer):  # the learner has found its own
+            sample = sample.recut(grammar.tokenizer)
         grammar = grammar.replace(tokenizer=sample.tokenizer)
         verdicts = grammar.accepts_many(sample.positive + sample.negative, jobs=jobs)
         count = len(sample.positive)

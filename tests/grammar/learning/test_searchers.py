@@ -24,7 +24,7 @@ def drawn(grammar, count, seed=0, longest=16):
 
 
 def is_identified(grammar, truth):
-    score = evaluate_against(grammar, truth, size=150, longest=24)
+    score = evaluate_against(grammar, truth, 150, 24)
     return min(score.recall, score.rejection, score.precision, score.probes) == 1
 
 
@@ -135,3 +135,14 @@ def test_words_that_never_meet_are_a_gap():
 def test_brackets_are_pairs_that_nest():
     depths = bracket_depths(["\1\3\4\2", "\1\1\3\4\2\2"], ["begin", "end", "insert", "into"], 0)
     assert depths.tolist() == [0, 1, -1, 0, 0]
+
+
+def test_a_sample_without_short_examples_is_cut_at_its_brackets():
+    truth = target("syntax-json")
+    sample = Sample(generate(truth, 30, length=(25, 45), by="variety"), tokens="words")
+    assert is_identified(Grammar.learn(sample, "compression", patience=0.5), truth)
+
+
+def test_examples_far_longer_than_the_rest_cost_no_time():
+    grammar = Grammar.learn(Sample(["a" * length for length in (1, 2, 3, 4, 500, 1000)]))
+    assert (grammar.size, grammar.origin.account["ending"]) == (3, "finished")

@@ -99,7 +99,8 @@ class DenseModel:
         by_token = np.zeros((self._wildcard, self._symbols), np.float32)
         by_token[tokens] = slopes[spans[1]] / peaks[spans[1], None]
         slope[self._pairs], slope[self._pairs + 1 :] = pulls @ inside, by_token[:-1] + by_token[-1]
-        return np.nan_to_num(slope * weights, posinf=0, neginf=0)
+        slope *= weights
+        return np.nan_to_num(slope, posinf=0, neginf=0).astype(np.float32, copy=False)
 
     def draft(self, examples: Examples, sentences: list[str]) -> Draft | None:
         """The rules that the examples' best trees use, of those that are used at all."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from meta.grammar.learning.search import moves
 from meta.grammar.learning.search.draft import Draft, pack, unpack
-from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
+from meta.grammar.learning.search.examples import LONG, Examples
 from meta.grammar.learning.search.judging import Candidate, advantage
 
 FEW_EXAMPLES = 2
@@ -43,7 +43,7 @@ def _neighbours(best: Candidate, examples: Examples) -> list[Draft]:
 
 
 def _short_sentences(draft: Draft, examples: Examples) -> list[str]:
-    longest = min(len(examples.positive[-1]), LONGEST_CONDITIONED) + 4
+    longest = min(len(examples.positive[-1]), LONG) + 4
     sizes = np.resize(np.arange(1, longest + 1, dtype=np.int32), _TRIALS)
     even = Draft(draft.start, draft.rules, np.ones(len(draft.rules))).frequencies
     return sorted(dict.fromkeys(unpack(draft.draw(even, sizes, np.random.default_rng(0)))), key=len)

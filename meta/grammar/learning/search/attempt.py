@@ -38,6 +38,8 @@ class Attempt:
         first = self.proposer(self.examples, chance, self.end) if self.proposer else self.parent
         if first is None:
             return None
+        if self.proposer and first.rules:  # it is simplified for the examples that it has, before it takes in more
+            first = Growth(self.examples, Temper(), chance, self.end).finished(first)
         if self.mate:
             first = shakes.crossed(first, self.mate)
         best = judged(first, self.examples) if self.jolts else self._mended(first, chance)

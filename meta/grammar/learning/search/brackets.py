@@ -1,12 +1,13 @@
 """Pairs of words that behave as brackets. A person keeps both in one rule, so the price favours that."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.learning.search.draft import pack
-from meta.grammar.learning.search.writing import DEPTH_BITS, MOST_PAIRS
+from meta.grammar.learning.search.draft import Draft, pack
+from meta.grammar.learning.search.writing import DEPTH_BITS, DEPTH_SIGNS, MOST_PAIRS
 
 _MOST_WORDS = 200
 _USUAL_PAIRS = ("(", ")"), ("[", "]"), ("{", "}")
@@ -35,3 +36,30 @@ def bracket_depths(sentences: Sequence[str], words: Sequence[str], noise: float)
             depths[[opening, closing]] += 1 << DEPTH_BITS * pairs, -1 << DEPTH_BITS * pairs
             pairs += 1
     return depths
+
+
+def bracketed(sentences: Sequence[str], depths: NDArray[np.int64], start: str) -> Draft:
+    """A draft with a symbol for each opening word, and a rule for each stretch that it opens.
+
+    Long examples come apart into short ones that way.
+    """
+    steps = {chr(word): step for word, step in enumerate(depths.tolist())}
+    openings = [word for word, step in steps.items() if step > 0 and not step & DEPTH_SIGNS]
+    symbols = {word: chr(ord(start) + 1 + at) for at, word in enumerate(openings)}
+    counts = Counter[str]()
+    for sentence in sentences:
+        rules, levels = [start], [1]
+        for word in sentence:
+            if word in symbols:
+                rules.append(symbols[word])
+                levels.append(0)
+            rules[-1] += word
+            levels[-1] += steps[word]
+            while len(rules) > 2 and levels[-1] & DEPTH_SIGNS:  # one word closes `while` and `do` together
+                rules[-2:], levels[-2:] = [rules[-2] + rules[-1][1:]], [levels[-2] + levels[-1]]
+            if len(rules) > 1 and levels[-1] == 0:
+                levels.pop()
+                counts[rule := rules.pop()] += 1
+                rules[-1] += rule[0]
+        counts[start + "".join(rule[1:] for rule in rules)] += 1
+    return Draft.of(start, counts).tidied()

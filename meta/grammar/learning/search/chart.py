@@ -15,6 +15,8 @@ from meta.core.kernels import kernel
 
 Ints: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
+Integer: TypeAlias = Any
+"""An `int` or an `np.int64`: callers widen theirs, so that a kernel is compiled for one signature."""
 Chart: TypeAlias = tuple[Any, ...]
 
 # The columns of a chart item. STATE is the position after the dot or, once the rule is complete, minus its head.
@@ -81,7 +83,7 @@ def _new_chart(text: Ints, bounds: Ints, ranks: Ints, longest: int) -> Chart:
 
 
 @kernel
-def _parse(text: Ints, bounds: Ints, ranks: Ints, start: int, chart: Chart, form: Ints, goal: int) -> int:
+def _parse(text: Ints, bounds: Ints, ranks: Ints, start: int, chart: Chart, form: Ints, goal: Integer) -> int:
     """Fill the chart bottom up. Returns the item in which `goal` spans the form, or -1."""
     items, values, beginning, rule_at, found, waiting, cells, columns = chart
     rules, length = len(bounds) - 1, len(form)
@@ -163,10 +165,10 @@ def _parse(text: Ints, bounds: Ints, ranks: Ints, start: int, chart: Chart, form
 
 
 @kernel
-def _trace(items: Ints, rules: int, root: int, steps: Ints, count: int) -> int:
+def _trace(items: Ints, rules: int, root: int, steps: Ints, count: Integer) -> int:
     """Append the best derivation to `steps`, as rows of (rule, position of the symbol that it rewrites)."""
     if items[root, LEFT] < 0:
-        return count
+        return int(count)
     steps[count, 0], steps[count, 1] = root, 0
     step, count = count, count + 1
     while step < count:
@@ -178,7 +180,7 @@ def _trace(items: Ints, rules: int, root: int, steps: Ints, count: int) -> int:
                 count += 1
         steps[step, 0] = item
         step += 1
-    return count
+    return int(count)
 
 
 @kernel

@@ -82,13 +82,19 @@ class Contest:
                     yield best
 
     def _rounds_to_wait(self) -> float:
-        """Few if independent starts agree, and more for a larger grammar, which has more to go wrong."""
+        """Few if independent starts agree.
+
+        More for a large grammar, which has more to go wrong, and for a small sample, which guides the search less.
+        """
         rounds = 1 if self._confirmations >= 3 else 2 if self._confirmations == 2 else 5
-        return rounds * max(1, self.ranking[0].price.size / 110)
+        size = self.ranking[0].price.size
+        return rounds * max(1, size / 110, min(30 * size / self._examples.lengths.sum(), 2))
 
     def _next_round(self) -> Iterator[tuple[Attempt, int]]:
         """The slow attempts first, so that no core idles at the end."""
-        starts = self._schedule(self._rounds)[: 2 if self._confirmations >= 2 else None]
+        # Without negatives, starts of one kind readily agree on a language that is too wide.
+        settled = self._confirmations >= 2 and (self._examples.negative or self._rounds > 1)
+        starts = self._schedule(self._rounds)[: 2 if settled else None]
         tempers = itertools.chain(() if self._rounds else _FIRST_TEMPERS, itertools.repeat(None))
         yield from reversed([self._founder(proposer=start, temper=next(tempers)) for start in starts])
         if self._entries:

@@ -126,7 +126,8 @@ class Descent:
 
     def _generalise(self) -> bool:
         """Make the moves that gain, best first. A gain is worked out anew before its move is made."""
-        before, queue = self._draft, []
+        before = self._draft
+        queue: list[tuple[float, int, Move]] = []
         for kind in moves.generalisations(self._draft, self._chance):
             for move in self._until_the_end((move for move in kind if move not in self._failed), self._care.breadth):
                 if tried := self._try(move):
@@ -147,7 +148,7 @@ class Descent:
 
     def _narrow(self, derivations: Derivations) -> bool:
         names = {move: name for name, move in moves.narrowings(self._draft, derivations) if name not in self._refused}
-        tried = []
+        tried: list[tuple[float, int, Move, Draft]] = []
         for move in self._until_the_end(names, self._care.breadth):
             edited = moves.narrow(self._draft, *move.arguments)
             tried.append((self._price.total - self._examples.price(edited).total, len(tried), move, edited))

@@ -1,5 +1,6 @@
 """A sample as the search reads it, and the price of a draft on it."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +17,13 @@ from meta.grammar.learning.search.draft import Draft, pack
 from meta.grammar.learning.search.neighbours import Neighbours
 from meta.grammar.learning.search.writing import written_size
 
-LONGEST_CONDITIONED = 48
+LONG = 48
+"""Sentences that are drawn to look for faults need be no longer than this."""
+_LONGEST_CONDITIONED = 100
 """Longer sentences are scored without regard to their length, which costs time and matters little for them."""
 _NONTERMINAL_PRICE = 2.3
 _MOST_FOR_MISSING = 10.0
-_SHORT_TOKENS = 600
+_SHORT_TOKENS = 800
 _STRANGERS = 8
 _FEWEST_TRIALS, _MOST_TRIALS = 150, 2000
 
@@ -97,7 +100,7 @@ class Examples:
 
     @cached_property
     def histogram(self) -> Floats:
-        return np.bincount(self.lengths[self.lengths <= LONGEST_CONDITIONED], minlength=1).astype(np.float64)
+        return np.bincount(self.lengths[self.lengths <= _LONGEST_CONDITIONED], minlength=1).astype(np.float64)
 
     @cached_property
     def symbol_price(self) -> float:
@@ -109,25 +112,27 @@ class Examples:
         """What each word costs, in nonterminals. A common word costs no more than a symbol that could stand for it."""
         counts = np.bincount(self.positive_text, minlength=ord(self.start))[: ord(self.start)] + 1
         prices = np.minimum(np.log(counts.sum() / counts), math.log(ord(self.start) + 3))
-        return np.maximum(self.thrift * prices / self.symbol_price, 1)
+        sizes: Floats = np.maximum(self.thrift * prices / self.symbol_price, 1)
+        return sizes
 
     def price(self, draft: Draft, rounds: int = 0) -> Price:
         """From the draft's counts alone, so with one derivation for each example."""
+        # Fitting would raise the weights without end for the sake of sentences that are not normalised.
+        rounds *= not self.positive or len(self.positive[-1]) <= _LONGEST_CONDITIONED
         weights, totals, data, overhead = lengths.fit(draft.text, draft.counts, ord(self.start), self.histogram, rounds)
         size = written_size(draft.text, draft.counts, self.depths, self._word_sizes, self.unbalanced)
         return Price(self.symbol_price * size + overhead + self.neighbours.charge(draft), data, size, weights, totals)
 
     def careful_price(self, draft: Draft, rounds: int = 3) -> Price:
-        """With fitted weights, and a charge for short sentences that the sample lacks.
-
-        A sample is a set. Where it has fewer sentences of some length than it usually has, it likely has them all.
-        """
+        """With fitted weights, and a charge for short sentences that the sample lacks."""
         price = self.price(draft, rounds)
-        text, sizes, draws = self._shortest
-        weights = np.bincount(sizes, np.exp(draft.derive(text, price.weights).log_weights))
+        text, sizes, usual = self._shortest
+        logs = draft.derive(text, price.weights).log_weights
+        weights, counts = np.bincount(sizes, np.exp(logs)), np.bincount(sizes, np.isfinite(logs))
         present = np.flatnonzero(weights)
-        missing = np.maximum(1 - weights[present] / price.totals[present], 0) * draws[present]
-        return price._replace(grammar=price.grammar + float(np.minimum(missing, _MOST_FOR_MISSING).sum()))
+        shares = np.clip(weights[present] / price.totals[present], 1e-6, 1)
+        missing = sum(map(_cost_of_missing, counts[present].tolist(), shares.tolist(), itertools.repeat(usual)))
+        return price._replace(grammar=price.grammar + missing)
 
     def exact_price(self, draft: Draft) -> Price:
         """The careful price, with every derivation of each example."""
@@ -156,20 +161,29 @@ class Examples:
     @cached_property
     def trial_lengths(self) -> Ints:
         """The examples' lengths, shuffled and repeated."""
-        usual = np.minimum(self.lengths, np.int32(4 * LONGEST_CONDITIONED))
+        usual = np.minimum(self.lengths, np.int32(_LONGEST_CONDITIONED))
         return np.resize(np.random.default_rng(0).permutation(usual), _MOST_TRIALS)
 
     @cached_property
-    def _shortest(self) -> tuple[Ints, Ints, Floats]:
-        """The distinct sentences of the first few lengths, their lengths, and how often each length was drawn."""
+    def _shortest(self) -> tuple[Ints, Ints, float]:
+        """The distinct sentences of the first few lengths, their lengths, and how many a length usually has."""
         count = int(self.histogram[np.cumsum(self.histogram * np.arange(len(self.histogram))) <= _SHORT_TOKENS].sum())
         sentences = list(dict.fromkeys(self.positive[:count]))
         if self.noise and count:  # a sentence that is there with the wrong label is not missing
             short = [sentence for sentence in self.negative[:_MOST_TRIALS] if len(sentence) <= len(sentences[-1])]
             sentences = list(dict.fromkeys(sentences + short))
-        usual = np.median(self.histogram[self.histogram > 0]) if count else 0
-        return (
-            pack(sentences),
-            np.array(list(map(len, sentences)), np.int32),
-            np.maximum(self.histogram * (2 + np.log(np.maximum(self.histogram, 1))), usual),
-        )
+        usual = float(np.median(self.histogram[self.histogram > 0])) if count else 0
+        return pack(sentences), np.array(list(map(len, sentences)), np.int32), usual
+
+
+def _cost_of_missing(count: float, share: float, usual: float) -> float:
+    """In nats, for a length whose `count` examples have that share of its weight, over one where they have it all.
+
+    A sample is a set, so its sentences are drawn without replacement. If they are not all, their number must be stated
+    too, and it is a surprise if it is lower than usual.
+    """
+    possible = count / share
+    without_replacement = math.lgamma(possible + 1) - math.lgamma(possible - count + 1) - math.lgamma(count + 1)
+    with_replacement = count * math.log(possible / count)
+    stating = max(min(possible - count, 1), (usual - count) * (1 - share))
+    return min(without_replacement - with_replacement + stating, _MOST_FOR_MISSING)

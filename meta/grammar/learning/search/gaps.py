@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from meta.grammar.learning.search.chart import Ints
 from meta.grammar.learning.search.draft import Draft
-from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
+from meta.grammar.learning.search.examples import LONG, Examples
 
 LONGEST_RUN = 4
 _TRIALS = 16, 40, 120
@@ -58,7 +58,7 @@ class Gaps:
         """
         if len(self._codes) == 1:
             return False
-        longest = min(len(examples.positive[-1]), LONGEST_CONDITIONED)
+        longest = min(len(examples.positive[-1]), LONG)
         # Rare rules are the doubtful ones, so they are drawn more often than they are used.
         weights = Draft(after.start, after.rules, np.sqrt(after.counts)).frequencies
         odd = gained = 0

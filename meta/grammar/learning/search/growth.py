@@ -93,14 +93,14 @@ class Growth:
                 excess = examples.price(draft).total - examples.price(rival).total
                 if abs(excess) < 1e-6 or excess > _HOPELESS + 0.02 * examples.price(rival).total:
                     raise HopelessError
-        draft = self._finished(draft)
+        draft = self.finished(draft)
         if (strict := _without_negatives(draft, examples)) is not draft:
-            draft = self._finished(self._grown(strict, examples, whole=True))
+            draft = self.finished(self._grown(strict, examples, whole=True))
         if examples.noise and (lenient := _without_exceptions(draft, examples)) is not draft:
-            draft = self._finished(lenient)
+            draft = self.finished(lenient)
         return draft
 
-    def _finished(self, draft: Draft) -> Draft:
+    def finished(self, draft: Draft) -> Draft:
         """The best draft nearby at the true price, for the examples that it accepts."""
         derivations = draft.derive(self._examples.positive_text)
         if not derivations.accepted:

@@ -14,7 +14,7 @@ from meta.grammar.learning.search.alphabet import MOST_TERMINALS, Alphabet
 from meta.grammar.learning.search.attempt import warm_up
 from meta.grammar.learning.search.contest import Contest, Schedule
 from meta.grammar.learning.search.draft import Draft, pack
-from meta.grammar.learning.search.examples import LONGEST_CONDITIONED, Examples
+from meta.grammar.learning.search.examples import LONG, Examples
 from meta.grammar.learning.search.judging import judged, same_language
 from meta.grammar.learning.search.readable import polished, written
 from meta.grammar.model.grammar import Grammar
@@ -85,6 +85,9 @@ class Lesson:
     def _search(self) -> Iterator[Grammar[Any]]:
         run, contest = self._run, self._contest
         examples, unseen_positive, unseen_negative = self._first_examples()
+        if len(self._positive[-1]) > LONG and len(self._positive) <= _MOST_AT_WORK:
+            # One step on long examples can outlast the time limit, so there is something to show from the start.
+            yield self._grammar(Draft.of(examples.start, {}).including(self._positive), examples, polish=False)
         entrants = [self._alphabet.draft(run.start)] if run.start else []
         if shorter := _shorter_part(examples):
             for leader in contest.play(
@@ -111,13 +114,15 @@ class Lesson:
     def _first_examples(self) -> tuple[Examples, list[str], list[str]]:
         """Those to search on, and those to test on first. The shortest teach most, so they are never held out."""
         sides = []
+        # Parsing may take cubic time, so examples far longer than others are read only if the result gets them wrong.
+        longest = max(LONG, 3 * len(self._positive[len(self._positive) // 2]))
         for side in self._positive, self._negative:
             short = min(len(side) // 3, _MOST_AT_WORK // 10)
             others = self._chance.sample(side[short:], len(side) - short)
             held = min(round(_HELD_OUT * len(side)), _MOST_CORRECTIONS) * (
                 len(self._positive) >= _FEWEST_TO_HOLD_OUT_FROM
             )
-            chosen = side[:short] + others[held : held + _MOST_AT_WORK - short]
+            chosen = [s for s in side[:short] + others[held:] if len(s) <= longest][:_MOST_AT_WORK]
             fitting = int(np.searchsorted(np.cumsum(list(map(len, chosen))), _MOST_TOKENS_AT_WORK))
             sides.append((sorted(chosen[:fitting], key=len), others[:held]))
         (positive, unseen_positive), (negative, unseen_negative) = sides
@@ -147,10 +152,9 @@ class Lesson:
             mistakes.append(wrong if len(wrong) > self._run.noise * len(unread) else [])
         return mistakes[0], mistakes[1]
 
-    def _grammar(self, draft: Draft, examples: Examples) -> Grammar[Any]:
-        return Grammar(
-            written(polished(draft, examples), self._alphabet, self._accepts_empty, self._run.start).values()
-        )
+    def _grammar(self, draft: Draft, examples: Examples, polish: bool = True) -> Grammar[Any]:
+        draft = polished(draft, examples) if polish else draft
+        return Grammar(written(draft, self._alphabet, self._accepts_empty, self._run.start).values())
 
     def _last_word(self, draft: Draft, examples: Examples) -> Grammar[Any]:
         run, ranking = self._run, self._contest.ranking
@@ -161,7 +165,7 @@ class Lesson:
         if run.start and run.start.accepts([]) == self._accepts_empty:
             given = judged(self._alphabet.draft(run.start), examples)
             if not given.errors and draft is ranking[0].draft and same_language(given, ranking[0], examples):
-                return run.start
+                return run.start.replace(tokenizer=self._tokenizer)
         draft = polished(draft, examples)
         rules = written(draft, self._alphabet, self._accepts_empty, run.start)
         thin = account.thin_rules(draft, examples.but(positive=self._positive))
@@ -193,7 +197,7 @@ def _terminals_of(grammar: Grammar[Any] | None) -> Callable[[str], Terminal]:
 def _unexercised(grammar: Grammar[Any], sample: Sample) -> list[Sequence[str]]:
     """Sentences through those rules of a given grammar that no example uses. The search would drop such rules."""
     alphabet, terminal_of = Alphabet(grammar.terminals), _terminals_of(grammar)
-    longest = min(max(map(len, sample.positive)) + 2, LONGEST_CONDITIONED)
+    longest = min(max(map(len, sample.positive)) + 2, LONG)
     draft, sentences = (
         alphabet.draft(grammar),
         probes(grammar, 0, 0, 0) + spread(grammar, _DRAWN_FROM_START, longest, 0),

@@ -97,7 +97,7 @@ def shift(draft: Draft, symbol: str, outwards: bool, way: int) -> Draft | None:
     return Draft(draft.start, shifted, draft.counts).absorbing()
 
 
-def narrow(draft: Draft, places: frozenset[int], subset: frozenset[int], passing: float) -> Draft | None:
+def narrow(draft: Draft, places: frozenset[int], subset: frozenset[int], passing: float) -> Draft:
     """Give a subset of a symbol's rules to a new symbol, and use that at some positions of the draft's text.
 
     The old symbol keeps the subset through a unit rule, which the examples use `passing` times.

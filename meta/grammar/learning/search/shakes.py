@@ -109,7 +109,7 @@ def dissolve_symbols(draft: Draft, examples: Examples, chance: random.Random) ->
 def force_moves(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
     """Make a promising move whatever it costs, and whichever negatives it lets in."""
     before = examples.price(draft)
-    tried = []
+    tried: list[tuple[float, int, Draft]] = []
     for kind in moves.generalisations(draft, chance):
         for move in itertools.islice(kind, 40):
             if (edited := move(draft)) and (price := examples.price(edited)).size < before.size:

@@ -32,7 +32,9 @@ def word_classes(sentences: Sequence[str], most_absent: float) -> list[str]:
     while True:
         near = [np.where(np.roll(sentence, way) == sentence, np.roll(words, way), 0) for way in _OFFSETS]
         tables = (np.bincount(words * size + other, minlength=size * size) for other in [*near, words[openings]])
-        left, right, *further = (_odds_alike(table.reshape(size, size) * 1.0, most_absent) for table in tables)
+        left, right, *further = (
+            _odds_alike(table.reshape(size, size).astype(np.float64), most_absent) for table in tables
+        )
         odds = np.where(np.isinf(sum(further)), -math.inf, left + right)[1:-1, 1:-1]
         best = odds.argmax(axis=1).tolist() if len(odds) else []
         joined = [(a + 1, b + 1) for a, b in enumerate(best) if a < b and best[b] == a and odds[a, b] > 1]

@@ -1,18 +1,20 @@
 """The kernel that measures a draft as a person would write it."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
 from meta.grammar.learning.search.chart import Floats, Ints, rule_bounds
 
-OPTIONAL_PART = 1.5
-"""What it costs, in nonterminals, to mark a part of a rule as optional."""
+OPTIONAL_PART = 1.0
+"""What it costs, in nonterminals, to mark a part of a rule as optional, besides saying which rule."""
 COUNTED_PART = 3.0
 """What it costs besides to allow a part once more. People write lists, and seldom "once or twice"."""
-DEPTH_BITS = 6
-MOST_PAIRS = 10
-_SIGNS = sum(1 << (DEPTH_BITS * (pair + 1) - 1) for pair in range(MOST_PAIRS))
+DEPTH_BITS = 4
+MOST_PAIRS = 15
+DEPTH_SIGNS = sum(1 << (DEPTH_BITS * (pair + 1) - 1) for pair in range(MOST_PAIRS))
 
 
 @kernel
@@ -31,13 +33,14 @@ def written_size(text: Ints, counts: Floats, depths: NDArray[np.int64], words: F
         for symbol in text[at : at + length]:
             least += words[symbol] if symbol < start else 1
             depth += depths[symbol] if symbol < start else 0
-            below_zero |= depth & _SIGNS
-        first_of_head, counted = True, 0.0
+            below_zero |= depth & DEPTH_SIGNS
+        first_of_head, counted, siblings, shortest_option = True, 0.0, 0, math.inf
         for other in range(len(counts)):
             other_at, shorter = bounds[other], bounds[other + 1] - bounds[other] - 1
             if text[other_at] != text[at] or counts[other] == 0:
                 continue
             first_of_head &= other >= rule
+            siblings += 1
             if shorter >= length:
                 continue
             before = 1
@@ -52,7 +55,8 @@ def written_size(text: Ints, counts: Floats, depths: NDArray[np.int64], words: F
                 option = OPTIONAL_PART
                 for symbol in text[at + before : at + before + length - shorter]:
                     option += words[symbol] if symbol < start else 1
-                least = min(least, option)
+                shortest_option = min(shortest_option, option)
+        least = min(least, shortest_option + math.log(siblings) / 2)
         size += least + first_of_head + counted + (unbalanced if depth or below_zero else 0)
     return size
 
