@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 @click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, old and new.")
 @click.option("--noise", type=click.FloatRange(0, 0.5, max_open=True), default=0.0, metavar="SHARE",
               help="The share of the labels that may be wrong.")  # fmt: skip
+@click.option("--oracle", metavar="COMMAND",
+              help="A program that exits with 0 for valid text, read from standard input or the file {}.")  # fmt: skip
 @click.option("--probabilistic", is_flag=True, help="Fit probabilities to the learned rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the restarts on this Dask cluster.")
 @click.option("--plot-history", metavar="FILE", callback=writable, help="Plot a genetic learner's fitness.")
@@ -45,6 +47,7 @@ def learn(
     format: str | None,
     brackets: str | None,
     extend: str | None,
+    oracle: str | None,
     scheduler: str | None,
     plot_history: str | None,
     encoding: str | None,
@@ -60,6 +63,10 @@ def learn(
     from meta import Grammar, LearningError, Sample
     from meta.cli.output import progress
 
+    if oracle is not None:
+        from meta.core.programs import CommandOracle
+
+        options["oracle"] = CommandOracle(oracle)
     start = Grammar.load(extend) if extend else None
     sample = Sample.read(
         positive,

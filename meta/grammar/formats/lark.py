@@ -4,9 +4,11 @@ import re
 from typing import Any
 
 from meta.core.errors import MetaError
+from meta.core.files import PathLike
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import wrapped
 from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
+from meta.grammar.formats.lark_reader import read_lark
 from meta.grammar.formats.patterns import nonempty, regex, structure
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.model.format import GrammarFormat
@@ -19,6 +21,9 @@ _PLAIN_TOKENIZERS = {CharacterTokenizer: "", LetterTokenizer: r"\s+", WordTokeni
 
 class LarkFormat(GrammarFormat):
     """Lark's notation."""
+
+    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+        return read_lark(text, source)
 
     def write(self, grammar: Grammar[Any]) -> str:
         start, tails = readable_rules(grammar, "Lark")

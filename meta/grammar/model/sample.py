@@ -1,31 +1,39 @@
 """Examples to learn from, or to test on."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer, tokenizers
+from meta.grammar.model.raw_text import code_tokenizer_for, is_raw
 from meta.grammar.model.sample_files import Example, read_examples
 from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
 
+if TYPE_CHECKING:
+    from meta.core.documents.corpus import Corpus
+
 
 class Sample:
-    """Sentences that are in a language, and perhaps some that are not. Each keeps its raw text.
+    """Sentences that are in a language, and perhaps some that are not. Each keeps its raw text. A corpus
+    stands for its sentences.
 
-    `tokens` is a tokeniser, its name, or `auto`. `brackets` is a pair of tokens, such as `"[]"`, that marks phrases
+    `tokens` is a tokeniser, its name, or `auto`: code for raw text such as log lines, else words, or characters
+    if no text has a space. `brackets` is a pair of tokens, such as `"[]"`, that marks phrases
     in the examples and is no part of them.
     """
 
     def __init__(
         self,
-        positive: Iterable[SentenceLike],
-        negative: Iterable[SentenceLike] = (),
+        positive: "Iterable[SentenceLike] | Corpus",
+        negative: "Iterable[SentenceLike] | Corpus" = (),
         *,
         tokens: str | Tokenizer = "auto",
         brackets: Sequence[str] | None = None,
     ) -> None:
         if isinstance(positive, str) or isinstance(negative, str):
             raise MetaError("a sample takes lists of sentences", "For a file, call Sample.read.")
+        positive, negative = (side.sentences() if hasattr(side, "sentences") else side for side in (positive, negative))
         examples = [Example(given, True) for given in positive] + [Example(given, False) for given in negative]
         self._fill(examples, tokens, brackets)
 
@@ -54,7 +62,7 @@ class Sample:
         return sample
 
     def _fill(self, examples: list[Example], tokens: str | Tokenizer, brackets: Sequence[str] | None) -> None:
-        self.tokenizer = choose_tokenizer(examples) if tokens == "auto" else tokenizers.get(tokens)
+        self.tokenizer = _tokenizer(examples, tokens, marked=brackets is not None)
         labelled: dict[bool, list[Sentence]] = {True: [], False: []}
         first: dict[Sentence, Example] = {}
         for example in examples:
@@ -70,6 +78,16 @@ class Sample:
         self.positive = tuple(labelled[True])
         self.negative = tuple(labelled[False])
 
+    def recut(self, tokenizer: Tokenizer) -> "Sample":
+        """The same texts, cut by another tokeniser."""
+        if tokenizer == self.tokenizer:
+            return self
+        other = Sample((), tokens=tokenizer)
+        other.positive, other.negative = (
+            tuple(Sentence.of(sentence.text, tokenizer) for sentence in side) for side in (self.positive, self.negative)
+        )
+        return other
+
     def __len__(self) -> int:
         return len(self.positive) + len(self.negative)
 
@@ -77,10 +95,19 @@ class Sample:
         return f"<Sample of {len(self.positive)} positive and {len(self.negative)} negative sentences>"
 
 
-def choose_tokenizer(examples: Sequence[Example]) -> Tokenizer:
-    """Words, or characters where no line has a space."""
-    spaced = any(not isinstance(example.sentence, str) or len(example.sentence.split()) > 1 for example in examples)
-    return WordTokenizer() if spaced else CharacterTokenizer()
+def _tokenizer(examples: Sequence[Example], tokens: str | Tokenizer, marked: bool) -> Tokenizer:
+    if tokens not in ("auto", "code"):
+        return tokenizers.get(tokens)
+    # Wrong examples may be wrong in their spacing or quotes too, so they have no say in how raw text is cut.
+    texts = [example.sentence for example in examples if isinstance(example.sentence, str)]
+    right = [example.sentence for example in examples if isinstance(example.sentence, str) and example.positive]
+    if tokens == "code":
+        return code_tokenizer_for(right or texts)
+    if len(texts) < len(examples):
+        return WordTokenizer()
+    if not marked and is_raw(right or texts):
+        return code_tokenizer_for(right or texts)
+    return WordTokenizer() if any(len(text.split()) > 1 for text in texts) else CharacterTokenizer()
 
 
 def _unbracketed(marked: Sentence, brackets: Sequence[str], tokenizer: Tokenizer, example: Example) -> Sentence:

@@ -1,0 +1,131 @@
+import json
+import random
+import re
+
+import pytest
+from lark import Lark
+
+from meta import Grammar, Sample, generate, near_misses
+from meta_corpora import path
+from tests.benchmarks.raw_text import SEEDS, succeeds
+
+COMMANDS = r"""
+start: command+
+command: "set" NAME "=" test ";" | "when" test "{" command* "}"
+test: sum ("<" sum)?
+sum: atom (("+" | "*") atom)*
+atom: NAME | /[0-9]+/ | "(" test ")"
+NAME: /[a-z]+[0-9]\b/
+%ignore " "
+"""
+is_command = succeeds(Lark(COMMANDS, parser="lalr").parse)
+COMMAND_SEEDS = ["set a1=2;", "when b2<7 {set cd3=(b2+10)*4;}", "set x1 = y2; set z9 = 1<2;", "when 1 {}"]
+
+
+def precision(grammar, oracle):
+    return sum(oracle(str(sentence)) for sentence in generate(grammar, 200, distinct=True, length=(1, 40))) / 200
+
+
+@pytest.fixture(scope="module")
+def commands():
+    return Grammar.learn(Sample(COMMAND_SEEDS), oracle=is_command)
+
+
+def test_an_oracle_gives_the_language(commands):
+    target = Grammar.from_text(COMMANDS, "lark")
+    assert all(commands.accepts_many(map(str, generate(target, 200, length=(1, 40)))))
+    assert precision(commands, is_command) == 1
+    assert not any(commands.accepts_many(["set a1=1<2<3;", "set a1=1<2+3<4;", "set a=1;", "seta1=1;"]))
+
+
+def test_the_grammar_survives_saving_and_export(commands, tmp_path):
+    commands.save(tmp_path / "g.xml")
+    assert Grammar.load(tmp_path / "g.xml") == commands
+    texts = list(map(str, [*generate(commands, 30), *near_misses(commands, 60)]))
+    verdicts = commands.accepts_many(texts)
+    assert verdicts == list(map(succeeds(Lark(commands.to_text("lark")).parse), texts))
+    assert verdicts == Grammar.from_text(commands.to_text("lark"), "lark").accepts_many(texts)
+    assert "[0-9]" in commands.to_text("gbnf")
+
+
+def test_each_text_is_asked_once_and_counted(commands):
+    asked = []
+    again = Grammar.learn(Sample(COMMAND_SEEDS), oracle=lambda text: asked.append(text) or is_command(text))
+    assert again == commands
+    assert len(asked) == len(set(asked)) == again.origin.account["oracle calls"]
+
+
+def test_json_is_learned_from_its_reader():
+    oracle = succeeds(json.loads)
+    grammar = Grammar.learn(Sample(SEEDS["json.loads"]), oracle=oracle)
+    value = {"é\t": [1e-30, -0.0, None, {"": [[], "\\"]}], "n": 10**20}
+    assert all(grammar.accepts_many([json.dumps(value), json.dumps(value, indent="\t", ensure_ascii=False)]))
+    assert not any(grammar.accepts_many(["01", "- 1", "1.", '"\\q"', "[1,]", "{1: 2}"]))
+    assert precision(grammar, oracle) == 1
+
+
+@pytest.mark.parametrize("gap", ["", " "])
+def test_an_oracle_works_with_characters_and_words(gap):
+    def spelt(a, b):
+        return gap.join("a" * a + "b" * b)
+
+    valid = {spelt(n, n) for n in range(1, 300)}
+    grammar = Grammar.learn(Sample([spelt(3, 3)]), oracle=valid.__contains__)
+    pairs = [(a, b) for a in range(7) for b in range(7)]
+    assert grammar.accepts_many([spelt(*pair) for pair in pairs]) == [a == b > 0 for a, b in pairs]
+
+
+def test_a_number_gets_its_range():
+    def is_valid(text):
+        return bool(match := re.fullmatch(r"port=([1-9][0-9]*)", text)) and int(match[1]) <= 65535
+
+    grammar = Grammar.learn(Sample(["port=80"], tokens="code"), oracle=is_valid)
+    assert grammar.accepts_many([f"port={n}" for n in (0, 1, 65535, 65536)]) == [False, True, True, False]
+
+
+def test_a_spent_budget_keeps_the_best_so_far():
+    grammar = Grammar.learn(Sample(COMMAND_SEEDS), oracle=is_command, oracle_budget=400)
+    assert grammar.origin.account["oracle calls"] == 400
+    assert "budget of 400" in " ".join(grammar.origin.account["notes"])
+    assert all(grammar.accepts_many([*COMMAND_SEEDS, "set new7=123;"]))
+
+
+def test_log_lines_are_learned_without_an_oracle():
+    lines = path("server.log").read_text().splitlines()
+    grammar = Grammar.learn(Sample(lines[:35]))
+    assert sum(grammar.accepts_many(lines[35:])) >= 14
+    wrong = [lines[0].replace("-03-", "-13-"), lines[0] + " x", lines[0].replace(" ", "", 1), lines[0][11:]]
+    assert not any(grammar.accepts_many(wrong))
+
+
+def test_a_few_examples_generalise_by_analogy():
+    seeds = ["7", "12", '"ab"', '"c"', '"de"', '"fg"', "true", "[3]", "[true,40]", '{"h":5}']
+    grammar = Grammar.learn(Sample(seeds, tokens="code"))
+    assert grammar.accepts('[[1,2,{"key":[false]}],"z"]')
+    assert precision(grammar, succeeds(json.loads)) == 1
+
+
+def test_a_tag_is_closed_by_its_own_name():
+    grammar = Grammar.learn(Sample(["<a>1</a>", "<b>22</b>", "<b><a>3</a></b>", "<c/>"], tokens="code"))
+    assert grammar.accepts_many(["<a><b><c/></b></a>", "<a>1</b>"]) == [True, False]
+
+
+def test_long_examples_are_searched_level_by_level():
+    chance = random.Random(0)
+
+    def value(depth):
+        return (
+            [value(depth - 1) for _ in range(chance.randint(1, 4))]
+            if depth and chance.random() < 0.7
+            else chance.randrange(500)
+        )
+
+    texts = [json.dumps(value(4)) for _ in range(40)]
+    grammar = Grammar.learn(Sample(texts[:20]), jobs=1)
+    assert all(grammar.accepts_many(texts[20:]))
+    assert precision(grammar, succeeds(json.loads)) == 1
+
+
+def test_a_class_that_would_let_a_negative_in_is_given_up():
+    grammar = Grammar.learn(Sample(["x=10;", "x=20;", "x=300;"], ["x=40;"], tokens="code"), jobs=1)
+    assert grammar.accepts_many(["x=20;", "x=40;"]) == [True, False]
