@@ -14,7 +14,7 @@ from meta.grammar.model.sample import Sample
 from meta.grammar.model.symbols import TokenClass
 
 if TYPE_CHECKING:
-    from meta.grammar.learning.search.contest import Proposer
+    from meta.grammar.learning.search.attempt import Proposer
 
 
 class AutoStrategy(SearchingStrategy):

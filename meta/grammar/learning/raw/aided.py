@@ -7,6 +7,7 @@ from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
 from meta.grammar.learning.raw.asking import OutOfQuestions, Questions
+from meta.grammar.learning.raw.automaton import Automaton, automaton_grammar, suits
 from meta.grammar.learning.raw.examiner import Examiner
 from meta.grammar.learning.raw.inquiry import Inquiry
 from meta.grammar.learning.raw.pruning import readable
@@ -39,15 +40,12 @@ def learn_with_oracle(sample: Sample, run: Run, timeout: float, budget: int) -> 
             f"The oracle gave no answer in time (--oracle-timeout) for {len(ask.unanswered)} of the texts, such as "
             f"{excerpt(ask.unanswered[0])}. They were taken to be invalid."
         )
-    tokenizer = session.tokenizer
-    sketch = readable(session.inquiry.trusted if session.inquiry else Sketch(), tokenizer, run)
-    if listed := list_the_rest(sketch, session.seeds, tokenizer):
-        notes.append(f"{listed} of the examples have a rule each, for want of a better one.")
+    grammar = session.best(notes)
     notes.append(f"Oracle calls: {ask.calls}.")
     run.account["oracle calls"] = ask.calls
-    lengths = sorted(len(tokenizer.split(seed)) for seed in session.seeds)
+    lengths = sorted(len(grammar.sentence(seed)) for seed in session.seeds)
     run.account["lengths"] = lengths[:: len(lengths) // _MOST_SEEDS_CHECKED + 1]
-    yield grammar_of(sketch, tokenizer, session.accepts_empty)
+    yield grammar
 
 
 class _Session:
@@ -59,6 +57,15 @@ class _Session:
         self.tokenizer = sample.tokenizer
         self.accepts_empty = () in sample.positive
         self.inquiry: Inquiry | None = None
+        self.automaton: Automaton | None = None
+
+    def best(self, notes: list[str]) -> Grammar[Any]:
+        if self.automaton and self.automaton.fitting:
+            return automaton_grammar(*self.automaton.fitting)
+        sketch = readable(self.inquiry.trusted if self.inquiry else Sketch(), self.tokenizer, self._run)
+        if listed := list_the_rest(sketch, self.seeds, self.tokenizer):
+            notes.append(f"{listed} of the examples have a rule each, for want of a better one.")
+        return grammar_of(sketch, self.tokenizer, self.accepts_empty)
 
     def work(self) -> None:
         ask, examples = self._ask, self.seeds
@@ -68,8 +75,13 @@ class _Session:
         _check_seeds(examples[:_MOST_SEEDS_CHECKED], ask)
         _check_refuses(examples, negatives, ask)
         if isinstance(self.tokenizer, CodeTokenizer):
+            is_guess = self.tokenizer == code_tokenizer_for([sentence.text for sentence in self._sample.positive])
+            if is_guess and suits(examples, ask):
+                self.automaton = Automaton(examples, negatives, ask, self._run.seed)
+                if self.automaton.learn():
+                    return
             examples = sorted([*examples, *other_numerals(examples, ask)], key=len)
-            if self.tokenizer == code_tokenizer_for([sentence.text for sentence in self._sample.positive]):
+            if is_guess:
                 self.tokenizer = tokenizer_for(examples, negatives, ask)
         self.accepts_empty = self.accepts_empty or ask("")
         texts = {tuple(self.tokenizer.split(text)): text for text in examples}

@@ -136,7 +136,21 @@ class Guesser:
         examiner = self._examiner
         sketch = examiner.sketch.copy()
         links = sorted(link for link in examiner.withdrawn if link[0] in sketch.members and link[1] in sketch.view.home)
+        # That `a < b < c` was refused says nothing of `a + b + c`, though one phrase may stand for both.
+        varied = [phrase for phrase, body in sketch.bodies.items() if any(map(self._is_choice_of_words, body))]
+        links += [
+            (slot, phrase)
+            for phrase in varied
+            for slot in sketch.bodies[phrase]
+            if phrase not in sketch.members[slot]
+            and not sketch.members[slot].keys().isdisjoint(sketch.view.siblings(phrase))
+        ]
         for link in links:
             sketch.link(*link)
-        for link in itertools.islice(itertools.cycle(links), min(_SECOND_THOUGHTS * len(links), _MOST_THOUGHTS)):
-            yield sketch.view.tokens(sketch.view.random_sentence(link, examiner.chance, examiner.chance.choice([1, 2])))
+        chance = examiner.chance
+        for link in chance.sample(links * _SECOND_THOUGHTS, min(_SECOND_THOUGHTS * len(links), _MOST_THOUGHTS)):
+            yield sketch.view.tokens(sketch.view.random_sentence(link, chance, chance.choice([0, 1, 1, 2])))
+
+    def _is_choice_of_words(self, slot: int) -> bool:
+        sketch = self._examiner.sketch
+        return sum(type(sketch.terminals.get(phrase)) is Terminal for phrase in sketch.members[slot]) > 1

@@ -14,7 +14,8 @@ _AT_A_GAP = 1.25
 
 def placings(sketch: Sketch, chart: Chart, tokens: Sequence[str], brackets: Brackets) -> list[tuple[float, Mismatch]]:
     """The mismatches with about how many symbols it takes to mend each, the most natural first."""
-    view, ranked = sketch.view, []
+    view = sketch.view
+    ranked: list[tuple[float, int, int, int, int, Mismatch]] = []
     for mismatch in chart.mismatches():
         start, end, slots = mismatch
         usual = [token for slot in slots if slot != ROOT for token in view.tokens(view.filling(slot))]

@@ -261,7 +261,7 @@ class View:
     def random_sentence(self, link: Link, chance: random.Random, depth: int) -> Node:
         """A sentence that uses the link, with random phrases within it, beside it and around it."""
         node = self.random_filling(link[0], chance, min(depth, 3), link[1])
-        for _ in range(depth):
+        for _ in range(max(depth, 1)):
             if node.slot == ROOT:
                 break
             hosts = self.hosts[self.owner[node.slot]]

@@ -69,7 +69,7 @@ def _begins_comments(mark: str, seeds: Sequence[str], quotes: str, ask: Question
 
 def _freely_spaced(lines: list[list[str]], plain: CodeTokenizer, ask: Questions) -> CodeTokenizer | None:
     """A tokeniser that skips spaces, if they may be put between most tokens. Those that they may not part are one."""
-    places = {}
+    places: dict[tuple[str, str], tuple[list[str], int]] = {}
     for line in lines:
         for at in range(1, len(line)):
             if not line[at - 1].isspace() and line[at] != "\n":

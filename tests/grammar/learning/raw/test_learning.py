@@ -129,3 +129,11 @@ def test_long_examples_are_searched_level_by_level():
 def test_a_class_that_would_let_a_negative_in_is_given_up():
     grammar = Grammar.learn(Sample(["x=10;", "x=20;", "x=300;"], ["x=40;"], tokens="code"), jobs=1)
     assert grammar.accepts_many(["x=20;", "x=40;"]) == [True, False]
+
+
+def test_addresses_are_learned_as_an_automaton():
+    oracle = re.compile(r"(ssh|git)://[a-z-]+(\.[a-z-]+)*(:[0-9]+)?(/[\w./-]*)?", re.ASCII).fullmatch
+    grammar = Grammar.learn(Sample(["ssh://example.org:22", "git://host/a/b.git"]), oracle=oracle)
+    texts = ["ssh://a-b.c.d:8080/_/X..y/", "git://-", "ssh://a..b", "git://a:/", "ftp://a", "ssh://A"]
+    assert grammar.accepts_many(texts) == [True, True, False, False, False, False]
+    assert precision(grammar, lambda text: bool(oracle(text))) == 1
