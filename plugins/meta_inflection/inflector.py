@@ -67,6 +67,7 @@ class Inflector:
         for tag in tags:
             self._spelled.setdefault(features(tag), tag)
         self._features = {feature for tag in self._spelled for feature in tag}
+        self._categories = set(map(_category, self._spelled.values()))
         self._warned: set[str] = set()
 
     @classmethod
@@ -180,6 +181,11 @@ class Inflector:
         key = features(tag)
         if key in self._spelled:
             return key, ()
+        # Without a part of speech a tag is no new combination but an abbreviation, as ACC is of N;ACC;SG.
+        if key and set(key).isdisjoint(self._categories) and "" not in self._categories:
+            fuller = [known for known in self._spelled if set(key) < set(known)]
+            if len(fuller) == 1:
+                return fuller[0], ()
         unknown = tuple(feature for feature in key if feature not in self._features)
         if news := [feature for feature in unknown if feature not in self._warned]:
             self._warned.update(news)
@@ -192,7 +198,7 @@ class Inflector:
         return tuple(feature for feature in key if feature in self._features), unknown
 
     def rules(self) -> str:
-        """The rules as text to read, edit and load again. For another strategy, they are learnt from the same table."""
+        """The rules as text to read, edit and load again. For another strategy, they are learned from the same table."""
         from meta_inflection.rules import RuleBook, Rules, format_rules
 
         ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules())

@@ -25,6 +25,9 @@ HEADINGS = {
     "frequency": {"frequency", "freq", "count"},
 }
 _SHEET_LEMMAS = {"lemma", "lexeme", "headword", "base form", "dictionary form", "infinitive", "singular", "nominative"}
+_SHEET_LEMMAS |= {"word", "stem", "base", "noun", "verb", "adjective"}
+_REMARKS = {"id", "#", "note", "notes", "comment", "comments", "source", "pos", "gender"}
+_REMARKS |= {"gloss", "meaning", "translation", "english"}
 _TAG_LIKE = re.compile(r"[A-Z0-9][A-Z0-9;.+/(),_ -]*|.*[;|=].*")
 _NUMBER = re.compile(r"\d{1,18}(\.\d+)?")
 _SAY_COLUMNS = "Add a header, or name the columns with --columns, such as lemma,form,tag."
@@ -111,11 +114,17 @@ def _sheet(table: Table) -> list[Entry] | None:
         return None
     if any(tag.casefold() in HEADINGS["tag"] for tag in tags.values()):
         raise InputError(table.source, header.line, "no column is headed form", _SAY_COLUMNS)
+    skipped = {column, *(at for at, tag in tags.items() if tag.casefold() in _REMARKS | HEADINGS["frequency"])}
+    for at in sorted(tags.keys() - skipped):
+        pairs = [(row.cells[column], row.cells[at]) for row in rows[:_SAMPLE] if len(row.cells) > max(at, column)]
+        if len(pairs) > 1 and all(_likeness(*pair) < 0.4 for pair in pairs):
+            message = "%s: the column %s is read as forms, but they are unlike their lemmas. Head remarks with 'note'."
+            logging.getLogger("meta").warning(message, table.source, excerpt(tags[at]))
     entries = []
     for row in rows:
         lemma = checked_word("".join(row.cells[column : column + 1]), "lemma", table.source, row.line)
         for at, cell in enumerate(row.cells):
-            if at != column and cell.strip("-–—"):
+            if at not in skipped and cell.strip("-–—"):
                 if at not in tags:
                     problem = f"{excerpt(cell)} is in a column without a heading"
                     raise InputError(table.source, row.line, problem, "Head each column with its tag.")
@@ -141,7 +150,7 @@ def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
     for row in rows:
         if len(row.cells) != width or width < 2:
             problem = f"the row has {len(row.cells)} of {max(width, 2)} columns"
-            raise InputError(source, row.line, problem, "Part the lemma, the form and the tag with tabs in every row.")
+            raise InputError(source, row.line, problem, "Give each row its lemma, form and tag in cells of their own.")
     columns = dict(enumerate(zip(*(row.cells for row in rows), strict=True)))
     places = {}
     if width > 2 and all(map(_NUMBER.fullmatch, columns[width - 1])):
@@ -171,7 +180,7 @@ def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
 def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
     """The column that is spelled as tags are or, failing that, the one without which the other two look most alike."""
     columns = [column[:: len(column) // _SAMPLE + 1] for column in columns]
-    spelled = [sum(map(_is_tag, column)) / len(column) for column in columns]
+    spelled = [sum(_is_tag(cell) or is_positional(cell) for cell in column) / len(column) for column in columns]
     alike = [sum(map(_likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
     # Tags recur. A third column of forms, as in go, went, gone, does not.
     alike = [score * (2 * len(set(column)) <= len(column) + 1) for score, column in zip(alike, columns, strict=True)]

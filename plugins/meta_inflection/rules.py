@@ -172,11 +172,11 @@ def format_rules(books: Mapping[Any, RuleBook], spelled: Mapping[Features, str])
     for direction, book in books.items():
         for tag, (exceptions, rules) in book.lists.items():
             lines += ["", f"[{direction} {spelled.get(tag, ';'.join(tag))}".strip() + "]"]
-            lines += [f"{_escaped(source)} -> {_escaped(target)}" for source, target in exceptions]
             for rule in rules:
                 text = "{}*{} -> {}*{}".format(*map(_escaped, rule[:4]))
                 counts = f"  # {rule.right} of {rule.reached}: {', '.join(rule.examples)}".removesuffix(": ")
                 lines.append(f"{text:24}{counts}" if rule.reached else text)
+            lines += [f"{_escaped(source)} -> {_escaped(target)}" for source, target in exceptions]
     return "\n".join(lines) + "\n"
 
 

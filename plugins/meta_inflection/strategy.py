@@ -26,7 +26,7 @@ class Example(NamedTuple):
 
 
 class Rewriter(ABC):
-    """What a strategy has learnt."""
+    """What a strategy has learned."""
 
     @abstractmethod
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:

@@ -1,5 +1,6 @@
 """A table of numbers with a column of labels."""
 
+import logging
 import math
 import re
 from collections import Counter
@@ -41,7 +42,18 @@ def read_points(
     for row in rows:
         if not row.cells[column]:
             raise InputError(path, row.line, "the label is empty", "Name the point's class.")
-    return _numbers(path, rows, column), [row.cells[column] for row in rows]
+    kept = [
+        at for at in range(width) if at != column and (numeric[at] or not all(_is_text(row.cells[at]) for row in rows))
+    ]
+    if not kept:
+        raise InputError(path, None, "no column holds numbers", "Give each point its numbers and a label.")
+    for at in sorted(set(range(width)) - {column, *kept}):
+        logging.getLogger("meta").warning("%s: column %d holds only text, and is left out.", path, at + 1)
+    return _numbers(path, rows, kept), [row.cells[column] for row in rows]
+
+
+def _is_text(cell: str) -> bool:
+    return not cell or (cell[0].isalpha() and not _MISSING.fullmatch(cell))
 
 
 def _label_column(path: PathLike, label: str | int | None, header: Sequence[str], numeric: Sequence[bool]) -> int:
@@ -58,8 +70,14 @@ def _label_column(path: PathLike, label: str | int | None, header: Sequence[str]
     raise InputError(path, None, "cannot tell which column holds the labels", "Name or number it with --label.")
 
 
-def _numbers(path: PathLike, rows: Sequence[Row], label: int) -> Floats:
-    cells = [(row.line, cell) for row in rows for at, cell in enumerate(row.cells) if at != label]
+def _ungrouped(cell: str) -> str:
+    """Without marks between thousands, where the decimal mark shows that this is what they are."""
+    grouped = re.fullmatch(r"[-+−]?\d{1,3}([.,\s])\d{3}(\1\d{3})*(?!\1)[.,]\d+", cell)
+    return cell.replace(grouped[1], "") if grouped else cell
+
+
+def _numbers(path: PathLike, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
+    cells = [(row.line, _ungrouped(row.cells[at])) for row in rows for at in columns]
     commas = [(line, cell) for line, cell in cells if "," in cell]
     if commas and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell) for _, cell in commas):
         problem = f"the comma in {commas[0][1]} could mark decimals or thousands"

@@ -70,7 +70,7 @@ def test_the_experiments(meta):
     rows = table([stem for stem in stems(99) if stem[1] in "oü"][:40], ["N;PL"])
     Path("pairs.tsv").write_text("".join(f"{lemma}\t{form}\n" for lemma, form, _ in rows), encoding="utf-8")
     records = list(
-        map(json.loads, meta("inflect", "experiment", "pairs.tsv", "--json", "-o", "amc.html").stdout.splitlines())
+        map(json.loads, meta("inflect", "experiment", "pairs.tsv", "--json", "--html", "amc.html").stdout.splitlines())
     )
     largest = max(sum(row[1].endswith(ending) for row in rows) for ending in ("lar", "ler")) / 40 * 100
     baseline = {row["memory"]: row["all words %"] for row in records if row.get("classifier") == "largest class"}
@@ -78,7 +78,7 @@ def test_the_experiments(meta):
     assert list(records[-1].values()) == ["100%", 75, 90, 100, 75, 90, 100]
     assert Path("amc.html").read_text(encoding="utf-8").count("<img") == 7
     records = list(
-        map(json.loads, meta("inflect", "separability", "pairs.tsv", "--json", "-o", "s.html").stdout.splitlines())
+        map(json.loads, meta("inflect", "separability", "pairs.tsv", "--json", "--html", "s.html").stdout.splitlines())
     )
     assert [(row["adjust"], row["classes"]) for row in records] == [("left", 2), ("right", 2)] * 2
     assert records[2]["not separable"] == 0  # the first vowel tells the class

@@ -98,6 +98,10 @@ def test_an_unknown_feature_is_marked_and_warned_of_once(caplog):
     assert caplog.text.count("never showed") == 1
 
 
+def test_a_tag_may_be_abbreviated(rules):
+    assert rules.answers([("gomar", "pl")]) == rules.answers([("gomar", "N;PL")])
+
+
 def test_tags_are_sets_of_features():
     assert features("n; pl") == features("PL;N") == ("N", "PL")
     assert features("V;NOM(1,SG);ACC(3)") == features("V;ACC(3);NOM(SG,1)") != features("V;NOM(3,SG);ACC(1)")

@@ -21,6 +21,7 @@ def read(tmp_path, text, name="table.tsv", **options):
         "alma,almát,N;ACC\nalma,almák,N;PL\nkéz,kezet,N;ACC\n",
         "My nouns\n\nTAG,Word,Lemma,note\nN;ACC,almát,alma,x\nN;PL,almák,alma,\nN;ACC,kezet,kéz,\n",
         "Nouns\nLemma\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\t-\n",
+        "ID\tword\tN;ACC\tGloss\tN;PL\n1\talma\talmát\tapple\talmák\n2\tkéz\tkezet\thand\n",
         "szó\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\n",
     ],
 )

@@ -12,9 +12,9 @@ def test_general_rules_come_last_and_exceptions_stand_alone():
     lines = Inflector.train(rows, "rules", direction="inflect").rules().splitlines()[3:]
     assert [" ".join(line.split()) for line in lines] == [
         "[inflect]",
-        "ox -> oxen",
         "*x -> *xes # 2 of 3: box, tax",
         "* -> *s # 5 of 5: cat, dog, hen",
+        "ox -> oxen",
     ]
 
 

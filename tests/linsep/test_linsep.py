@@ -119,6 +119,12 @@ def test_tables_as_people_save_them(tmp_path, text):
     assert (points.tolist(), labels) == ([[1.5, 2], [3, 4]], ["a", "b"])
 
 
+def test_thousands_and_a_column_of_names(tmp_path, caplog):
+    (tmp_path / "points.tsv").write_text("name\tx\tclass\np\t1,250.5\ta\nq\t2\tb\nr\t3\tb\ns\t4\tb\n")
+    assert read_points(tmp_path / "points.tsv")[0].ravel().tolist() == [1250.5, 2, 3, 4]
+    assert "column 1 holds only text" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

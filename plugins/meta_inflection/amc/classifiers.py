@@ -38,24 +38,24 @@ class Classifier(NamedTuple):
             "variances": np.array([rows.var(axis=0) for rows in members]) + 0.01,
         }
 
-    def probabilities(self, learnt: Arrays, vectors: Table) -> Table:
+    def probabilities(self, learned: Arrays, vectors: Table) -> Table:
         """A row for each vector and a column for each class."""
-        if not learnt:
+        if not learned:
             return np.ones((len(vectors), 1))
         if self.name == "kstar":
-            return _kstar(learnt["instances"], learnt["labels"], vectors.astype(np.float32), self.blend, self.nominal)
-        values = _inputs(vectors, learnt)
+            return _kstar(learned["instances"], learned["labels"], vectors.astype(np.float32), self.blend, self.nominal)
+        values = _inputs(vectors, learned)
         if self.name == "mlp":
             for layer in range(len(self.hidden) + 1):
-                values = (np.maximum(values, 0) if layer else values) @ learnt[f"weights{layer}"] + learnt[
+                values = (np.maximum(values, 0) if layer else values) @ learned[f"weights{layer}"] + learned[
                     f"bias{layer}"
                 ]
             return _softmax(values)
-        means, variances = learnt["means"], learnt["variances"]
+        means, variances = learned["means"], learned["variances"]
         squares = (
             values**2 @ (1 / variances).T - 2 * values @ (means / variances).T + (means**2 / variances).sum(axis=1)
         )
-        return _softmax(np.log(learnt["priors"]) - (squares + np.log(variances).sum(axis=1)) / 2)
+        return _softmax(np.log(learned["priors"]) - (squares + np.log(variances).sum(axis=1)) / 2)
 
 
 def _softmax(scores: Table) -> Table:

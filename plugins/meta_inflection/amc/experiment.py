@@ -66,18 +66,18 @@ class Experiment:
         memory, rest = np.split(order, [round(setup.memory * trained)])
         rest = rest[-1:] if baseline else rest
         names, numbers = np.unique(labels[rest], return_inverse=True)
-        learnt = classifier.fit(vectors[rest], numbers, self._seed)
+        learned = classifier.fit(vectors[rest], numbers, self._seed)
         milliseconds = 1000 * (time.thread_time() - began)
 
         def accuracy(rows: range) -> float:
             rows = rows[:_TESTED] if setup.classifier == "kstar" else rows
             right = np.isin(rows, memory)
             if len(rest):
-                right |= names[classifier.probabilities(learnt, vectors[rows]).argmax(axis=1)] == labels[rows]
+                right |= names[classifier.probabilities(learned, vectors[rows]).argmax(axis=1)] == labels[rows]
             return 100 * float(right.mean())
 
         seen, unseen = accuracy(range(trained)), accuracy(range(trained, len(labels))) if setup.share < 1 else None
-        size = sum(array.nbytes for array in learnt.values()) + sum(
+        size = sum(array.nbytes for array in learned.values()) + sum(
             len(self._words[row].encode()) + 4 for row in memory
         )
         return Outcome(

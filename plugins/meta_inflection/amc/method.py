@@ -22,7 +22,7 @@ _CHUNK = 4096
 class _Part(NamedTuple):
     transformations: list[Transformation]
     """The classifier's classes, then those that only the memory has, each largest first."""
-    learnt: Arrays
+    learned: Arrays
 
 
 class MemoryAndClassifier(Rewriter):
@@ -42,7 +42,7 @@ class MemoryAndClassifier(Rewriter):
             for start in range(0, len(rows), _CHUNK):
                 words = [queries[row][0] for row in rows[start : start + _CHUNK]]
                 table = self._settings.method().probabilities(
-                    part.learnt, self._settings.vectors(words, self._alphabet)
+                    part.learned, self._settings.vectors(words, self._alphabet)
                 )
                 for row, word, shares in zip(rows[start:], words, table, strict=False):
                     results[row] = _fitting(word, part.transformations, shares, count)
@@ -51,7 +51,7 @@ class MemoryAndClassifier(Rewriter):
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         arrays = {"memorised": self._memorised}
         for number, part in enumerate(self._parts.values()):
-            arrays |= prefixed(str(number), part.learnt)
+            arrays |= prefixed(str(number), part.learned)
         classes = [(tag, list(map(str, part.transformations))) for tag, part in self._parts.items()]
         return {"classes": classes, "alphabet": self._alphabet.model_dump()}, arrays
 

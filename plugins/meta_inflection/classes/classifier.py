@@ -71,7 +71,7 @@ class WordClassifier(NamedTuple):
     alphabet: Alphabet
     labels: list[str]
     known: dict[str, str]
-    learnt: Arrays
+    learned: Arrays
 
     @classmethod
     def train(
@@ -93,8 +93,8 @@ class WordClassifier(NamedTuple):
         if sum(spelled) < 0.9 * len(spelled):
             problem = f"many letters of the words are not in the {alphabet.name or 'given'} alphabet"
             raise MetaError(problem, "Name their language, or a language file, with --language.")
-        learnt = chosen.fit(alphabet, words, np.array([labels.index(row.label) for row in rows]))
-        return cls(chosen, alphabet, labels, {row.word: row.label for row in rows}, learnt)
+        learned = chosen.fit(alphabet, words, np.array([labels.index(row.label) for row in rows]))
+        return cls(chosen, alphabet, labels, {row.word: row.label for row in rows}, learned)
 
     def classify(self, word: str) -> str:
         return self.classify_many([word])[0][0]
@@ -102,7 +102,7 @@ class WordClassifier(NamedTuple):
     def classify_many(self, words: Iterable[str]) -> list[tuple[str, float]]:
         """Each word's class and its score. A training word keeps its class, with the score 1."""
         words = [checked_word(word, "word") for word in words]
-        scores = self.strategy.scores(self.alphabet, self.learnt, words) if words else np.zeros(0)
+        scores = self.strategy.scores(self.alphabet, self.learned, words) if words else np.zeros(0)
         return [
             (self.known[word], 1.0) if word in self.known else (self.labels[row.argmax()], float(row.max()))
             for word, row in zip(words, scores, strict=True)
@@ -116,7 +116,7 @@ class WordClassifier(NamedTuple):
             "labels": self.labels,
             "known": self.known,
         }
-        save_model(path, _KIND, _VERSION, record, self.learnt)
+        save_model(path, _KIND, _VERSION, record, self.learned)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

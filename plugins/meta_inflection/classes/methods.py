@@ -31,7 +31,7 @@ class ClassStrategy(Strategy):
         """Learn labels that run from 0 without gaps."""
 
     @abstractmethod
-    def scores(self, alphabet: Alphabet, learnt: Arrays, words: Sequence[str]) -> Table:
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
         """For each word and class a number from 0 to 1; the highest wins."""
 
 
@@ -122,12 +122,12 @@ class MaximumEntropy(ClassStrategy):
         order = np.argsort(keys)
         return {"keys": keys[order], "weights": weights[order].astype(np.float32)}
 
-    def scores(self, alphabet: Alphabet, learnt: Arrays, words: Sequence[str]) -> Table:
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
         from scipy.special import softmax
 
         holders, meanings, keys = self._design(alphabet, words)
-        places = learnt["keys"].searchsorted(keys).clip(max=len(learnt["keys"]) - 1)
-        weights = learnt["weights"][places] * (learnt["keys"][places] == keys)[:, None]
+        places = learned["keys"].searchsorted(keys).clip(max=len(learned["keys"]) - 1)
+        weights = learned["weights"][places] * (learned["keys"][places] == keys)[:, None]
         return np.asarray(softmax(np.pad(holders @ (meanings @ weights), ((0, 0), (1, 0))), axis=1))
 
 
@@ -147,8 +147,8 @@ class NearestNeighbour(ClassStrategy):
     def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
         return {"endings": _endings(alphabet, words, 12).astype(np.int16), "labels": labels}
 
-    def scores(self, alphabet: Alphabet, learnt: Arrays, words: Sequence[str]) -> Table:
-        sounds, known, labels = _sounds(alphabet), learnt["endings"], learnt["labels"]
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
+        sounds, known, labels = _sounds(alphabet), learned["endings"], learned["labels"]
         # Each feature that differs halves the likeness, and a vowel has none with a consonant.
         likeness = np.array(
             [[(a[0] == b[0]) * 0.5 ** max(len({*a} - {*b}), len({*b} - {*a})) for b in sounds] for a in sounds]

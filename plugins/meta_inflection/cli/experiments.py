@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import json_option, output_option, seed_option
+from meta.cli.options import json_option, seed_option, writable
 from meta_inflection.cli.options import language_option, table_options
 
 if TYPE_CHECKING:
@@ -17,10 +17,10 @@ tag_option = click.option("--tag", help="Take the rows of this tag, if the table
 @click.argument("pairs")
 @tag_option
 @language_option
-@output_option("Also write an HTML page with the four pictures.")
+@click.option("--html", metavar="FILE", callback=writable, help="Also write a page with the four pictures.")
 @table_options
 @json_option
-def separability(pairs: str, tag: str | None, language: str, output: str | None, as_json: bool, **reading: Any) -> None:
+def separability(pairs: str, tag: str | None, language: str, html: str | None, as_json: bool, **reading: Any) -> None:
     """Count the pairs of inflection classes that no hyperplane parts, under four encodings of the lemmas."""
     from meta.cli.output import print_table, progress
     from meta.core.reports import Report
@@ -32,11 +32,11 @@ def separability(pairs: str, tag: str | None, language: str, output: str | None,
         for encoding, result in results.items():
             update(" ".join(encoding))
             rows.append((*encoding, len(result.classes), result.pairs, result.inseparable_pairs, 100 * result.ratio))
-        if output:
+        if html:
             page = Report("Linear separability of inflection classes").table(header, rows)
             for title, result in zip(map(", ".join, results), results.values(), strict=True):
                 page.heading(title).figure(result.picture(), f"The classes that are not separable: {title}")
-            page.save(output)
+            page.save(html)
     print_table(header, rows, as_json)
 
 
@@ -44,12 +44,12 @@ def separability(pairs: str, tag: str | None, language: str, output: str | None,
 @click.argument("pairs")
 @tag_option
 @language_option
-@output_option("Also write an HTML page with the plots, which take three times as long.")
+@click.option("--html", metavar="FILE", callback=writable, help="Also write a page with the plots, which take longer.")
 @table_options
 @seed_option
 @json_option
 def experiment(
-    pairs: str, tag: str | None, language: str, output: str | None, seed: int, as_json: bool, **reading: Any
+    pairs: str, tag: str | None, language: str, html: str | None, seed: int, as_json: bool, **reading: Any
 ) -> None:
     """Compare classifiers with and without an associative memory, as chapter 4 of the thesis does."""
     from meta.cli.output import print_table, progress
@@ -58,8 +58,8 @@ def experiment(
     with progress("Training"):
         study = Experiment(_entries(pairs, tag, reading), language, seed)
         tables = study.tables()
-        if output:
-            study.page().save(output)
+        if html:
+            study.page().save(html)
     for title, (header, rows) in tables.items():
         if not as_json:
             print(f"\n{title}")

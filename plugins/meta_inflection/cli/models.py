@@ -121,7 +121,7 @@ def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) 
 @click.option("--least-gain", type=click.IntRange(min=1), default=2, help="Raise it for fewer rules from a table.")
 @table_options
 def rules(source: str, output: str | None, **training: Any) -> None:
-    """Print ordered rules with counts and examples, learnt from a table or from the table of a model."""
+    """Print ordered rules with counts and examples, learned from a table or from the table of a model."""
     from meta.cli.output import progress
     from meta.core.saving import save
     from meta_inflection import Inflector
