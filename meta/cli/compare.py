@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import encoding_option, jobs_option, json_option, writable
+from meta.cli.options import encoding_option, jobs_option, json_option, output_option
 
 if TYPE_CHECKING:
     from meta.grammar.comparison.results import Comparison
@@ -38,12 +38,12 @@ _COUNT = click.IntRange(min=1)
 )
 @click.option("--memory-limit", type=_COUNT, default=4096, metavar="MB", help="For each run.")
 @click.option("--size", type=_COUNT, default=300, metavar="N", help="Sentences, and near misses, drawn from a grammar.")
-@click.option("--longest", type=_COUNT, default=16, metavar="N", help="The most tokens in one of those sentences.")
+@click.option("--max-length", type=_COUNT, default=16, metavar="N", help="The most tokens in one of those.")
 @click.option("--positive-only", is_flag=True, help="Keep the negative examples from the learners.")
 @click.option("--tokens", default="auto", metavar="NAME", help="How the sentences in files are cut into tokens.")
 @click.option("-o", "--output", metavar="FOLDER", help="Keep results.csv, report.html and every run there.")
-@click.option("--csv", metavar="FILE", callback=writable, help="Write a row for each run.")
-@click.option("--html", metavar="FILE", callback=writable, help="Write a report with plots.")
+@output_option("Write a row for each run.", flag="--csv")
+@output_option("Write a report with plots.", flag="--html")
 @click.option("--runs", "each_run", is_flag=True, help="Print each run, not means over the seeds.")
 @click.option("--fresh", is_flag=True, help="Make again the runs that are done already.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
@@ -99,7 +99,7 @@ def compare(
             chosen,
             learners or None,
             seeds=range(seed, seed + seeds),
-            journal=Path(output or click.get_app_dir("meta")) / "runs",
+            journal=Path(output, "runs") if output else _usual_journal(),
             resume=not fresh,
             keep=bool(output),
             jobs=jobs or threads,
@@ -107,11 +107,24 @@ def compare(
             progress=show,
             **conditions,
         )
+    _print(comparison, thesis and not files, each_run, as_json)
     for path in filter(None, [csv, output and Path(output, "results.csv")]):
         comparison.save_csv(path)
     for path in filter(None, [html, output and Path(output, "report.html")]):
         report(comparison).save(path)
-    _print(comparison, thesis and not files, each_run, as_json)
+
+
+def _usual_journal() -> Path | None:
+    """Where runs wait until the comparison is complete. Where nothing can be written, it just cannot be resumed."""
+    from meta.core.errors import MetaError
+    from meta.grammar.comparison.journal import Journal
+
+    folder = Path(click.get_app_dir("meta"), "runs")
+    try:
+        Journal(folder)
+    except MetaError:
+        return None
+    return folder
 
 
 def _print(comparison: "Comparison", thesis: bool, each_run: bool, as_json: bool) -> None:

@@ -55,8 +55,7 @@ def generate(
     import itertools
     import sys
 
-    from meta.cli.output import note
-    from meta.core.saving import replacing
+    from meta.cli.output import note, printing_to
     from meta.grammar.analysis.generation import random_sentences
 
     if listing and (misses or by):
@@ -73,13 +72,9 @@ def generate(
         sentences = itertools.islice(random_sentences(grammar, seed, length=length, by=by, distinct=distinct), wanted)
     made = itertools.count()
     lines = _lines((sentence for sentence, _ in zip(sentences, made, strict=False)), as_json)
-    if output in (None, "-"):
+    with printing_to(output):
         sys.stdout.writelines(lines)
-    else:
-        with replacing(output or "") as stream:
-            stream.writelines(line.encode(errors="backslashreplace") for line in lines)
     if (total := next(made)) < wanted and not listing:
-        sys.stdout.flush()
         note(f"Only {total} {'near misses' if misses else 'distinct sentences'} were found.")
 
 

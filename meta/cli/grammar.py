@@ -2,20 +2,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.grammar_argument import grammar_argument, grammar_format_option, load_grammar
-from meta.cli.options import encoding_option, json_option, output_option
+from meta.cli.diff import bound_option, diff
+from meta.cli.grammar_argument import grammar_argument
+from meta.cli.options import json_option, output_option
 from meta.cli.train import train
 
 if TYPE_CHECKING:
     from meta.grammar.analysis.check import Findings
     from meta.grammar.model.grammar import Grammar
-
-_bound_option = click.option(
-    "--max-length",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Examine every sentence of up to N tokens.  [default: 20, or as far as a few seconds go]",
-)
 
 
 @click.group("grammar")
@@ -23,6 +17,7 @@ def grammar_commands() -> None:
     """Show, check, convert, compare and train grammars."""
 
 
+grammar_commands.add_command(diff)
 grammar_commands.add_command(train)
 
 
@@ -49,7 +44,7 @@ def show(grammar: "Grammar[Any]", html: bool, output: str | None, as_json: bool)
 
 
 @grammar_commands.command()
-@output_option("Write to this file, in the format that its extension names.")
+@output_option("Write to this file, in the format that its extension names.", in_place=True)
 @click.option("--to", "format", metavar="NAME", help="The format to write.  [default: the extension, or cfg]")
 @click.option("--cnf", is_flag=True, help="Convert to Chomsky normal form, keeping probabilities.")
 @click.option("--steps/--no-steps", default=None, help="Show the steps of --cnf.  [default: for up to 30 rules]")
@@ -94,7 +89,7 @@ def _write(grammar: "Grammar[Any]", output: str | None, format: str | None) -> N
 
 
 @grammar_commands.command()
-@_bound_option
+@bound_option
 @click.option("--strict", is_flag=True, help="Exit with 1 on a useless symbol, an empty language or an ambiguity.")
 @json_option
 @grammar_argument()
@@ -150,36 +145,3 @@ def _account(grammar: "Grammar[Any]", findings: "Findings") -> list[tuple[str, s
         whole = findings.longest_length is not None and findings.longest_length <= reached
         lines.append(("ambiguous", "no" if whole else f"not up to length {reached}"))
     return lines
-
-
-@grammar_commands.command()
-@click.argument("first")
-@click.argument("second")
-@_bound_option
-@grammar_format_option
-@encoding_option
-@json_option
-def diff(
-    first: str, second: str, max_length: int | None, grammar_format: str | None, encoding: str | None, as_json: bool
-) -> None:
-    """Find the shortest sentence on which two grammars disagree, or the length up to which they agree.
-
-    Exits with 1 if they disagree.
-    """
-    from meta.cli.output import print_json, progress
-    from meta.grammar.analysis.diff import diff
-
-    grammars = [load_grammar([path], grammar_format, encoding) for path in (first, second)]
-    with progress("Comparing"):
-        result = diff(grammars[0], grammars[1], max_length)
-    if as_json:
-        found = {"sentence": str(result.sentence), "only_in": first if result.in_first else second} if result else {}
-        print_json(
-            {"differ": bool(result), **found, "agree_up_to": result.agree_up_to, "equivalent": result.equivalent}
-        )
-    else:
-        print(result.describe(first, second))
-    if result:
-        raise SystemExit(1)
-    if result.agree_up_to < 0:
-        raise SystemExit(3)

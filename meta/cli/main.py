@@ -1,9 +1,11 @@
 """The root command, which finds the others by entry point and turns errors into messages."""
 
+import contextlib
 import io
 import logging
 import os
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -27,26 +29,37 @@ class Program(click.Group):
         try:
             super().main(*arguments, **named)  # type: ignore[call-overload]
         except MetaError as error:
-            click.echo(f"{'Error: ' * (error.exit_code == 2)}{error}", err=True)
+            with contextlib.suppress(OSError):
+                click.echo(f"{'Error: ' * (error.exit_code == 2)}{error}", err=True)
             sys.exit(error.exit_code)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_cleanly(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
-        # click would end both cases with status 1, which here means "no".
+        with _ending_cleanly(ctx):
+            super().invoke(ctx)
+
+
+@contextlib.contextmanager
+def _ending_cleanly(ctx: click.Context) -> Iterator[None]:
+    # click would end Ctrl-C and a closed pipe with status 1, which here means "no".
+    try:
         try:
-            try:
-                super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(INTERRUPTED)
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            if isinstance(error, BrokenPipeError):
-                ctx.exit(PIPE_CLOSED)
-            raise MetaError(f"{error.filename or 'input or output failed'}: {error.strerror or error}") from None
-        except MemoryError:
-            raise MetaError("out of memory", "Try a smaller input, or fewer --jobs.") from None
+            yield
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted.", err=True)
+        ctx.exit(INTERRUPTED)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            ctx.exit(PIPE_CLOSED)
+        raise MetaError(f"{error.filename or 'input or output failed'}: {error.strerror or error}") from None
+    except MemoryError:
+        raise MetaError("out of memory", "Try a smaller input, or fewer --jobs.") from None
 
 
 @click.group(cls=Program, name="meta", context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -59,6 +72,9 @@ def program() -> None:
 
 
 def main() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # closed by whoever started the program
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

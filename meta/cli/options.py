@@ -1,14 +1,18 @@
 """Options that mean the same in every command, and options made from a strategy's fields."""
 
+import contextlib
+import functools
 import itertools
 import json
 import types
 import typing
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from meta.core.errors import MetaError
 from meta.core.registry import Registry
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
@@ -31,15 +35,42 @@ time_limit_option = click.option(
 
 def writable(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
     """The callback of an option that names an output: a path that cannot be written fails before any work."""
-    if path is not None and path != "-":
+    if path is not None:
         from meta.core.saving import check_writable
 
         check_writable(path)
     return path
 
 
-def output_option(help: str, required: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    return click.option("-o", "--output", metavar="FILE", callback=writable, required=required, help=help)
+def output_option(
+    help: str, required: bool = False, flag: str = "--output", in_place: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`-o FILE`, or another `flag` that names a file to write. Unless `in_place`, it must not be one of the inputs."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def guarded(**given: Any) -> Any:
+            _spare_inputs(click.get_current_context(), flag.removeprefix("--").replace("-", "_"))
+            return command(**given)
+
+        flags = ("-o", flag) if flag == "--output" else (flag,)
+        option = click.option(*flags, metavar="FILE", callback=writable, required=required, help=help)
+        return option(command if in_place else guarded)
+
+    return decorate
+
+
+def _spare_inputs(ctx: click.Context, name: str) -> None:
+    output = ctx.params[name]
+    if output in (None, "-") or not Path(output).is_file():
+        return
+    for param in ctx.command.params:
+        if param.name != name and (isinstance(param, click.Argument) or param.metavar == "FILE"):
+            given = ctx.params.get(param.name or "")
+            for path in given if isinstance(given, tuple) else [given]:
+                with contextlib.suppress(OSError, TypeError):  # not every argument is a file
+                    if Path(output).samefile(path):  # type: ignore[arg-type]
+                        raise MetaError(f"the output {output} is also an input", "Choose another output path.")
 
 
 class StrategyCommand(click.Command):
@@ -58,7 +89,7 @@ class StrategyCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = [part for word in args for part in (word.split("=", 1) if word.startswith("--strategy=") else [word])]
         chosen = [value for word, value in itertools.pairwise(words) if word == "--strategy"]
-        fields = self._registry.load(chosen[-1] if chosen else self._default).model_fields
+        fields = self._registry.load(chosen[-1].partition(":")[0] if chosen else self._default).model_fields
         taken = {flag for param in self.params for flag in param.opts}
         ctx.meta[__name__] = [field_option(name, field, taken) for name, field in fields.items()]
         return super().parse_args(ctx, args)

@@ -1,6 +1,7 @@
 """Results go to standard output, everything else to standard error."""
 
 import contextlib
+import io
 import json
 import math
 import sys
@@ -10,12 +11,14 @@ from typing import Any
 
 import click
 
-from meta.core.reports import cell_text
+from meta.core.reports import text_table
+from meta.core.saving import replacing
 
 _QUIET_SECONDS = 1.0
 
 
 def note(text: str) -> None:
+    sys.stdout.flush()  # where both streams go to one file, a note stays behind the results that it is about
     click.echo(text, err=True)
 
 
@@ -33,23 +36,27 @@ def print_json(record: Mapping[str, Any]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], as_json: bool = False) -> None:
-    """Aligned columns with numbers to the right, or one JSON object a row. Nothing is cut to fit."""
+    """Aligned columns, or one JSON object a row."""
     if as_json:
         for row in rows:
             print_json(dict(zip(header, row, strict=True)))
         return
-    from rich.cells import cell_len
+    print(text_table(header, rows))
 
-    lines = [header, *rows]
-    columns = []
-    for values in zip(*lines, strict=True):
-        texts = [cell_text(value) for value in values]
-        width = max(map(cell_len, texts))
-        numeric = any(isinstance(value, int | float) for value in values)
-        gaps = [" " * (width - cell_len(text)) for text in texts]
-        columns.append([gap + text if numeric else text + gap for gap, text in zip(gaps, texts, strict=True)])
-    for cells in zip(*columns, strict=True):
-        print("  ".join(cells).rstrip())
+
+@contextlib.contextmanager
+def printing_to(path: str | None) -> Iterator[None]:
+    """What the block prints goes to that file, whole or not at all."""
+    if path is None or path == "-":
+        yield
+        return
+    with replacing(path) as raw:
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace")
+        try:
+            with contextlib.redirect_stdout(stream):
+                yield
+        finally:
+            stream.detach()
 
 
 @contextlib.contextmanager

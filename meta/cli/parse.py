@@ -1,7 +1,5 @@
 """`meta parse`: trees, counts and probabilities of sentences, or a filter for lines."""
 
-import contextlib
-import io
 import itertools
 import sys
 from collections.abc import Iterable, Iterator
@@ -61,6 +59,7 @@ def parse(
     rejected, 3 if one is undecided. As a filter: 0 if a line was printed, otherwise 1.
     """
     from meta.cli.answers import Questions
+    from meta.cli.output import printing_to
     from meta.core.errors import InputError
     from meta.core.files import extension, read_lines
 
@@ -82,7 +81,7 @@ def parse(
         if first is None:
             raise InputError(file or "-", None, "there are no sentences in it", "Write one on each line.")
         lines = itertools.chain([first], lines)
-    with _printing_to(output):
+    with printing_to(output):
         if filtering:
             status = _filter(grammar, strategy, lines, not invert, 1 if typed else _LINES_A_BATCH, jobs)
         else:
@@ -96,22 +95,6 @@ def _lines(texts: Iterable[str]) -> Iterator[Line]:
     for number, text in enumerate(texts, 1):
         if sentence := text.strip():
             yield Line(number, text, "" if sentence == "ε" else sentence)
-
-
-@contextlib.contextmanager
-def _printing_to(path: str | None) -> Iterator[None]:
-    from meta.core.saving import replacing
-
-    if path is None or path == "-":
-        yield
-        return
-    with replacing(path) as raw:
-        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace")
-        try:
-            with contextlib.redirect_stdout(stream):
-                yield
-        finally:
-            stream.detach()
 
 
 def _filter(

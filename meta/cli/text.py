@@ -12,7 +12,6 @@ from meta.cli.options import (
     output_option,
     seed_option,
     separator_option,
-    writable,
 )
 
 if TYPE_CHECKING:
@@ -66,12 +65,12 @@ def _reads_a_corpus(command: Command) -> Command:
 
 def _corpus(paths: tuple[str, ...], filters: tuple[str, ...] = ()) -> "Corpus":
     from meta.core.documents.corpus import Corpus
-    from meta.text.filters.base import parse_filter
+    from meta.text.filters.base import filters as registry
 
     context = click.get_current_context()
     corpus = Corpus.read(*paths, **{name: context.params[name] for name in _BUILDER_SETTINGS})
     context.meta.setdefault(__name__, []).append(corpus)
-    return corpus.filtered(*map(parse_filter, filters))
+    return corpus.filtered(*map(registry.get, filters))
 
 
 def _problems() -> list[Exception]:
@@ -85,7 +84,7 @@ def _analyzer_command(name: str, default: str, choosable: bool = False) -> Calla
     def decorate(function: Callable[..., Any]) -> click.Command:
         @_reads_a_corpus
         @_filter_option
-        @click.option("--html", metavar="FILE", callback=writable, help="Also write a report with figures.")
+        @output_option("Also write a report with figures.", flag="--html")
         @click.option("--full", is_flag=True, help="Also print the tables that have a row for each document.")
         @seed_option
         @jobs_option

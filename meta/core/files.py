@@ -18,6 +18,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 1 << 29
 """The most that is read into memory at once, after unpacking."""
+LONGEST_LINE = 50_000_000
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".pages", ".pdf", ".zip", ".npz")
 
 
 def nfc(text: str) -> str:
@@ -28,6 +30,11 @@ def nfc(text: str) -> str:
 def extension(path: PathLike) -> str:
     """The extension that tells a file's format, in lower case: `.tsv` for `Words.TSV.gz`."""
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def files_in(folder: PathLike) -> list[Path]:
+    """By name, without hidden files and subfolders."""
+    return [file for file in sorted(Path(folder).iterdir()) if file.is_file() and not file.name.startswith(".")]
 
 
 @contextlib.contextmanager
@@ -70,8 +77,17 @@ def open_text(path: PathLike, encoding: str | None = None) -> Iterator[IO[str]]:
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """The lines without their ends, streamed."""
     with open_text(path, encoding) as stream:
-        for line in stream:
+        for line in bounded_lines(stream, path):
             yield line.removesuffix("\n")
+
+
+def bounded_lines(stream: IO[str], source: PathLike) -> Iterator[str]:
+    """The lines with their ends. A file without any is refused before it fills the memory."""
+    while line := stream.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            problem = f"a line reaches the limit of {LONGEST_LINE:,} characters"
+            raise InputError(source, None, problem, "Check that this is the file that you meant.")
+        yield line
 
 
 @contextlib.contextmanager
@@ -84,6 +100,9 @@ def _decoding(raw: IO[bytes], path: PathLike, encoding: str | None) -> Iterator[
     try:
         yield stream
     except UnicodeError:
+        if extension(path) in _NOT_TEXT:
+            remedy = "Save it as plain text or, if it is a table, as CSV."
+            raise InputError(path, None, f"a {extension(path)} file cannot be read here", remedy) from None
         raise InputError(
             path, None, f"not {codec} text", "Save it as UTF-8, or name its encoding with --encoding."
         ) from None

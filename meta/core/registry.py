@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import re
+import typing
 from collections.abc import Iterator
 from importlib import metadata
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -56,8 +58,11 @@ class Registry(Generic[T]):
         return loaded
 
     def get(self, choice: str | T, /, **settings: Any) -> T:
-        """A strategy, given its name and settings or given itself."""
+        """A strategy, given itself, its name and settings, or both in one text: `NAME:SETTING=VALUE,...`."""
         if isinstance(choice, str):
+            choice, _, spelt = choice.partition(":")
+            if spelt:
+                settings = _spelt_settings(spelt, self.load(choice).model_fields) | settings
             if settings:
                 return cast(T, self.load(choice)(**settings))
             if choice not in self._defaults:
@@ -84,6 +89,17 @@ class Registry(Generic[T]):
             if entry.attr == cls.__qualname__ and entry.module.partition(".")[0] == cls.__module__.partition(".")[0]:
                 return name
         return cls.__name__
+
+
+def _spelt_settings(text: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """A value alone goes to the first setting. A setting that is a list takes several values, between commas."""
+    settings: dict[str, Any] = {}
+    for part in re.split(r",\s*(?=[\w-]+=)", text):
+        named = re.fullmatch(r"\s*([\w-]+)=(.*)", part, re.DOTALL)
+        key, value = (named[1].replace("-", "_"), named[2]) if named else (next(iter(fields), part), part)
+        is_list = key in fields and typing.get_origin(fields[key].annotation) in (tuple, list, set, frozenset)
+        settings[key] = value.split(",") if is_list else value
+    return settings
 
 
 class Plugin(NamedTuple):

@@ -34,6 +34,21 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns with numbers to the right. Nothing is cut to fit."""
+    from rich.cells import cell_len
+
+    lines = [header, *rows]
+    columns = []
+    for values in zip(*lines, strict=True):
+        texts = [cell_text(value) for value in values]
+        width = max(map(cell_len, texts))
+        numeric = any(isinstance(value, int | float) for value in values)
+        gaps = [" " * (width - cell_len(text)) for text in texts]
+        columns.append([gap + text if numeric else text + gap for gap, text in zip(gaps, texts, strict=True)])
+    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+
+
 def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> str:
         kind = ' class="number"' if isinstance(value, int | float) else ' dir="auto"'

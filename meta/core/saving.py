@@ -6,8 +6,8 @@ import io
 import json
 import os
 import shutil
+import sys
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
@@ -18,9 +18,13 @@ from meta.core.files import MAX_BYTES, PathLike, read_bytes
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
 
 def check_writable(path: PathLike) -> None:
     """Fail now, before long work, if saving to `path` would fail."""
+    if os.fspath(path) in _STANDARD_OUTPUT:
+        return
     with _writing(path) as (target, temporary):
         if not _is_device(target):
             temporary.touch()
@@ -28,7 +32,11 @@ def check_writable(path: PathLike) -> None:
 
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A stream whose content takes the place of `path` only if the block ends well."""
+    """A stream whose content takes the place of `path` only if the block ends well. `-` is standard output."""
+    if os.fspath(path) in _STANDARD_OUTPUT:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        return
     with _writing(path) as (target, temporary):
         if _is_device(target):
             with target.open("wb") as stream:
@@ -112,8 +120,7 @@ def loading_model(
                 if name.endswith(".npy")
             }
         yield header["record"], arrays
-    except (
-        zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, ValueError, AttributeError,
-        RuntimeError, MemoryError,
-    ) as error:  # fmt: skip
+    except MetaError:
+        raise
+    except Exception as error:  # zipfile, json and numpy each have errors of their own, and their parts have more
         raise InputError(path, None, f"not a whole {kind} model ({error})", "Train and save it again.") from None

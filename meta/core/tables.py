@@ -10,15 +10,17 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, PathLike, extension, nfc, open_text, read_bytes, read_text
+from meta.core.files import MAX_BYTES, PathLike, bounded_lines, extension, nfc, open_text, read_bytes, read_text
 from meta.core.saving import save
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
 _ROWS_TO_JUDGE_BY = 200
-_MOST_TITLE_ROWS = 10
+MOST_TITLE_ROWS = 10
+_MOST_SHEET_ROWS = 1 << 20
+_MOST_SHEET_CELLS = 20_000_000
 _TAG = re.compile(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]")
 
 
@@ -44,7 +46,7 @@ class Table:
         all must.
         """
         column_of = {heading: column for column, headings in names.items() for heading in headings}
-        for index, row in enumerate(self.rows[: _MOST_TITLE_ROWS + 1]):
+        for index, row in enumerate(self.rows[: MOST_TITLE_ROWS + 1]):
             headings = [column_of.get(cell.casefold()) for cell in row.cells]
             if all(column in headings for column in required or names):
                 if twice := [column for column in names if headings.count(column) > 1]:
@@ -55,7 +57,7 @@ class Table:
 
     def below_title(self) -> tuple[Row, ...]:
         """The rows from the first that has several cells. What stands above may be a title, or a short row."""
-        wide = (index for index, row in enumerate(self.rows[: _MOST_TITLE_ROWS + 1]) if sum(map(bool, row.cells)) > 1)
+        wide = (index for index, row in enumerate(self.rows[: MOST_TITLE_ROWS + 1]) if sum(map(bool, row.cells)) > 1)
         return self.rows[next(wide, 0) :]
 
 
@@ -76,7 +78,7 @@ def stream_rows(path: PathLike, encoding: str | None = None, separator: str | No
         yield from read_table(path).rows
         return
     with open_text(path, encoding) as stream:
-        yield from _rows(stream, path, separator)
+        yield from _rows(bounded_lines(stream, path), path, separator)
 
 
 def _rows(lines: Iterator[str], source: PathLike, separator: str | None) -> Iterator[Row]:
@@ -137,17 +139,26 @@ def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
             raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-            sheets = {
-                sheet.title: [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-                for sheet in book.worksheets
-            }
+            sheets = {sheet.title: list(_filled_rows(sheet)) for sheet in book.worksheets}
     except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
-        raise InputError(path, None, f"not a readable workbook: {error}", "Save it again as .xlsx or CSV.") from None
-    filled = {title: rows for title, rows in sheets.items() if any(map(any, rows))}
+        problem = f"not a readable workbook: {str(error.__cause__ or error).rstrip('.')}"
+        raise InputError(path, None, problem, "Save it again as .xlsx or CSV.") from None
+    filled = {title: rows for title, rows in sheets.items() if rows}
     if len(filled) > 1:
         problem = f"several sheets hold data ({', '.join(filled)})"
         raise InputError(path, None, problem, "Save the one that you mean as a file of its own.")
-    return list(enumerate(next(iter(filled.values()), []), 1))
+    return next(iter(filled.values()), [])
+
+
+def _filled_rows(sheet: Any) -> Iterator[tuple[int, Sequence[str]]]:
+    # The size that a sheet states may be too small, which would hide rows, or vast after formatting whole columns.
+    sheet.reset_dimensions()
+    cells = 0
+    for line, row in enumerate(sheet.values, 1):
+        if (cells := cells + len(row)) > _MOST_SHEET_CELLS or line > _MOST_SHEET_ROWS:
+            raise ValueError(f"it is past the limit of {_MOST_SHEET_ROWS:,} rows or {_MOST_SHEET_CELLS:,} cells")
+        if any(texts := ["" if cell is None else str(cell) for cell in row]):
+            yield line, texts
 
 
 def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:

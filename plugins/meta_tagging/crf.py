@@ -1,6 +1,7 @@
 """A linear-chain conditional random field. python-crfsuite trains it; we keep its weights and decode them ourselves."""
 
 import itertools
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
+from meta.core.errors import MetaError
 from meta_tagging.batch import Array, Batch, looked_up, numbered, positions
 from meta_tagging.features import Lexicon, Template, lexicon_of, templates_for, trait_values
 from meta_tagging.kernels import SparseRows, sparse_table, viterbi
@@ -93,6 +95,8 @@ class CRFStrategy(TagStrategy):
             trainer.append(names[attributes[first:end]].tolist(), names[training.tags[first:end]].tolist())
         with tempfile.TemporaryDirectory() as folder:
             trainer.train(path := str(Path(folder, "model")))
+            if not shutil.disk_usage(folder).free:  # crfsuite does not notice that its writes fail
+                raise MetaError(f"the temporary folder {Path(folder).parent} is full", "Name another in TMPDIR.")
             with (tagger := pycrfsuite.Tagger()).open(path):
                 model = tagger.info()
         transitions = np.zeros((training.tag_count, training.tag_count))

@@ -122,7 +122,7 @@ def identification(data):
         for strategy in "hitbl", "inductive-cyk":
             began, identified = time.perf_counter(), 0
             for seed in range(10):
-                sample, target = problem.split(seed, size=50, longest=8, positive_only=False)
+                sample, target = problem.split(seed, size=50, max_length=8, positive_only=False)
                 identified += evaluate_against(Grammar.learn(sample, strategy, seed=seed), target).identified
             print(f"{name} {strategy}: {identified} of 10, {time.perf_counter() - began:.1f} s in all", flush=True)
 

@@ -84,6 +84,19 @@ def test_check_and_diff(meta):
     assert (result.exit_code, result.stdout) == (1, "Only wide.cfg accepts: a\n")
 
 
+def test_diff_judges_a_whole_folder_past_a_faulty_file(meta):
+    Path("class").mkdir()
+    answers = {"a.txt": "S -> aSb | ε", "b.txt": "S aSb", "c.txt": "S -> aSb | e", ".DS_Store": ""}
+    for name, text in answers.items():
+        Path("class", name).write_text(text, encoding="utf-8")
+    result = meta("grammar", "diff", "anbn.cfg", "class", "--json")
+    right, faulty, wrong = records(result)
+    assert (result.exit_code, right["differ"], faulty["differ"], wrong["differ"]) == (2, False, None, True)
+    assert "line 1" in faulty["error"] and wrong["slips"] == ["has other terminals: 'e'"]
+    assert meta("grammar", "diff", "anbn.cfg", "class/a.txt", "class/c.txt").exit_code == 1
+    assert meta("grammar", "diff", "anbn.cfg", "class/a.txt", "anbn.cfg").exit_code == 0
+
+
 def test_rewrite(meta):
     Path("sort.txt").write_text("ba -> ab\n")
     assert meta("rewrite", "sort.txt", input="bab\n\nbbaa\n").stdout == "abb\n\naabb\n"

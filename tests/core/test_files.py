@@ -1,6 +1,7 @@
 import gzip
 import os
 import pickle
+import random
 import stat
 import zipfile
 
@@ -33,6 +34,7 @@ def test_text_reads_alike_however_it_was_saved(tmp_path, name, content, encoding
     [
         ("old.txt", b"\xe9", "--encoding"),
         ("cut.gz", gzip.compress(b"abc")[:-6], "gzip"),
+        ("old.xls", b"\xd0\xcf", "as CSV"),
         ("gone", None, "no such file"),
     ],
 )
@@ -91,6 +93,35 @@ def test_a_model_comes_back_whole_or_not_at_all(tmp_path):
         np.save(member, np.array([print], object))
     with pytest.raises(InputError, match="not a whole"), loading_model(path, "tagger", 2):
         pass
+
+
+def test_a_damaged_archive_gives_a_model_or_a_message(tmp_path):
+    save_model(tmp_path / "model", "tagger", 1, {"tags": ["a"]}, {"weights": np.arange(3)})
+    with zipfile.ZipFile(tmp_path / "model") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    chance, refused = random.Random(0), 0
+    for _ in range(300):
+        with zipfile.ZipFile(tmp_path / "model", "w") as archive:
+            for name, content in members.items():
+                at = chance.randrange(2 * len(content))
+                archive.writestr(
+                    name, content[:at] + chance.choice([b"(", b"9", b"'", b"\0", b"["]) + content[at + 1 :]
+                )
+        try:
+            with loading_model(tmp_path / "model", "tagger", 1):
+                pass
+        except InputError:
+            refused += 1
+    assert 100 < refused < 300
+
+
+def test_an_endless_line_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("meta.core.files.LONGEST_LINE", 10)
+    (tmp_path / "lines").write_text("short\n" + "x" * 20)
+    lines = read_lines(tmp_path / "lines")
+    assert next(lines) == "short"
+    with pytest.raises(InputError, match="limit of 10 characters"):
+        next(lines)
 
 
 def test_errors_survive_the_way_back_from_a_worker():

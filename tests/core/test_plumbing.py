@@ -21,6 +21,11 @@ def test_a_registry_takes_a_name_or_an_instance():
         tokenizers.get("wrds")
 
 
+def test_settings_may_follow_a_name():
+    spelt = tokenizers.get("code:quotes=',compounds=<=,0.0")
+    assert spelt == tokenizers.get("code", quotes="'", compounds=["<=", "0.0"]) != tokenizers.get("code")
+
+
 def test_bad_settings_are_named():
     class Sized(Strategy):
         size: int = 1

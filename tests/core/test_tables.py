@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import zipfile
 
 import openpyxl
 import pytest
@@ -73,3 +74,26 @@ def test_a_workbook_is_read_as_text_unless_it_has_two_tables(tmp_path):
 def test_text_is_never_saved_as_a_formula(tmp_path):
     save_table(tmp_path / "t.csv", ["word", "score"], [["=1+1", -2]])
     assert (tmp_path / "t.csv").read_text() == "word,score\n'=1+1,-2\n"
+
+
+def edited_workbook(path, size, more_rows=""):
+    book, plain = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["a", "b"])
+    book.active.append(["c", "d"])
+    book.save(plain)
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path, "w") as new:
+        assert b'ref="A1:B2"' in old.read("xl/worksheets/sheet1.xml")
+        for name in old.namelist():
+            text = old.read(name).decode()
+            new.writestr(name, text.replace("A1:B2", size).replace("</sheetData>", f"{more_rows}</sheetData>"))
+    return path
+
+
+@pytest.mark.parametrize(("size", "more_rows"), [("A1", ""), ("A1:XFD99999", '<row r="99999"><c r="XFD99999"/></row>')])
+def test_the_size_that_a_sheet_states_is_not_believed(tmp_path, size, more_rows):
+    assert cells(read_table(edited_workbook(tmp_path / "t.xlsx", size, more_rows)).rows) == [("a", "b"), ("c", "d")]
+
+
+def test_a_sheet_with_an_impossible_row_is_refused(tmp_path):
+    with pytest.raises(InputError, match="limit of 1,048,576 rows"):
+        read_table(edited_workbook(tmp_path / "t.xlsx", "A1:B2", '<row r="999999999999"/>'))

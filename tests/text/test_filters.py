@@ -7,7 +7,7 @@ from nltk.stem.snowball import SnowballStemmer as NltkStemmer
 
 from meta import Corpus, Document, MetaError, Stemmer
 from meta.text import CaseFolding, NGrams, SentenceSplitter, SnowballStemmer, StopWords, Tokenize, UnicodeTokenizer
-from meta.text.filters.base import filters, parse_filter
+from meta.text.filters.base import filters
 from meta.text.terms import Terms
 
 TEXTS = st.lists(st.sampled_from([*"aAbß.,!'-1 \n\u200c\u0301中。", " the ", "runs", "\n\n"]), max_size=30).map("".join)
@@ -86,7 +86,7 @@ def test_an_outsiders_stemmer_needs_one_method():
 def test_filters_by_description_and_from_their_records(description, tokens, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.txt").write_text("b\n")
-    step = parse_filter(description)
+    step = filters.get(description)
     (tmp_path / "mine.txt").unlink()
     assert step("The az B c.").tokens == [tokens]
     assert filters.get(filters.name_of(step), **step.settings()) == step
@@ -95,7 +95,7 @@ def test_filters_by_description_and_from_their_records(description, tokens, tmp_
 @pytest.mark.parametrize("description", ["stem:klingon", "stopwords:klingon", "ngrams:0", "casefold:x", "nothing"])
 def test_bad_filters_are_refused(description):
     with pytest.raises(MetaError):
-        parse_filter(description)
+        filters.get(description)
 
 
 def test_cutting_cannot_undo_other_filters():

@@ -10,12 +10,11 @@ from meta.core.documents.builder import Builder, SourceFile
 from meta.core.documents.document import Document, MetaData
 from meta.core.errors import InputError, excerpt
 from meta.core.files import nfc, read_lines
-from meta.core.tables import Row, Table, stream_rows
+from meta.core.tables import MOST_TITLE_ROWS, Row, Table, stream_rows
 
 _TEXT_NAMES = ("text", "body", "content", "abstract", "message", "review", "sentence", "comment", "description")
 _LABEL_NAMES = ("label", "labels", "class", "category", "topic", "target", "sentiment", "genre")
 _ROWS_TO_JUDGE_BY = 200
-_MOST_TITLE_ROWS = 10
 _MOST_WORDS_IN_A_TITLE = 12
 
 
@@ -44,7 +43,7 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
     """The names of the columns, which are their numbers if there is no header, and the rows below."""
     width = statistics.mode(len(row.cells) for row in reversed(top))
     wanted = {_key(name) for name in (file.text_column, file.label_column) if name and not name.isdecimal()}
-    for index, row in enumerate(top[: _MOST_TITLE_ROWS + 1]):
+    for index, row in enumerate(top[: MOST_TITLE_ROWS + 1]):
         if len(row.cells) >= width and _is_brief(row):
             # A word that is in other rows too is a label, such as "review".
             elsewhere = {_key(cell) for other in top if other.cells != row.cells for cell in other.cells}

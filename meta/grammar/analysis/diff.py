@@ -14,12 +14,14 @@ from meta.grammar.analysis.slices import Automata
 from meta.grammar.analysis.tokens import TokenSource
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import EMPTY, Sentence
+from meta.grammar.model.symbols import TokenClass
 
 USUAL_BOUND = 20
 QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000
 _MOST_LISTED = 5000
 _SAMPLED = 300
 _DRAWN_TOKENS = 2000
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,17 @@ def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = Non
     if max_length is not None:
         raise UndecidedError(f"length {max_length} is out of reach", str(result))
     return result
+
+
+def likely_slips(reference: Grammar[Any], grammar: Grammar[Any]) -> list[str]:
+    """Signs that a grammar differs from a reference by its notation rather than by its author's idea."""
+    slips = []
+    literal = not any(isinstance(terminal, TokenClass) for terminal in reference.terminals + grammar.terminals)
+    if literal and (foreign := sorted(map(str, set(grammar.terminals) - set(reference.terminals)))):
+        slips.append(f"has other terminals: {' '.join(foreign[:_MOST_NAMED])}{' …' * (len(foreign) > _MOST_NAMED)}")
+    if grammar.starts.keys().isdisjoint(reference.starts) and set(reference.starts) <= set(grammar.nonterminals):
+        slips.append(f"starts at {' '.join(map(str, grammar.starts))}")
+    return slips
 
 
 def check_bound(max_length: int | None) -> None:

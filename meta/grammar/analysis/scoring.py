@@ -98,18 +98,18 @@ def evaluate_against(
     grammar: Grammar[Any],
     target: Grammar[Any],
     size: int = 600,
-    longest: int = 40,
+    max_length: int = 40,
     seed: int = 0,
     jobs: int | None = None,
 ) -> TargetScore:
-    """Score a grammar on up to `size` distinct strings of each kind, of up to `longest` tokens."""
+    """Score a grammar on up to `size` distinct strings of each kind, of up to `max_length` tokens."""
     as_text = not same_tokens(grammar, target)
-    positive = spread(target, size, longest, seed)
+    positive = spread(target, size, max_length, seed)
     if not positive:
         raise NoSentenceError("the target's language is empty")
     negative = near_misses(target, size, seed, sentences=positive, jobs=jobs)
-    drawn = spread(grammar, size, longest, seed + 1)
-    theirs, ours = probes(target, size, longest, seed), probes(grammar, size, longest, seed)
+    drawn = spread(grammar, size, max_length, seed + 1)
+    theirs, ours = probes(target, size, max_length, seed), probes(grammar, size, max_length, seed)
     missed, failed = (judged(grammar, group, False, as_text, jobs) for group in (positive, theirs))
     invented, overreached = (judged(target, group, False, as_text, jobs) for group in (drawn, ours))
     let_in = judged(grammar, negative, True, as_text, jobs)

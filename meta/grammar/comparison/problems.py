@@ -52,11 +52,11 @@ class Problem:
         same_tokens = learned_from.tokenizer if isinstance(learned_from, Sample) else tokens
         return cls(name, learned_from, None if test is None else _read(test, same_tokens, encoding))
 
-    def split(self, seed: int, size: int, longest: int, positive_only: bool) -> tuple[Sample, Source]:
-        """The sample for one seed, and what judges the result. `size` and `longest` are for drawing from a grammar."""
+    def split(self, seed: int, size: int, max_length: int, positive_only: bool) -> tuple[Sample, Source]:
+        """The sample for one seed, and what judges the result. The size and length are for drawing from a grammar."""
         train, test = self.train, self.test
         if isinstance(train, Grammar):
-            if not (positive := spread(train, size, longest, seed)):
+            if not (positive := spread(train, size, max_length, seed)):
                 raise InputError(self.name, None, "the grammar has no sentence")
             negative = near_misses(train, size, seed, sentences=positive, jobs=1)
             test = train if test is None else test

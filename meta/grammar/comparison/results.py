@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from meta.core.files import PathLike
-from meta.core.reports import html_table
+from meta.core.reports import html_table, text_table
 from meta.core.tables import save_table
 from meta.grammar.model.grammar import Grammar
 
@@ -120,6 +120,9 @@ class Comparison:
 
     def save_csv(self, path: PathLike) -> None:
         save_table(path, RUN_COLUMNS, self.rows())
+
+    def __str__(self) -> str:
+        return text_table(Summary._fields, self.summaries())
 
     def _repr_html_(self) -> str:
         return html_table(Summary._fields, self.summaries())

@@ -40,7 +40,7 @@ def compare(
     time_limit: float = 10,
     memory_limit: int = 4096,
     size: int = 300,
-    longest: int = 16,
+    max_length: int = 16,
     positive_only: bool = False,
     journal: PathLike | None = None,
     resume: bool = True,
@@ -52,7 +52,7 @@ def compare(
     """Compare learners, by default all that are installed. A mapping gives them labels.
 
     Each run has one core, `time_limit` seconds and `memory_limit` MB. From a grammar, `size` sentences of up to
-    `longest` tokens are drawn, and as many near misses. Finished runs are stored in the folder `journal`, where a
+    `max_length` tokens are drawn, and as many near misses. Finished runs are stored in the folder `journal`, where a
     later call finds them if it is to `resume`; without `keep` they are removed once all are done.
     """
     if isinstance(problems, str | os.PathLike | Problem) or isinstance(learners, str | LearnStrategy):
@@ -63,10 +63,10 @@ def compare(
     seeds = list(range(seeds) if isinstance(seeds, int) else dict.fromkeys(seeds))
     if not (chosen and labelled and seeds):
         raise MetaError("a comparison needs a problem, a learner and a seed")
-    if not (time_limit > 0 and min(memory_limit, size, longest) > 0 and min(seeds) >= 0):
+    if not (time_limit > 0 and min(memory_limit, size, max_length) > 0 and min(seeds) >= 0):
         raise MetaError("the limits, the size and the length must be above 0, and seeds at least 0")
 
-    conditions = float(time_limit), memory_limit, size, longest, positive_only
+    conditions = float(time_limit), memory_limit, size, max_length, positive_only
     sources = [(source_digest(problem.train), source_digest(problem.test)) for problem in chosen]
     codes = {label: learner_digest(learner) for label, learner in labelled.items()}
     cells = [
@@ -82,8 +82,8 @@ def compare(
 
     # Splitting first shows a bad problem before any time is spent on learning.
     needed = dict.fromkeys((cell.problem, cell.seed) for cell in pending.values())
-    splits = {(problem, seed): chosen[problem].split(seed, size, longest, positive_only) for problem, seed in needed}
-    scored_length = max(2 * longest, _LEAST_SCORED_LENGTH)
+    splits = {(problem, seed): chosen[problem].split(seed, size, max_length, positive_only) for problem, seed in needed}
+    scored_length = max(2 * max_length, _LEAST_SCORED_LENGTH)
 
     def task(cell: _Cell) -> tuple[str, str, bytes]:
         trial = Trial(labelled[cell.learner], *splits[cell.problem, cell.seed], cell.seed, time_limit, scored_length)
@@ -101,7 +101,7 @@ def compare(
     outcomes = (Outcome(names[cell.problem], cell.learner, cell.seed, **found[cell.key]) for cell in cells)
     description = (
         f"Seeds {', '.join(map(str, seeds))}. Each run had one core, {time_limit:g} s and {memory_limit} MB. "
-        f"Samples drawn from grammars have up to {size} sentences of up to {longest} tokens"
+        f"Samples drawn from grammars have up to {size} sentences of up to {max_length} tokens"
         f"{'' if positive_only else ' and as many near misses'}; scoring uses sentences of up to {scored_length}."
         f"{' Learners saw no negative examples.' if positive_only else ''}"
     )
@@ -113,18 +113,9 @@ def _labelled(given: Iterable[str | LearnStrategy] | Mapping[str, Any] | None) -
         usable = registry.working()
         given = [name for name, kind in usable if not any(field.is_required() for field in kind.model_fields.values())]
     if isinstance(given, Mapping):
-        return {label: _learner(choice) for label, choice in given.items()}
-    learners = list(map(_learner, given))
+        return {label: registry.get(choice) for label, choice in given.items()}
+    learners = list(map(registry.get, given))
     return dict(zip(_told_apart(list(map(_label, learners))), learners, strict=True))
-
-
-def _learner(choice: str | LearnStrategy) -> LearnStrategy:
-    """From `NAME`, `NAME:SETTING=VALUE,...` or an instance."""
-    if not isinstance(choice, str):
-        return registry.get(choice)
-    name, _, given = choice.partition(":")
-    pairs = (part.partition("=") for part in given.split(",") if part)
-    return registry.get(name, **{setting.strip().replace("-", "_"): value.strip() for setting, _, value in pairs})
 
 
 def _label(learner: LearnStrategy) -> str:

@@ -40,7 +40,7 @@ class Trial:
     test: Grammar[Any] | Sample
     seed: int
     time_limit: float
-    longest: int
+    max_length: int
     """The most tokens in a sentence that is drawn for scoring."""
 
 
@@ -93,7 +93,9 @@ def _scores(grammar: Grammar[Any], trial: Trial) -> dict[str, Any]:
         rejection = 1 - len(score.admitted) / score.negatives if score.negatives else None
         precision = score.precision if score.negatives else None
         return {"identified": not score.errors, "recall": score.recall, "rejection": rejection, "precision": precision}
-    against = evaluate_against(grammar, trial.test, longest=trial.longest, seed=trial.seed + _SCORING_SEED, jobs=1)
+    against = evaluate_against(
+        grammar, trial.test, max_length=trial.max_length, seed=trial.seed + _SCORING_SEED, jobs=1
+    )
     return {name: getattr(against, name) for name in ("identified", "recall", "rejection", "precision")}
 
 

@@ -109,6 +109,8 @@ def _outline(tree: Tree, root: _Box) -> str:
 
 
 def tree_svg(tree: Tree) -> str:
+    """The tree as an SVG picture."""
+
     def x(column: float) -> float:
         return _MARGIN + (column + 0.5) * CELL
 

@@ -1,5 +1,6 @@
 """Grammars as books print them: `S → aSb | ε`, `NP → Det Noun`, or `<sum> ::= <term> "+" <sum>`."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +16,9 @@ from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 
 ARROWS = ("->", "→", "::=", "⟶")
 EMPTY_MARKS = ("ε", "ϵ", "λ", "Λ")
-_ARROW = re.compile("|".join(["-->", *ARROWS]))
+_ARROW = re.compile("|".join(["[-–—=]{1,2}>", "[⇒➔➝➞🡪\uf0e0]", *ARROWS]))
+"""Also what word processors make of a typed arrow."""
+_SPELT_EMPTY = re.compile(r"\$?\\?(?:(?:var)?epsilon|eps|lambda)\$?|[𝜀𝜖𝜆]", re.IGNORECASE)
 _BRACKETED = r"[<⟨]\w[\w -]*[>⟩]"
 _QUOTED = r"""(?<![\w'])'[^']*'(?!\w)|"[^"]*\""""
 _CAPITAL = r"[A-Z](?:_?\d+|[₀-₉]+)?['′’]*"
@@ -64,10 +67,7 @@ class TextbookFormat(GrammarFormat):
 def _statements(text: str, source: PathLike) -> list[tuple[int, list[str], list[str]]]:
     """Each alternative as its line, the words of its head and the words of its tail."""
     statements: list[tuple[int, list[str], list[str]]] = []
-    for number, line in text_lines(text):
-        line = _without_comment(line.strip())
-        if not line or (line.startswith(("#", "//")) and not re.match(rf"#\S*\s*(?:{_ARROW.pattern})", line)):
-            continue
+    for number, line in _rule_lines(text):
         if line.startswith("|") and statements:
             head, right = statements[-1][1], line[1:]
             if not statements[-1][2]:  # the line above ended in its arrow or in a bar
@@ -89,6 +89,30 @@ def _statements(text: str, source: PathLike) -> list[tuple[int, list[str], list[
     if not statements:
         raise InputError(source, None, "there are no rules", "Write one a line, such as: S → aSb | ε")
     return statements
+
+
+def _rule_lines(text: str) -> list[tuple[int, str]]:
+    """Numbered lines, without comments, a title, the numbers of rules, or the punctuation of a list of rules."""
+    lines = [
+        (number, re.sub(r"^\(?\d+[.)]\s+", "", line))
+        for number, raw in text_lines(text)
+        if (line := _without_comment(raw.strip()))
+        and (not line.startswith(("#", "//")) or re.match(rf"#\S*\s*(?:{_ARROW.pattern})", line))
+    ]
+    heads = {_ARROW.split(line)[0].strip() for _, line in lines if _ARROW.search(line)}
+
+    def is_title(line: str) -> bool:
+        """Anything that could be a rule with a mistyped arrow is not."""
+        words = re.findall(r"\w+", line)
+        is_prose = bool(re.match(r"\W*[^\W\d]{3}", line)) and not re.search("[|=<>]", line)
+        return is_prose and not _ARROW.search(line) and heads.isdisjoint(words)
+
+    lines = list(itertools.dropwhile(lambda numbered: is_title(numbered[1]), lines)) or lines
+    # Any of these signs may be a terminal, but nobody writes a terminal straight after ε.
+    endings = [re.search(rf"([{''.join(EMPTY_MARKS)}]\s*)?[,;.]$", line) for _, line in lines]
+    if all(endings) and any(ending and ending[1] for ending in endings):
+        return [(number, line[:-1]) for number, line in lines]
+    return lines
 
 
 def _without_comment(line: str) -> str:
@@ -142,7 +166,7 @@ class _Spelling:
                 symbols += map(Terminal, text if self._letters else [text] * bool(text))
             elif re.fullmatch(_BRACKETED, word) and (word in self._names or not self._letters):
                 symbols.append(NonTerminal(word[1:-1]))
-            elif words not in (["epsilon"], ["eps"], ["lambda"]) or word in self._names:
+            elif len(words) > 1 or not _SPELT_EMPTY.fullmatch(word) or word in self._names:
                 for piece in self._cut(word) if self._letters else [word]:
                     if piece in self._names or (self._capitals and re.fullmatch(_CAPITAL, piece) and piece != "I"):
                         symbols.append(NonTerminal(piece))

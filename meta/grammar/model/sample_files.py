@@ -1,12 +1,13 @@
 """The files that examples come in: one sentence a line, Abbadingo lines, a labelled table, or a folder."""
 
 import contextlib
+import logging
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from meta.core.errors import InputError, MetaError, excerpt
-from meta.core.files import PathLike, extension, read_text
+from meta.core.files import PathLike, extension, files_in, read_text
 from meta.core.tables import Row, Table, parse_table, read_table
 from meta.grammar.model.sentence import EMPTY, SentenceLike
 
@@ -17,6 +18,8 @@ _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "exa
 _LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target")
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
+_MOST_BYTES = 1 << 27
+"""A sample takes about thirty times its size in memory."""
 _MOST = 0.8
 """If this share of the lines has a labelled form, the others are mistakes rather than proof of another format."""
 
@@ -35,16 +38,15 @@ def read_examples(
     if format not in (None, "sentences", "labelled"):
         raise MetaError(f"there is no sample format named {format!r}", "Choose sentences or labelled.")
     if Path(path).is_dir():
-        files = [file for file in sorted(Path(path).iterdir()) if file.is_file() and not file.name.startswith(".")]
-        return [Example(read_text(file, encoding), positive, file) for file in files]
+        return [Example(read_text(file, encoding), positive, file) for file in files_in(path)]
     if extension(path) == ".xlsx":
         table = read_table(path)
         examples = _labelled_rows(table, format) if format != "sentences" else None
         return _checked(examples, positive) if examples else _single_column(table, positive)
-    text = read_text(path, encoding)
+    text = read_text(path, encoding, _MOST_BYTES)
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if format != "sentences" and lines:
-        if examples := _abbadingo(lines, path) or _labelled_text(text, path, format):
+        if examples := _abbadingo(lines, path) or _signed(lines, path, format) or _labelled_text(text, path, format):
             return _checked(examples, positive)
         if extension(path) in (".csv", ".tsv"):
             return _single_column(parse_table(text, path), positive)
@@ -84,6 +86,18 @@ def _abbadingo(lines: list[tuple[int, str]], path: PathLike) -> list[Example] | 
         problem = f"the first line announces {count} sentences, but {len(examples)} follow"
         raise InputError(path, None, problem, "If none is missing, correct or delete that line.")
     return examples
+
+
+def _signed(lines: list[tuple[int, str]], path: PathLike, format: str | None) -> list[Example] | None:
+    """`+ sentence` and `- sentence` lines. Unless a format is given, the signs may as well be tokens."""
+    if {line[:2] for _, line in lines} != {"+ ", "- "}:
+        return None
+    if format is None:
+        logging.getLogger("meta").warning(
+            f"{path}: the + and - that begin the lines are read as tokens. If they are labels, pass --format labelled."
+        )
+        return None
+    return [Example(_spelt(line[2:].strip()), line[0] == "+", path, number) for number, line in lines]
 
 
 def _labelled_text(text: str, path: PathLike, format: str | None) -> list[Example] | None:

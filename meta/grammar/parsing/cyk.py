@@ -1,4 +1,4 @@
-"""The CYK table of a sentence, and verdicts on many (thesis, section 5.1.3)."""
+"""The CYK table of a sentence, and verdicts on many (thesis, section 5.4.1.1)."""
 
 from typing import Any
 

@@ -172,7 +172,9 @@ class ClassifierModel:
                 raise InputError(path, None, "does not name a classifier", "Train and save it again.")
             terms = Terms(tuple(filters.get(step["name"], **step["settings"]) for step in record["filters"]))
             model = cls(classifier, terms, record["vocabulary"], record["labels"], learned)
-            model.predict("")  # arrays that do not fit together fail here, as a damaged file
+            # Arrays that do not fit together fail here, as a damaged file.
+            model.predict("")
+            classifier.probabilities(learned, csr_array(np.ones((1, len(model.vocabulary)))))
         return model
 
 

@@ -87,6 +87,8 @@ class DecisionTree(Classifier):
 
     def probabilities(self, learned: Mapping[str, Array], counts: csr_array) -> Array:
         children = learned["children"]
+        if children.max() >= min(map(len, learned.values())) or learned["term"].max() >= counts.shape[1]:
+            raise ValueError("the tree refers to nodes or words that are missing")
         nodes = np.zeros(counts.shape[0], int)
         for _ in children:  # no path is longer
             rows = np.flatnonzero(children[nodes, 0] >= 0)

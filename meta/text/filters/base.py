@@ -1,7 +1,5 @@
 """What every filter is, and how filters chain."""
 
-import re
-import typing
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 
@@ -40,16 +38,3 @@ filters: Registry[Filter] = Registry("filters", Filter)
 def unchained(steps: Iterable[Callable[[Document], Document]]) -> Iterator[Callable[[Document], Document]]:
     for step in steps:
         yield from unchained(step.filters) if isinstance(step, Chain) else [step]
-
-
-def parse_filter(description: str) -> Filter:
-    """The filter for `NAME` or `NAME:SETTING=VALUE,...`. A value alone goes to the filter's first setting."""
-    name, _, given = description.partition(":")
-    fields = filters.load(name).model_fields
-    settings: dict[str, str | list[str]] = {}
-    for part in re.split(r",(?=[\w-]+=)", given) if given else ():
-        named = re.fullmatch(r"([\w-]+)=(.*)", part, re.DOTALL)
-        key, value = (named[1].replace("-", "_"), named[2]) if named else (next(iter(fields), part), part)
-        is_list = key in fields and typing.get_origin(fields[key].annotation) in (tuple, list, set, frozenset)
-        settings[key] = value.split(",") if is_list else value
-    return filters.get(name, **settings)

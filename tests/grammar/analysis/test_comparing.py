@@ -127,9 +127,9 @@ def test_a_sample_is_cut_by_the_grammars_tokeniser():
 
 def test_scores_against_a_target():
     assert evaluate_against(to_cnf(ANBN), ANBN).identified
-    narrow = evaluate_against(read("S -> 'a' 'b' | 'a' 'a' 'b' 'b'"), ANBN, longest=20)
+    narrow = evaluate_against(read("S -> 'a' 'b' | 'a' 'a' 'b' 'b'"), ANBN, max_length=20)
     assert (narrow.recall, narrow.rejection, narrow.precision, narrow.identified) == (0.2, 1, 1, False)
-    wide = evaluate_against(read("S -> 'a' S | S 'b' | 'a' 'b'"), ANBN, longest=20)
+    wide = evaluate_against(read("S -> 'a' S | S 'b' | 'a' 'b'"), ANBN, max_length=20)
     assert (wide.recall, wide.precision) == (1, pytest.approx(10 / 190)) and wide.rejection < 1
     assert evaluate_against(read("S -> S 'a'"), ANBN).f1 == 0
     with pytest.raises(NoSentenceError):
@@ -138,5 +138,5 @@ def test_scores_against_a_target():
 
 def test_probes_catch_a_grammar_that_memorised_up_to_the_length_tested():
     memorised = read("S -> " + " | ".join("'a' " * n + "'b' " * n for n in range(1, 11)))
-    score = evaluate_against(memorised, ANBN, longest=20)
+    score = evaluate_against(memorised, ANBN, max_length=20)
     assert (score.recall, score.precision, score.identified) == (1, 1, False)

@@ -12,7 +12,7 @@ from meta.grammar.comparison import thesis
 from meta.grammar.comparison.report import report
 from tests.grammar.comparison.unruly import Unruly
 
-SMALL = {"size": 30, "longest": 8}
+SMALL = {"size": 30, "max_length": 8}
 
 
 def test_a_failure_costs_one_cell():
@@ -21,14 +21,13 @@ def test_a_failure_costs_one_cell():
         "sleep": "hung",
         "raise": "crashed",
         "exit": "crashed",
-        "hoard": "out of memory",
         "refuse": "refused",
         "quit": "no grammar",
         "misfit": "misfits",
         "nothing": "fits",
     }
     learners = {does: Unruly(does=does) for does in expected}
-    comparison = compare(["formal-anbn"], learners, seeds=1, time_limit=0.5, memory_limit=500, jobs=3, **SMALL)
+    comparison = compare(["formal-anbn"], learners, seeds=1, time_limit=0.5, jobs=3, **SMALL)
     outcomes = {outcome.learner: outcome for outcome in comparison.outcomes}
     assert {learner: outcome.status for learner, outcome in outcomes.items()} == expected
     assert outcomes["raise"].detail == "ZeroDivisionError: <b>oops</b>"
@@ -41,6 +40,11 @@ def test_a_failure_costs_one_cell():
     assert "&lt;b&gt;oops" in page
     assert "<b>" not in page
     assert page.count("<img") == 3
+
+
+def test_a_run_is_ended_at_its_memory_limit():
+    comparison = compare(["formal-anbn"], [Unruly(does="hoard")], seeds=1, time_limit=60, memory_limit=300, **SMALL)
+    assert comparison.outcomes[0].status == "out of memory"
 
 
 def test_a_learner_from_a_notebook_on_held_out_sentences():

@@ -59,6 +59,13 @@ def test_the_format_can_be_stated(tmp_path):
     assert read(tmp_path, "1 1 a\n", format="sentences", tokens="words") == ([["1", "1", "a"]], [])
 
 
+def test_signs_before_sentences_are_labels_only_if_the_format_says_so(tmp_path, caplog):
+    assert read(tmp_path, "+ a b\n- b a\n", format="labelled") == ([["a", "b"]], [["b", "a"]])
+    assert not caplog.text
+    assert read(tmp_path, "+ a b\n- b a\n") == ([["+", "a", "b"], ["-", "b", "a"]], [])
+    assert "--format labelled" in caplog.text
+
+
 def test_brackets_mark_phrases_and_leave_the_sentence():
     (sentence,) = Sample(["[ a [ b c ] ] d"], brackets="[]", tokens="words").positive
     assert (str(sentence), sentence.brackets) == ("a b c d", {(0, 3), (1, 3)})
