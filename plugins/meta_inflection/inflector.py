@@ -198,7 +198,7 @@ class Inflector:
         return tuple(feature for feature in key if feature in self._features), unknown
 
     def rules(self) -> str:
-        """The rules as text to read, edit and load again. For another strategy, they are learned from the same table."""
+        """The rules as text to read, edit and load again. For another strategy, they are learned anew."""
         from meta_inflection.rules import RuleBook, Rules, format_rules
 
         ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules())

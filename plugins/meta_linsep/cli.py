@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from meta.cli.options import encoding_option, json_option, separator_option, writable
+from meta.cli.options import encoding_option, json_option, output_option, separator_option
 
 if TYPE_CHECKING:
     from meta_linsep.separation import Separation
@@ -10,10 +10,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("table")
-@click.option("--label", metavar="COLUMN", help="The heading or number of the label column.  [default: told]")
+@click.option(
+    "--label-column", "label", metavar="COLUMN", help="The heading or number of the label column.  [default: told]"
+)
 @click.option("--between", nargs=2, metavar="CLASS CLASS", help="Test these two only, and print the evidence.")
 @click.option("--matrix", is_flag=True, help="Print the verdict on every pair.")
-@click.option("--plot", metavar="FILE", callback=writable, help="Draw the matrix, as .svg, .png or .pdf.")
+@output_option("Draw the matrix, as .svg, .png or .pdf.", flag="--plot")
 @encoding_option
 @separator_option
 @json_option

@@ -67,7 +67,7 @@ def _label_column(path: PathLike, label: str | int | None, header: Sequence[str]
     for candidates in named, [at for at, is_numeric in enumerate(numeric) if not is_numeric]:
         if len(candidates) == 1:
             return candidates[0]
-    raise InputError(path, None, "cannot tell which column holds the labels", "Name or number it with --label.")
+    raise InputError(path, None, "cannot tell which column holds the labels", "Name or number it with --label-column.")
 
 
 def _ungrouped(cell: str) -> str:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import encoding_option, json_option, output_option, writable
+from meta.cli.options import encoding_option, json_option, output_option
 
 if TYPE_CHECKING:
     from meta_phonetic.alphabet import Alphabet
 
-plot_option = click.option("--plot", metavar="FILE", callback=writable, help="Draw it too, as .svg, .png or .pdf.")
+plot_option = output_option("Draw it too, as .svg, .png or .pdf.", flag="--plot")
 
 
 def _numbers(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:

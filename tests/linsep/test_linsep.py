@@ -131,7 +131,7 @@ def test_thousands_and_a_column_of_names(tmp_path, caplog):
         ("1,2,a\n3,b\n5,6,b\n", "line 2: the row has 2 cells"),
         ("NaN,2,a\n3,4,b\n5,6,b\n", "line 1: 'NaN'"),
         ("1,2,a\n3,4,b\n5,6,b\n7,x,b\n", "line 4: 'x'"),
-        ("1,2,0\n3,4,1\n", "--label"),
+        ("1,2,0\n3,4,1\n", "--label-column"),
         ("1,2,a\n3,4,a\n", "not 1"),
     ],
 )
@@ -141,7 +141,9 @@ def test_bad_tables_get_their_line(meta, text, message):
 
 
 def test_the_status_is_the_verdict(meta):
-    result = meta("linsep", "-", "--label", "3", "--json", "--plot", "x.svg", input="0,0,0\n1,1,0\n0,1,1\n1,0,1\n")
+    result = meta(
+        "linsep", "-", "--label-column", "3", "--json", "--plot", "x.svg", input="0,0,0\n1,1,0\n0,1,1\n1,0,1\n"
+    )
     assert result.exit_code == 1 and json.loads(result.stdout)["point"] == pytest.approx([0.5, 0.5])
     assert Path("x.svg").exists()
     assert meta("linsep", "-", input="0,a\n1,b\n2,c\n").exit_code == 0

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import json_option, seed_option, writable
+from meta.cli.options import json_option, output_option, seed_option
 from meta_inflection.cli.options import language_option, table_options
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ tag_option = click.option("--tag", help="Take the rows of this tag, if the table
 @click.argument("pairs")
 @tag_option
 @language_option
-@click.option("--html", metavar="FILE", callback=writable, help="Also write a page with the four pictures.")
+@output_option("Also write a page with the four pictures.", flag="--html")
 @table_options
 @json_option
 def separability(pairs: str, tag: str | None, language: str, html: str | None, as_json: bool, **reading: Any) -> None:
@@ -44,7 +44,7 @@ def separability(pairs: str, tag: str | None, language: str, html: str | None, a
 @click.argument("pairs")
 @tag_option
 @language_option
-@click.option("--html", metavar="FILE", callback=writable, help="Also write a page with the plots, which take longer.")
+@output_option("Also write a page with the plots, which take longer.", flag="--html")
 @table_options
 @seed_option
 @json_option

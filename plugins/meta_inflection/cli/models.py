@@ -40,9 +40,10 @@ def train(table: str, output: str, **training: Any) -> None:
     lemma, form, tag, _ = next(
         (entry for entry in inflector.entries if entry.lemma != entry.form), inflector.entries[0]
     )
-    note(
-        f"Learnt from {len(inflector.entries):,} rows, such as lemma {lemma}, form {form}{f', tag {tag}' * bool(tag)}."
-    )
+    example = f"lemma {lemma}, form {form}" + f", tag {tag}" * bool(tag)
+    note(f"Learned from {len(inflector.entries):,} rows, such as {example}.")
+    if len(tags := inflector.tags) > 1:
+        note(f"{len(tags):,} tags: {', '.join(tags[:12])}{', ...' * (len(tags) > 12)}")
 
 
 def _answering(name: str, direction: "Direction", given: str, wanted: str) -> click.Command:
