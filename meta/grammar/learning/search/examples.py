@@ -82,6 +82,17 @@ class Examples:
     def only(self, indices: Iterable[int]) -> "Examples":
         return self.but(positive=[self.positive[index] for index in indices])
 
+    def explained_by(self, draft: Draft) -> "Examples":
+        """With the positives that the draft accepts.
+
+        Where labels may be wrong, an accepted negative that is shorter than all of them joins them: a language's
+        shortest sentence has none beside it to speak for it.
+        """
+        accepted = list(itertools.compress(self.positive, np.isfinite(draft.derive(self.positive_text).log_weights)))
+        shorter = [s for s in self.negative if len(s) < len(accepted[0])] if self.noise and accepted else []
+        admitted = list(itertools.compress(shorter, np.isfinite(draft.derive(pack(shorter)).log_weights)))
+        return self if not admitted and len(accepted) == len(self.positive) else self.but(positive=admitted + accepted)
+
     def tolerated(self, sentences: list[str]) -> int:
         """How many of the positives, or of the negatives, may be labelled wrongly."""
         return math.ceil(1.5 * self.noise * min(len(sentences), 2 * len(self.positive) if self.negative else math.inf))

@@ -102,12 +102,12 @@ class Growth:
 
     def finished(self, draft: Draft) -> Draft:
         """The best draft nearby at the true price, for the examples that it accepts."""
-        derivations = draft.derive(self._examples.positive_text)
-        if not derivations.accepted:
+        examples = self._examples.explained_by(draft)
+        if not examples.positive:
             return draft
-        accepted = self._examples.only(np.flatnonzero(np.isfinite(derivations.log_weights)).tolist())
-        gaps = self._gaps(self._examples) if self._examples.longer else None
-        return Descent(draft.recounted(derivations).tidied(), accepted, gaps, _FINISHING, self._chance, self._end).run()
+        draft = draft.recounted(draft.derive(examples.positive_text)).tidied()
+        gaps = self._gaps(self._examples) if examples.longer else None
+        return Descent(draft, examples, gaps, _FINISHING, self._chance, self._end).run()
 
     def _gaps(self, examples: Examples) -> Gaps:
         return _gaps((*examples.positive, *examples.longer), self._temper.gap_evidence, self._temper.gap_share)

@@ -15,6 +15,7 @@ _DECISIVE = 0.25
 _COMPARABLE = 0.5
 """In nats an example. Drafts that differ by more novelty than this share too little to be compared by it."""
 _TIE_BREAK = 0.002
+_MOST_SURPRISE = 8.0
 
 
 class Candidate(NamedTuple):
@@ -26,18 +27,25 @@ class Candidate(NamedTuple):
 
 def judged(draft: Draft, examples: Examples) -> Candidate:
     """The draft's exact price, in which each example that it gets wrong is taken to have a wrong label."""
-    derivations = draft.derive(examples.positive_text)
-    rejected, admitted = derivations.rejected, draft.derive(examples.negative_text).accepted
-    accepted = examples.only(sorted(set(range(len(examples.positive))) - set(rejected))) if rejected else examples
-    draft = draft.recounted(derivations).tidied()
-    price = accepted.exact_price(draft)
-    per_token = price.data / max(int(accepted.lengths.sum()), 1)
+    rejected, explained = draft.derive(examples.positive_text).rejected, examples.explained_by(draft)
+    draft = draft.recounted(draft.derive(explained.positive_text)).tidied()
+    price = explained.exact_price(draft)
+    per_token = price.data / max(int(explained.lengths.sum()), 1)
+    # A sentence with the wrong label is as likely as any other. A near miss that slips through a rare rule is not.
+    logs = draft.derive(examples.negative_text, price.weights).log_weights.tolist()
+    admitted = [(len(s), log) for s, log in zip(examples.negative, logs, strict=True) if log > -math.inf]
+    surprise = sum(
+        min(max(math.log(price.totals[length]) - log - per_token * length, 0), _MOST_SURPRISE)
+        for length, log in admitted
+        if length < len(price.totals) and price.totals[length] > 0
+    )
+    unexplained = len(admitted) - (len(explained.positive) - len(examples.positive) + len(rejected))
     price = price._replace(
-        grammar=price.grammar + WRONG_POSITIVE * len(rejected) + WRONG_NEGATIVE * admitted,
+        grammar=price.grammar + WRONG_POSITIVE * len(rejected) + WRONG_NEGATIVE * unexplained + surprise,
         data=price.data + per_token * int(examples.lengths[rejected].sum()),
     )
     errors = max(len(rejected) - examples.tolerated(examples.positive), 0)
-    return Candidate(draft, price, errors + max(admitted - examples.tolerated(examples.negative), 0))
+    return Candidate(draft, price, errors + max(len(admitted) - examples.tolerated(examples.negative), 0))
 
 
 def advantage(one: Candidate, other: Candidate, examples: Examples) -> float:
