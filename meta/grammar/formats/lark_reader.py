@@ -62,8 +62,8 @@ def read_lark(text: str, source: PathLike = "") -> Grammar[Any]:
         # The path lets `%import .other.RULE` find its file.
         parser = lark.Lark(text, source_path=str(source) or None)
     except (lark.LarkError, OSError, re.error, RecursionError, AssertionError) as error:
-        line = re.search(r"at line (\d+)", problem := str(error).strip().partition("\n")[0])
-        remedy = "It needs a rule named start, and must load with lark.Lark."
+        line = re.search(r"at line (\d+)", problem := re.split(r"\n|(?<=\d) in ", str(error).strip())[0])
+        remedy = "Correct it, and see that a rule is named start."
         raise InputError(
             source, line and int(line[1]), f"Lark cannot load it: {problem.rstrip(':.')}", remedy
         ) from None

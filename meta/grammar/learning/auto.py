@@ -30,6 +30,12 @@ class AutoStrategy(SearchingStrategy):
     def new_starts(self, round: int) -> Sequence["Proposer"]:
         return race(round)
 
+    def objection(self, sample: Sample) -> str | None:
+        if not isinstance(sample.tokenizer, CodeTokenizer):
+            return super().objection(sample)
+        # Raw text may have any number of different tokens, since classes will stand for them.
+        return super().objection(Sample([max(sample.positive + sample.negative, key=len)]))
+
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
         if run.oracle is None and not isinstance(sample.tokenizer, CodeTokenizer):
             yield from super().learn(sample, run)

@@ -11,7 +11,7 @@ _MOST_READ = 2000
 _FEWEST_LETTERS = 8
 """A formal language without spaces has fewer letters and digits than this."""
 _PLAIN_WORD = re.compile(r"\W+|\d|[^\W\d_]+(?:[-'’._][^\W\d_]+)*['’.,;:!?]?|['’][^\W\d_]+|</?\w+/?>")
-_OPERATORS = "== != <= >= <> && || -> => := :: ++ -- += -= *= /= << >> ** === !== <=> <-> ... ://"
+_OPERATORS = "== != <= >= <> && || -> => := :: ++ -- += -= *= /= << >> ** === !== <=> <-> ... :// \\/ /\\"
 _DIGIT_CHAIN = re.compile(
     r"(?<!\w)\d+(?:\.\d+)?[eE][-+]\d+|(?<!\w)\d+(?:\.\d+)+|(?<!\w)\d+(?::\d\d)+(?:\.\d+)?|(?<!\w)\d{4}([-/])\d\d\1\d\d(?!\d)"
 )
@@ -42,6 +42,7 @@ def _has_raw_words(texts: Sequence[str]) -> bool:
     single = [word for word in odd if counts[word] == 1]
     mixed = [word for word in single if re.search(r"\W", word)]
     cut_open = [word for word in odd if sum(map(word.count, "([{")) != sum(map(word.count, ")]}"))]
+    cut_open += [word for word in odd if word.count('"') % 2]
     enough = len(texts) / 10
     return len(mixed) >= max(2, enough) or len(single) >= max(6, 2 * enough) or len(cut_open) >= max(2, enough / 4)
 
@@ -59,7 +60,9 @@ def code_tokenizer_for(texts: Sequence[str]) -> CodeTokenizer:
         shape(token) for text in texts for token in eager.split(text) if re.search(r"[^\W\dTZeE]", token)
     )
     counts = Counter(shape(token) for text in texts for token in eager.split(text))
-    compounds = tuple(compound for compound in eager.compounds if lettered[compound] <= counts[compound] / 10)
+    compounds = tuple(
+        compound for compound in eager.compounds if "a" in compound or lettered[compound] <= counts[compound] / 10
+    )
     tight = eager.model_copy(update={"compounds": compounds})
     lines = [tight.split(text) for text in texts]
     if not _is_freely_spaced(lines):
@@ -86,7 +89,10 @@ def _compounds(texts: Sequence[str]) -> tuple[str, ...]:
     rest = _DIGIT_CHAIN.sub("0", joined)
     if re.search(r"-\d", rest) and not re.search(r"[\w)\]] ?-\d", rest):
         shapes |= {"-" + number for number in ("0", *shapes) if re.fullmatch(r"(0\.)?(e[-+])?0", number)}
-    runs = set(re.findall(r"[-+*/<>=!&|:.]+", joined))
+    shapes |= {
+        sign + "a" for sign in "$?#@" if sign in joined and not re.search(rf"\w\{sign}|\{sign}(?![^\W\d])", joined)
+    }
+    runs = set(re.findall(r"[-+*/<>=!&|:.\\]+", joined))
     return tuple(sorted(shapes | {operator for operator in _OPERATORS.split() if operator in runs}))
 
 

@@ -29,6 +29,8 @@ class Examiner:
         self.sketch, self.tokenizer, self.ask, self.chance = Sketch(), tokenizer, ask, random.Random(seed)
         self.tried: set[Link] = set()
         self.withdrawn: set[Link] = set()
+        self.earned: set[Link] = set()
+        """Links that an example called for."""
         self.closed: set[int] = set()
         """Slots in which nothing more is tried."""
         self.probes: dict[int, Probe] = {}
@@ -58,6 +60,11 @@ class Examiner:
         node = view.filling(*link)
         hosts = view.hosts[view.owner[link[0]]] if link[0] != ROOT else []
         trials = [node, *(view.wrapped(node, host) for host in list({view.groups[h]: h for h in hosts}.values())[:6])]
+        if hosts:  # and whatever stands beside it
+            outer, members, bodies = view.wrapped(node), self.sketch.members, self.sketch.bodies
+            for at, slot in ((at, child.slot) for at, child in enumerate(outer.children) if child is not node):
+                longer = [phrase for phrase in members[slot] if phrase in bodies][:3]
+                trials += [outer.with_child(at, view.filling(slot, phrase)) for phrase in longer]
         if any(self._refused(view.completed(trial)) for trial in trials) or self._mostly_refused(view.completed(node)):
             return False
         return not any(derives(self.sketch, negative) for negative in self._negatives)
@@ -68,7 +75,8 @@ class Examiner:
             self.ask.check_time()
             for negative in self._negatives:
                 while (chart := Chart(self.sketch, negative)).accepted:
-                    self._withdraw(self._most_suspect(chart.tree().unspelt()))
+                    if not self._narrow(tree := chart.tree()):
+                        self._withdraw(self._most_suspect(tree.unspelt()))
             trees, asked = itertools.tee(self._test_sentences(more))
             verdicts = self.ask.each(map(self._text_of, asked))
             for tree, valid in zip(trees, verdicts, strict=True):
@@ -128,18 +136,27 @@ class Examiner:
         """Whether a link was to blame. A reserved word, or a name that comes twice, is nobody's fault."""
         view = self.sketch.view
         node = self._simplest(node)
-        if borrowed := list(filter(self._is_too_wide_here, node.walk())):
-            for leaf in borrowed:
-                self.probes[leaf.phrase].accepted.append(str(leaf.token))
-                self._withdraw(leaf.link)
+        if self._narrow(node):
             return True
-        if not self._mostly_refused(plain := node.unspelt()):
+        plain, spelt = node.unspelt(), [leaf for leaf in node.walk() if leaf.token is not None]
+        tokens = [*view.tokens(node), *(terminal.name for terminal in self.sketch.terminals.values())]
+        if spelt:  # a token that is right in its slot, but not among these neighbours
+            if any(tokens.count(str(leaf.token)) > 1 or self._refused(view.completed(leaf)) for leaf in spelt):
+                return False
+        elif not self._mostly_refused(plain):
             return False
-        guesses = [part.link for part in plain.walk() if not view.is_usual(part) and view.is_guess(part.link)]
+        guesses = [part.link for part in plain.walk() if not view.is_usual(part) and part.link not in self.earned]
         wrong_alone = (link for link in guesses if self._mostly_refused(view.completed(view.filling(*link))))
         self._negatives.append(tuple(view.tokens(node)))
         self._withdraw((next(wrong_alone, None) if len(guesses) > 1 else None) or self._most_suspect(plain))
         return True
+
+    def _narrow(self, node: Node) -> bool:
+        """Whether a borrowed class was to blame."""
+        if leaf := next(filter(self._is_too_wide_here, node.walk()), None):
+            self.probes[leaf.phrase].accepted.append(str(leaf.token))
+            self._withdraw(leaf.link)
+        return leaf is not None
 
     def _is_too_wide_here(self, leaf: Node) -> bool:
         """Whether the token is refused in its slot, though not where its class was found."""
@@ -187,7 +204,12 @@ class Examiner:
             if part.slot != ROOT and part.slot in ((body := sketch.bodies[view.owner[part.slot]])[0], body[-1]):
                 barred = set(view.hosts[view.owner[part.slot]]) - set(view.hosts[part.phrase])
                 exposed = len({view.groups[slot] for slot in barred})
-            return not view.is_usual(part), view.is_guess(part.link), exposed, sketch.members[part.slot][part.phrase]
+            return (
+                not view.is_usual(part),
+                part.link not in self.earned,
+                exposed,
+                sketch.members[part.slot][part.phrase],
+            )
 
         return max(node.walk(), key=suspicion).link
 

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 
 from meta.grammar.learning.raw.brackets import Brackets
-from meta.grammar.learning.raw.chart import Chart, derives
+from meta.grammar.learning.raw.chart import Chart, derives, positions
 from meta.grammar.learning.raw.examiner import Examiner
 from meta.grammar.learning.raw.placing import slot_for
 from meta.grammar.learning.raw.sketch import ROOT, Link
@@ -29,6 +29,7 @@ class Guesser:
             while found := next(self._inner_phrases(phrase), None):
                 slots, *phrases = found
                 slot = slot_for(sketch, slots)
+                self._examiner.earned.update((slot, chunk) for chunk in sketch.members[slot])
                 for other in phrases:
                     sketch.link(slot, other)
                 carved = True
@@ -115,6 +116,43 @@ class Guesser:
             if end - start <= _LONGEST_EDIT and {start, end} <= bounds:
                 yield [*before, *tokens[:start], *tokens[end:], *after]
                 yield [*before, *tokens[:end], *tokens[start:], *after]
+        # Words run together when they are repeated, where phrases would not.
+        for slot in sketch.bodies[phrase]:
+            for inner in [member for member in sketch.members[slot] if member in sketch.bodies][:1]:
+                longer, usual = view.tokens(view.filling(slot, inner)), view.tokens(view.filling(slot))
+                if self._examiner.text(usual + usual) is None:
+                    yield from (view.with_tokens([slot], pair) for pair in (longer * 2, longer + usual, usual + longer))
+
+    def swaps(self) -> Iterator[list[str]]:
+        """Sentences in which a stretch that could be another phrase gives way to that phrase's siblings.
+
+        If `!` was put before the `a` of `a = b`, this shows that it belongs before the whole.
+        """
+        sketch = self._examiner.sketch
+        view = sketch.view
+        for phrase in sketch.bodies:
+            for host in list({view.groups[slot]: slot for slot in view.hosts[phrase][::-1]}.values())[:4]:
+                tree = view.completed(view.filling(host, phrase))
+                tokens, own = view.tokens(tree), {(n.phrase, len(view.tokens(n))) for n in tree.walk()}
+                for start, ends in enumerate(Chart(sketch, tokens).phrase_ends):
+                    for known, end in ((p, end) for p in ends if p in sketch.bodies for end in positions(ends[p])):
+                        others = view.siblings(known) if (known, end - start) not in own else []
+                        for other in others[:2] + others[2:][-2:]:
+                            yield [*tokens[:start], *view.tokens(view.filling(ROOT, other)), *tokens[end:]]
+
+    def borrowed_endings(self) -> Iterator[list[str]]:
+        """Sentences in which what may follow one keyword, like the attributes of a tag, follows another."""
+        sketch = self._examiner.sketch
+        view = sketch.view
+        usual = {slot: sketch.terminals.get(view.filling(slot).phrase) for slot in sketch.members}
+        keywords = {slot: t.name for slot, t in usual.items() if type(t) is Terminal and t.name.isalnum()}
+        endings = {
+            tuple(token for slot in body[1:] for token in view.tokens(view.filling(slot))): None
+            for phrase, body in sketch.bodies.items()
+            if body[0] in keywords and phrase in sketch.members[body[0]]
+        }
+        for ending, (slot, keyword) in itertools.product(endings, keywords.items()):
+            yield view.with_tokens([slot], [keyword, *ending])
 
     def other_signs(self) -> Iterator[list[str]]:
         """Sentences in which a sign, or the letter of an option, that no example has stands for one that some have."""

@@ -22,11 +22,12 @@ from meta.grammar.model.symbols import Terminal
 
 _EXPLORING_ROUNDS, _MOST_ROUNDS = 2, 8
 _TESTS_IN_A_ROW = 120
+_MOST_OF_A_KIND = 600
 _RIVAL_PLACINGS = 6
 _LOCAL = 1.5
 """What it costs, in symbols, that a new phrase fits nowhere but where it was found."""
-_MOST_ATTEMPTS = 3
-"""A lesson whose links are withdrawn is placed more cautiously each time, and at last as a rule of its own."""
+_MOST_ATTEMPTS = 4
+"""A lesson whose links are withdrawn is placed elsewhere, then as a rule of its own, then as one that never changes."""
 
 
 class Inquiry:
@@ -38,6 +39,7 @@ class Inquiry:
         self._shrinker = Shrinker(examples, self._brackets, examiner.valid_each)
         self._guesser = Guesser(examiner, self._brackets)
         self._attempts: Counter[Tokens] = Counter()
+        self._placed: set[tuple[Tokens, int, int]] = set()
         self._explored: set[int] = set()
 
     def study(self, announce: Callable[[int, Tokens], None]) -> None:
@@ -49,8 +51,13 @@ class Inquiry:
                     return
             else:
                 withdrawn = len(examiner.withdrawn)
+                alike: set[tuple[int, ...]] = set()
                 for done, example in enumerate(self._examples):
-                    if self._lacks(example):
+                    # Examples whose tokens match the same terminals need only be parsed once.
+                    terminals = tuple(p for token in example for p in (*examiner.sketch.matching(token), ROOT))
+                    if terminals in alike or not self._lacks(example):
+                        alike.add(terminals)
+                    else:
                         announce(done, example)
                         self._learn(example)
             if round < _EXPLORING_ROUNDS:
@@ -63,8 +70,9 @@ class Inquiry:
         return not derives(self._examiner.sketch, tokens)
 
     def _explore(self) -> None:
-        self._learn_the_valid(self._guesser.other_signs())
-        self._learn_the_valid(self._guesser.second_thoughts())
+        guesser = self._guesser
+        for trials in guesser.other_signs, guesser.second_thoughts, guesser.swaps, guesser.borrowed_endings:
+            self._learn_the_valid(itertools.islice(trials(), _MOST_OF_A_KIND))
         for phrase in list(self._examiner.sketch.bodies):
             if phrase not in self._explored and phrase in self._examiner.sketch.bodies:
                 self._explored.add(phrase)
@@ -78,9 +86,10 @@ class Inquiry:
     def _learn(self, example: Tokens) -> None:
         examiner, attempts = self._examiner, self._attempts
         for _ in itertools.takewhile(lambda _: self._lacks(example), range(len(example) + 20)):
-            lost = (lesson for lesson, count in attempts.items() if count < _MOST_ATTEMPTS and self._lacks(lesson))
-            lesson = next(lost, None) or self._shrinker.shrunk(example, examiner.sketch)
-            if attempts[lesson] == _MOST_ATTEMPTS:
+            hopeless = {lesson for lesson, count in attempts.items() if count == _MOST_ATTEMPTS}
+            lost = (lesson for lesson in attempts if lesson not in hopeless and self._lacks(lesson))
+            lesson = next(lost, None) or self._shrinker.shrunk(example, examiner.sketch, hopeless)
+            if lesson in hopeless:
                 return
             attempts[lesson] += 1
             self._place(lesson)
@@ -104,6 +113,8 @@ class Inquiry:
             sketch.tidy()
             if examiner.holds((slot, phrase)):
                 break
+        examiner.earned.update(link for link in sketch.links() if link[1] not in before.members.get(link[0], ()))
+        self._placed.add((tokens, start, end))
         if self._attempts[tokens] == _MOST_ATTEMPTS:
             examiner.closed.update(sketch.bodies.get(phrase, ()))
         if not known:
@@ -124,7 +135,7 @@ class Inquiry:
                     best[mismatch] = cost + _LOCAL * (cost > 1 and not self._fits_elsewhere(mismatch, tokens))
             choices = [*sorted(best, key=best.__getitem__), *choices]
         else:
-            choices = [mismatch for mismatch in choices if mismatch.end - mismatch.start > 1 and attempt == 2][:4]
+            choices = [m for m in choices if attempt == 2 and (tokens, m.start, m.end) not in self._placed][:4]
         whole = Mismatch(0, len(tokens), (ROOT,))
         for mismatch in dict.fromkeys([*choices, whole]):
             known = [phrase for phrase in chart.phrases(*mismatch[:2]) if phrase in examiner.sketch.bodies]

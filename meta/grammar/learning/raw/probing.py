@@ -158,6 +158,7 @@ def _run_pattern(run: str, fits: Fits) -> str:
 
     def varies(at: int) -> bool:
         group = string.digits if run[at].isdecimal() else group_of(run[at])
+        group = "_a" if group == "_" else group
         place = group.find(run[at])
         others = dict.fromkeys(group[(place + step) % len(group)] for step in (1, -1))
         return any(fits(run[:at] + other + run[at + 1 :]) for other in others if other != run[at])
@@ -167,8 +168,8 @@ def _run_pattern(run: str, fits: Fits) -> str:
         return re.escape(run)
     if run.isascii() and run.isdecimal():
         return _bounded_number(run, fits) or _spelling(run, fits).pattern()
-    start = next(at for at in range(len(run)) if varies(at) or run[at] == "_")
-    end = next(at for at in range(len(run), 0, -1) if varies(at - 1) or run[at - 1] == "_")
+    start = next(at for at in range(len(run)) if varies(at))
+    end = next(at for at in range(len(run), 0, -1) if varies(at - 1))
     if (start, end) == (0, len(run)):
         if run[0].isdecimal() and not all(varies(at) for at in range(len(run)) if run[at].isalpha()):
             return re.escape(run)  # a letter between numbers, as in 1e5
@@ -205,6 +206,9 @@ def _bounded_number(run: str, fits: Fits) -> str | None:
 def _spelling(run: str, fits: Fits) -> Spelling:
     if run[0] == "0" and fits("1" + run[1:]):
         run = "1" + run[1:]
+
+    if not fits(run + run[-1]):
+        run += next((more for more in "aA1" if fits(run + more) and fits(run + more + more)), "")
 
     def sized(length: int) -> str:
         return run[0] if length == 1 else (run[:-1] + run[-1] * length)[: length - 1] + run[-1]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from meta.core.code_tokenizer import shape
 from meta.grammar.learning.raw.brackets import Brackets
@@ -40,9 +40,9 @@ class Shrinker:
     def _looks(self, tokens: Sequence[str]) -> Tokens:
         return ("", *map(self._look, tokens), "")
 
-    def shrunk(self, tokens: Tokens, sketch: Sketch) -> Tokens:
+    def shrunk(self, tokens: Tokens, sketch: Sketch, avoided: Container[Tokens]) -> Tokens:
         while True:
-            candidates = (other for other in self._candidates(tokens, sketch) if not derives(sketch, other))
+            candidates = (c for c in self._candidates(tokens, sketch) if c not in avoided and not derives(sketch, c))
             asked, answered = itertools.tee(itertools.islice(candidates, _MOST_TRIED))
             shorter = next((other for valid, other in zip(self._valid(asked), answered, strict=False) if valid), None)
             if shorter is None:

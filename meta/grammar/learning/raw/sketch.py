@@ -190,10 +190,6 @@ class View:
     def is_whole(self, phrase: int) -> bool:
         return all(slot in self._usual for slot in self._sketch.bodies.get(phrase, ()))
 
-    def is_guess(self, link: Link) -> bool:
-        """Whether the phrase came from another slot."""
-        return self.home[link[1]] != link[0]
-
     def is_usual(self, node: Node) -> bool:
         return node.phrase == self._usual[node.slot].phrase and node.token is None
 

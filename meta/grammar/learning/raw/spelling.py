@@ -26,7 +26,7 @@ _NAMES = {
     r"0-0-0(:0)+(\.0)?": "TIMESTAMP",
     r"0(\.0){3}": "ADDRESS",
     r"0(\.0){2}": "VERSION",
-    "a": "NAME",
+    "[$?#@]?a": "NAME",
     " +": "SPACE",
     f"[{QUOTES}].*": "STRING",
     r"(#|//|--|%|;).*": "COMMENT",

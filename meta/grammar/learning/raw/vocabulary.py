@@ -1,5 +1,6 @@
 """Which tokens are keywords and which belong to open classes, as far as examples alone can tell."""
 
+import functools
 import re
 import string
 from collections import Counter, defaultdict
@@ -68,13 +69,14 @@ class Vocabulary:
         for pair in _TRUTH_VALUES:
             if seen := [word for word in pair if word in self._counts]:
                 self._classes |= dict.fromkeys(seen, TokenClass("BOOLEAN", either(pair), pair))
+        self._kinds = list(dict.fromkeys(self._classes.values()))
 
     def terminals(self, sentence: Sequence[str]) -> list[Terminal]:
         """A token that the examples lack is taken for a member of the first class that it fits."""
         found = []
         for token, context in zip(sentence, self._contexts(sentence), strict=True):
             narrow = TAG if self._is_tag(token, context) else self._narrow.get((self._family(token), context))
-            unseen = (kind for kind in self._classes.values() if token not in self._counts and kind.matches(token))
+            unseen = (kind for kind in (() if token in self._counts else self._kinds) if kind.matches(token))
             wide = self._classes.get(token) or next(unseen, None)
             terminal = narrow if narrow and narrow.matches(token) else wide
             found.append(terminal if terminal and terminal not in self._given_up else Terminal(token))
@@ -117,14 +119,17 @@ class Vocabulary:
             return
         kind = token_class(pattern_of(members), members[:_MOST_EXAMPLES])
         self._classes |= dict.fromkeys(members, kind)
+        some = every[:: len(every) // 500 + 1]
         for context, tokens in by_context.items():
-            own = list(dict.fromkeys(token for token in tokens if self._classes.get(token) is kind))
+            counts = Counter(token for token in tokens if self._classes.get(token) is kind)
+            own = list(counts)
             if len(tokens) >= 2 * _FEWEST_OF_A_CLASS and own and family != " ":
                 # A few values that all recur, such as status codes, are taken to be all that there are.
-                is_list = len(tokens) >= 4 * len(own) and all(len(t) > 1 and tokens.count(t) > 1 for t in own)
+                is_list = len(tokens) >= 4 * len(own) and all(len(t) > 1 and counts[t] > 1 for t in own)
                 pattern = either(map(re.escape, sorted(own))) if is_list else pattern_of(own)
                 narrow = Terminal(own[0]) if len(own) == 1 else token_class(pattern, own[:_MOST_EXAMPLES])
-                if (sum(map(narrow.matches, every)) / len(every)) ** len(tokens) < _COINCIDENCE:
+                is_attribute = self.tags and context[1] == "=" and len(own) > 1
+                if is_attribute or (sum(map(narrow.matches, some)) / len(some)) ** len(tokens) < _COINCIDENCE:
                     self._narrow[family, context] = narrow
 
     def _open_words(self, by_context: dict[Context, list[str]]) -> list[str]:
@@ -136,9 +141,10 @@ class Vocabulary:
             for side in enumerate(context):
                 sides[side] += tokens
         words = list(dict.fromkeys(token for tokens in by_context.values() for token in tokens))
+        open_sides = {side for side, tokens in sides.items() if _is_open(tokens)}
         in_the_open: Counter[str] = Counter()
         for context, tokens in by_context.items():
-            if _is_open(tokens) or all(_is_open(sides[side]) for side in enumerate(context)):
+            if _is_open(tokens) or open_sides.issuperset(enumerate(context)):
                 in_the_open.update(tokens)
         members = [word for word in words if 2 * in_the_open[word] >= self._counts[word]]
         letters = [word for word in words if len(word) == 1]
@@ -160,16 +166,18 @@ class Vocabulary:
             if word not in fixed and (self._counts[word] <= usual or len(word) == 1 or word in valued)
         ]
         members = list(filter(fits, dict.fromkeys(members)))
-        return members + [word for word in sorted(fixed) if len(fixed & set(members)) > 1 and fits(word)]
+        also_values = len(fixed.intersection(members)) > 1
+        return members + [word for word in sorted(fixed) if also_values and fits(word)]
 
 
+@functools.lru_cache(1 << 16)
 def _family(token: str) -> str:
     """Tokens of different families are never of one class. Signs have none."""
     if len(token) > 1 and token[0] in QUOTES:
         return token[0]
     if token[0] == " " or _NUMBER.fullmatch(token):
         return " " if token[0] == " " else "0"
-    if token[0].isdecimal():
+    if token[0].isdecimal() or (len(token) > 1 and shape(token)[1:] == "a"):
         return "0" + shape(token)
     return "" if not WORD.fullmatch(token) else "A" if token[0].isupper() else "a"
 
@@ -241,9 +249,10 @@ def _run_pattern(runs: Sequence[str]) -> str:
     first, within, last = ("".join(run[part] for run in longer) for part in (slice(1), slice(1, -1), slice(-1, None)))
     first = _alphabet(first + "".join(run for run in distinct if len(run) == 1))
     # An end that shows less than the middle does may do so by chance.
-    missing = sum(character not in _alphabet(last) for character in within) / max(len(within), 1)
+    seen_last = _alphabet(last)
+    missing = sum(character not in seen_last for character in within) / max(len(within), 1)
     rest = _alphabet(within + last)
-    ending = _alphabet(last) if (1 - missing) ** len(last) < 0.02 else rest
+    ending = seen_last if (1 - missing) ** len(last) < 0.02 else rest
     return Spelling(first, first, rest, ending, *_lengths(distinct, 2)).pattern()
 
 

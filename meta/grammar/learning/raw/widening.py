@@ -30,8 +30,9 @@ def widen(examiner: Examiner, slot: int, sentence: Tokens, at: int) -> None:
         if (kind := probe.token_class(token)) is None:
             return
         probes.setdefault(found := sketch.word(kind), probe)
-    if (slot, found) not in examiner.withdrawn:
         examiner.probed.add((slot, found))
+    if (slot, found) not in examiner.withdrawn & examiner.earned:
+        examiner.earned.add((slot, found))
         sketch.link(slot, found)
         sketch.unlink(slot, sketch.word(Terminal(token)))
         if WORD.fullmatch(token) and examiner.tokenizer.join(["a", "-"]) == "a-":
@@ -66,8 +67,13 @@ def _specimens(examiner: Examiner, phrase: int, count: int) -> Sequence[str]:
 
 
 def _unlike(tokens: Iterable[str], count: int) -> list[str]:
-    """A few tokens that differ in the kind of their first character, or in length."""
-    kinds: dict[tuple[str, int], str] = {}
+    """A few tokens that between them show many kinds of character, at both ends, and many lengths."""
+    kinds: dict[frozenset[str], str] = {}
     for token in tokens:
-        kinds.setdefault((group_of(token[0]), min(len(token), 3)), token)
-    return list(kinds.values())[:count]
+        ends = f"first {group_of(token[0])}", f"last {group_of(token[-1])}", f"length {min(len(token), 3)}"
+        kinds.setdefault(frozenset({*ends, *map(group_of, token)}), token)
+    chosen, shown = [], set[str]()
+    while len(chosen) < count and kinds and (traits := max(kinds, key=lambda traits: len(traits - shown))) - shown:
+        chosen.append(kinds[traits])
+        shown |= traits
+    return chosen
