@@ -27,7 +27,9 @@ class _CommandWithSettings(click.Command):
 
 @click.command(cls=_CommandWithSettings)
 @click.argument("file")
-@click.option("--grammar", "grammar_files", multiple=True, metavar="FILE", help="Train its rules on plain sentences.")
+@click.option(
+    "--grammar", "grammar_files", multiple=True, metavar="GRAMMAR", help="Train its rules on plain sentences."
+)
 @click.option("--tokens", metavar="NAME", help="With --symbols: auto, words, chars or code.  [default: auto]")
 @output_option("Save the grammar here, in the format of the extension.  [default: print it]")
 @click.option(

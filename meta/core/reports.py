@@ -20,8 +20,8 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff; m
        max-width: 70rem }
 h2 { margin-top: 2rem }
 div.wide { overflow-x: auto; margin: 1rem 0 }
-table { border-collapse: collapse }
-th, td { padding: .2rem .7rem; border-bottom: 1px solid #d0d7de; text-align: left }
+table { border-collapse: collapse; width: max-content }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #d0d7de; text-align: left; max-width: 36rem }
 td.number { text-align: right; font-variant-numeric: tabular-nums }
 img { max-width: 100% }
 """

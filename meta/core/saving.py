@@ -90,12 +90,14 @@ def save_model(
     """Store a model as one `.npz` archive: its arrays, and `model.json` with its kind, version and record."""
     import numpy as np
 
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    packed = io.BytesIO()  # zipfile goes back over what it wrote, which not every output allows
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("model.json", "w") as member:
             member.write(json.dumps({"kind": kind, "version": version, "record": record}).encode())
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
+    save(path, packed.getvalue())
 
 
 @contextlib.contextmanager

@@ -15,7 +15,8 @@ _YES = "1 1.0 + +1 yes y true pos positive accept accepted valid ok good"
 _NO = "0 0.0 - -1 no n false neg negative reject rejected invalid bad"
 LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "examples", "input", "word", "sequence")
-_LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target")
+_LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target", "verdict")
+_REMARK_HEADINGS = ("id", "#", "number", "note", "notes", "comment", "comments", "source", "gloss", "translation")
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
 _MOST_BYTES = 1 << 27
@@ -114,6 +115,8 @@ def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
     if header := table.find_header({"sentence": _SENTENCE_HEADINGS, "label": _LABEL_HEADINGS}):
         columns, rows = header
         return [_labelled_row(row, columns["sentence"], columns["label"], table) for row in rows]
+    if format is None and _has_only_remarks(table):
+        return None
     rows = table.below_title()
     pairs = [row.cells for row in rows if len(row.cells) == 2]
     labels = [sum(cells[column].casefold() in LABELS for cells in pairs) for column in (0, 1)]
@@ -134,6 +137,13 @@ def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
     if len(rows[0].cells) == 2 and rows[0].cells[column].casefold() not in LABELS and _is_foreign(rows, 1 - column):
         rows = rows[1:]  # a header in other words
     return [_labelled_row(row, 1 - column, column, table, width=2) for row in rows]
+
+
+def _has_only_remarks(table: Table) -> bool:
+    """Whether a header names the sentences and no column that could label them. An id of 1 is no label."""
+    headings = [cell.casefold() for row in table.below_title()[:1] for cell in row.cells]
+    others = [heading for heading in headings if heading not in _REMARK_HEADINGS]
+    return len(headings) > len(others) == 1 and others[0] in _SENTENCE_HEADINGS
 
 
 def _is_foreign(rows: tuple[Row, ...], column: int, text: str | None = None) -> bool:
@@ -164,8 +174,14 @@ def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width
 
 def _single_column(table: Table, positive: bool) -> list[Example]:
     """A spreadsheet that lists sentences without labels."""
-    _, rows = table.find_header({"sentence": _SENTENCE_HEADINGS}) or (None, table.rows)
-    if wide := next((row for row in rows if len(row.cells) > 1), None):
-        remedy = f"Add a header that says sentence and label, {_OR_SENTENCES}"
-        raise InputError(table.source, wide.line, "there are several columns, and none holds labels", remedy)
-    return [Example(_spelt(row.cells[0]), positive, table.source, row.line) for row in rows]
+    names = {"sentence": _SENTENCE_HEADINGS} | {heading: [heading] for heading in _REMARK_HEADINGS}
+    columns, rows = table.find_header(names, ["sentence"]) or ({"sentence": 0}, table.rows)
+    # Any other column may hold labels in words that are not known here.
+    for row in rows:
+        if any(cell for at, cell in enumerate(row.cells) if at not in columns.values()):
+            remedy = f"Add a header that says sentence and label, {_OR_SENTENCES}"
+            raise InputError(table.source, row.line, "there are several columns, and none holds labels", remedy)
+    at = columns["sentence"]
+    return [
+        Example(_spelt(row.cells[at]), positive, table.source, row.line) for row in rows if any(row.cells[at : at + 1])
+    ]

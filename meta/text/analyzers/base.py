@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from meta.core.documents.corpus import Corpus
 from meta.core.registry import Registry
-from meta.core.reports import Report, html_table, plotting
+from meta.core.reports import Report, html_table, plotting, text_table
 from meta.core.strategy import Strategy
 from meta.text.terms import Terms
 
@@ -51,6 +51,10 @@ class Analysis:
             if table.detail:
                 report.heading(name.capitalize()).table(table.header, table.rows)
         return report
+
+    def __str__(self) -> str:
+        shown = (text_table(table.header, table.rows) for table in self.tables.values() if not table.detail)
+        return "\n\n".join([self.summary, *shown])
 
     def _repr_html_(self) -> str:
         return "\n".join(html_table(table.header, table.rows) for table in self.tables.values() if not table.detail)

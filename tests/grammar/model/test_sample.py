@@ -55,6 +55,13 @@ def test_a_faulty_file_is_refused_with_its_line(tmp_path, text, message):
         read(tmp_path, text)
 
 
+def test_remarks_may_stand_beside_sentences_but_unknown_labels_may_not(tmp_path):
+    assert read(tmp_path, "ID,Sentence,Notes\n1,a b,\n2,b,check\n3,,\n", "s.csv") == ([["a", "b"], ["b"]], [])
+    assert read(tmp_path, "id,sentence\n0,a b\n1,b\n", "s.csv") == ([["a", "b"], ["b"]], [])
+    with pytest.raises(MetaError, match=r"line 3.*none holds labels"):
+        read(tmp_path, "sentence,star\na b,\nb a,*\n", "s.csv")
+
+
 def test_the_format_can_be_stated(tmp_path):
     assert read(tmp_path, "1 1 a\n", format="sentences", tokens="words") == ([["1", "1", "a"]], [])
 
