@@ -10,9 +10,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("table")
-@click.option(
-    "--label-column", "label", metavar="COLUMN", help="The heading or number of the label column.  [default: told]"
-)
+@click.option("--label-column", "label", metavar="COLUMN", help="Its heading or number.  [default: told]")
 @click.option("--between", nargs=2, metavar="CLASS CLASS", help="Test these two only, and print the evidence.")
 @click.option("--matrix", is_flag=True, help="Print the verdict on every pair.")
 @output_option("Draw the matrix, as .svg, .png or .pdf.", flag="--plot")

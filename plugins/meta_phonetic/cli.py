@@ -30,7 +30,7 @@ def with_alphabet(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         from meta_phonetic.alphabet import Alphabet
 
-        command(Alphabet.find(language).adjusted(value, weight, normalize), **rest)
+        command(alphabet=Alphabet.find(language).adjusted(value, weight, normalize), **rest)
 
     return run
 
