@@ -1,6 +1,8 @@
 """The root command, which finds the others by entry point and turns errors into messages."""
 
+import atexit
 import contextlib
+import gc
 import io
 import logging
 import os
@@ -72,6 +74,9 @@ def program() -> None:
 
 
 def main() -> None:
+    # Libraries make many objects that live to the end. Searching them for garbage took up to a third of a short run.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whoever started the program
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
