@@ -12,7 +12,6 @@ from meta.cli.options import (
     output_option,
     seed_option,
     time_limit_option,
-    writable,
 )
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
               help="A program that exits with 0 for valid text, read from standard input or the file {}.")  # fmt: skip
 @click.option("--probabilistic", is_flag=True, help="Fit probabilities to the learned rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the restarts on this Dask cluster.")
-@click.option("--plot-history", metavar="FILE", callback=writable, help="Plot a genetic learner's fitness.")
+@output_option("Plot a genetic learner's fitness.", flag="--plot-history")
 @seed_option
 @time_limit_option
 @jobs_option
@@ -77,7 +76,7 @@ def learn(
         encoding=encoding,
     )
     if output:
-        _check_format(output, [positive, negative])
+        _check_format(output)
     began, failure = time.monotonic(), None
     with contextlib.ExitStack() as stack:
         if scheduler:
@@ -99,17 +98,13 @@ def learn(
         raise failure
 
 
-def _check_format(output: str, inputs: list[str | None]) -> None:
+def _check_format(output: str) -> None:
     """Whatever would keep the grammar from being saved must show before the search, not after it."""
-    from pathlib import Path
-
-    from meta import Grammar, MetaError
+    from meta import Grammar
     from meta.grammar.model.format import format_for
 
     if output != "-":
         format_for(output).write(Grammar.from_text("S -> 'a'"))
-    if Path(output).exists() and any(path and path != "-" and Path(path).samefile(output) for path in inputs):
-        raise MetaError(f"the output {output} is also an input", "Choose another output path.")
 
 
 def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds: float) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import itertools
 import json
 import random
 import re
@@ -77,7 +78,7 @@ def scored(name, seeds, tests, oracle, asked):
     f1, calls = statistics.harmonic_mean([precision, recall]), origin.account.get("oracle calls", 0)
     sizes = (statistics.mean(len(str(text)) for text in some) for some in (drawn, usual, tests))
     print(
-        f"{name:14} precision {precision:.3f} ({by_default:.3f} at the seeds' lengths)  recall {recall:.3f}"
+        f"{name:14} precision {precision:.3f} ({by_default:.3f} by default)  recall {recall:.3f}"
         f"  F1 {f1:.3f}"
         f"  {calls:6} calls  {seconds:5.1f} s  {len(grammar.rules):3} rules  characters drawn/default/test",
         "/".join(f"{size:.0f}" for size in sizes),
@@ -98,7 +99,7 @@ def with_oracle(data):
     seven(data, asked=True)
     with (data / "induction" / "anchors.tsv").open() as anchors:
         rows = [row for row in csv.reader(anchors, delimiter="\t") if row[0] == "oracle" and row[6] == "published"]
-    for system in dict.fromkeys(row[2] for row in rows):
+    for system in "Kedavra", "Crucio", "TreeVada":
         for metric in "f1_sample", "oracle_calls":
             own = {r[1]: r[4] for r in rows if (r[2], r[3]) == (system, metric)}
             print(system, metric, *(own.get(f"{name} r0", "-") for name in LANGUAGES))
@@ -137,16 +138,23 @@ def _json_texts():
 
 
 def _toml_texts():
+    """Paragraphs, and the pairs of lines that are valid alone."""
     for path in _installed("*.toml"):
-        yield from path.read_text(errors="replace").split("\n\n")
+        yield from (text := path.read_text(errors="replace")).split("\n\n")
+        yield from map("\n".join, itertools.pairwise(text.splitlines()))
 
 
 def _patterns():
-    for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[!ts]*/*.py")) + sorted(
-        Path(sysconfig.get_path("stdlib")).glob("*.py")
-    ):
+    library = Path(sysconfig.get_path("stdlib"))
+    paths = [*library.glob("*.py"), *library.glob("*/*.py"), *Path(sysconfig.get_path("purelib")).glob("lark/*.py")]
+    for path in sorted(path for path in paths if path.parent.name != "test"):
         for node in ast.walk(ast.parse(text)) if "re.compile" in (text := path.read_text(errors="replace")) else ():
-            is_call = isinstance(node, ast.Call) and ast.unparse(node.func) in ("re.compile", "re.match", "re.sub")
+            is_call = isinstance(node, ast.Call) and ast.unparse(node.func) in (
+                "re.compile",
+                "re.match",
+                "re.search",
+                "re.sub",
+            )
             if is_call and isinstance(pattern := getattr(node.args[0], "value", None), str):
                 yield pattern
 

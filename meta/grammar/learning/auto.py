@@ -42,6 +42,7 @@ class AutoStrategy(SearchingStrategy):
             return
         from meta.grammar.learning.raw.aided import learn_with_oracle
         from meta.grammar.learning.raw.unaided import learn_unaided
+        from meta.grammar.learning.raw.writing import usual_lengths
 
         if run.oracle is None:
             grammars = learn_unaided(sample, run, self.patience)
@@ -59,6 +60,7 @@ class AutoStrategy(SearchingStrategy):
             grammar = grammar if run.oracle else grammar.replace(tokenizer=sample.tokenizer)
             notes[:told] = lines = _about_tokens(grammar)
             told = len(lines)
+            run.account["lengths"] = usual_lengths(grammar, sample)
             yield grammar
 
 

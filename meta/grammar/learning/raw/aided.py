@@ -12,7 +12,7 @@ from meta.grammar.learning.raw.examiner import Examiner
 from meta.grammar.learning.raw.inquiry import Inquiry
 from meta.grammar.learning.raw.pruning import readable
 from meta.grammar.learning.raw.sketch import Sketch, Tokens
-from meta.grammar.learning.raw.spacing import other_numerals, tokenizer_for
+from meta.grammar.learning.raw.spacing import longer_names, other_numerals, tokenizer_for
 from meta.grammar.learning.raw.writing import grammar_of, list_the_rest
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.raw_text import code_tokenizer_for
@@ -43,8 +43,6 @@ def learn_with_oracle(sample: Sample, run: Run, timeout: float, budget: int) -> 
     grammar = session.best(notes)
     notes.append(f"Oracle calls: {ask.calls}.")
     run.account["oracle calls"] = ask.calls
-    lengths = sorted(len(grammar.sentence(seed)) for seed in session.seeds)
-    run.account["lengths"] = lengths[:: len(lengths) // _MOST_SEEDS_CHECKED + 1]
     yield grammar
 
 
@@ -80,7 +78,7 @@ class _Session:
                 self.automaton = Automaton(examples, negatives, ask, self._run.seed)
                 if self.automaton.learn():
                     return
-            examples = sorted([*examples, *other_numerals(examples, ask)], key=len)
+            examples = sorted([*examples, *other_numerals(examples, ask), *longer_names(examples, ask)], key=len)
             if is_guess:
                 self.tokenizer = tokenizer_for(examples, negatives, ask)
         self.accepts_empty = self.accepts_empty or ask("")

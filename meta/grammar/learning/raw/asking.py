@@ -11,7 +11,7 @@ from meta.core.jobs import Result, map_ordered
 from meta.core.programs import CommandOracle
 from meta.grammar.model.run import Deadline
 
-_TIME_RAN_OUT = "the time ran out (--time-limit)"
+_TIME_RAN_OUT = "the time ran out (--time-limit), or the run was interrupted"
 _MOST_TIMEOUTS = 5
 _GLANCE = 0.05
 

@@ -116,6 +116,9 @@ class Guesser:
             if end - start <= _LONGEST_EDIT and {start, end} <= bounds:
                 yield [*before, *tokens[:start], *tokens[end:], *after]
                 yield [*before, *tokens[:end], *tokens[start:], *after]
+        for opening, closing in self._brackets.pairs(tokens):
+            for separator in ([","], [",", " "]) if opening + 1 < closing else ():
+                yield [*before, *tokens[:closing], *separator, *tokens[opening + 1 :], *after]
         # Words run together when they are repeated, where phrases would not.
         for slot in sketch.bodies[phrase]:
             for inner in [member for member in sketch.members[slot] if member in sketch.bodies][:1]:

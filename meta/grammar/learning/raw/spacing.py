@@ -13,13 +13,19 @@ _MOST_READ = 200
 _MOST_PLACES = 120
 _COMMENT_MARKS = "#", "//", "--", "%", ";"
 _NUMERALS = "-7", "7.5", "-7.5", "7e5", "7E5", "7e-5", "7e+5", "7.5e5", "7.5E5", "7.5e-5", "7.5e+5"
+_HYPHEN = re.compile(r"[^\W\d]-[^\W\d]")
 _NUMERAL = re.compile(r"(?<![\w.:\"'/-])\d+(?![\w.:\"'/-])")
+
+
+def _unquoted(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = pattern.finditer(text)
+    return next((m for m in matches if not any(text.count(quote, 0, m.start()) % 2 for quote in QUOTES)), None)
 
 
 def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
     """Valid texts with signs, fractions and exponents, which a few examples may happen to lack."""
     for seed in seeds[:_MOST_READ]:
-        if (number := _NUMERAL.search(seed)) and not set(QUOTES) & set(seed[: number.start()]):
+        if number := _unquoted(_NUMERAL, seed):
             before, after = seed[: number.start()], seed[number.end() :]
             if any(ask.each(f"{before}7x{sign}7y{after}" for sign in "-.")):  # anything goes there
                 continue
@@ -28,6 +34,17 @@ def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
                 rest = [sign + numeral for sign in ("", "-") for numeral in _NUMERALS[3:]]
                 found += [numeral for numeral in rest if ask(before + numeral + after)]
             return [before + numeral + after for numeral in dict.fromkeys(found)]
+    return []
+
+
+def longer_names(seeds: Sequence[str], ask: Questions) -> list[str]:
+    """Valid texts with names of more parts, like `a-b-c`, if a hyphen joins two that a space may not part."""
+    for seed in seeds[:_MOST_READ]:
+        if name := _unquoted(_HYPHEN, seed):
+            before, after = seed[: name.start() + 2], seed[name.start() + 2 :]
+            if ask(f"{before} {after}") or not ask(seed.replace(" ", "  ")) or " " not in seed:
+                return []
+            return list(filter(ask, (before + "q-" * more + after for more in range(1, 5))))
     return []
 
 

@@ -72,7 +72,8 @@ def _unlike(tokens: Iterable[str], count: int) -> list[str]:
     for token in tokens:
         ends = f"first {group_of(token[0])}", f"last {group_of(token[-1])}", f"length {min(len(token), 3)}"
         kinds.setdefault(frozenset({*ends, *map(group_of, token)}), token)
-    chosen, shown = [], set[str]()
+    chosen: list[str] = []
+    shown: set[str] = set()
     while len(chosen) < count and kinds and (traits := max(kinds, key=lambda traits: len(traits - shown))) - shown:
         chosen.append(kinds[traits])
         shown |= traits

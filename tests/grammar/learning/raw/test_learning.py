@@ -137,3 +137,8 @@ def test_addresses_are_learned_as_an_automaton():
     texts = ["ssh://a-b.c.d:8080/_/X..y/", "git://-", "ssh://a..b", "git://a:/", "ftp://a", "ssh://A"]
     assert grammar.accepts_many(texts) == [True, True, False, False, False, False]
     assert precision(grammar, lambda text: bool(oracle(text))) == 1
+
+
+def test_lists_and_numerals_that_no_example_shows_are_asked_about():
+    grammar = Grammar.learn(Sample(['{"a": 1}', '["b"]'], tokens="code"), oracle=succeeds(json.loads))
+    assert grammar.accepts('{"a": -1.5e-3, "b": [1, 2, 3], "c": {}}')
