@@ -41,3 +41,11 @@ def test_words_of_another_script_need_their_language():
     with pytest.raises(MetaError, match="--language"):
         WordClassifier.train([("град", "m"), ("жена", "f")])
     assert WordClassifier.train([("град", "m"), ("жена", "f")], language="mk").classify("вода") == "f"
+
+
+def test_a_compound_takes_the_class_of_its_last_part():
+    heads, fronts = stems(60, seed=3), stems(5, seed=4)
+    labels = {head: "xy"[at % 2] for at, head in enumerate(heads)}
+    rows = [*labels.items(), *((front + head, labels[head]) for front in fronts for head in heads[:30])]
+    found = WordClassifier.train(rows).classify_many(fronts[0] + head for head in heads[30:])
+    assert [label for label, _ in found] == [labels[head] for head in heads[30:]]

@@ -4,6 +4,7 @@ The features are the categories of the language file and vowel or consonant, not
 """
 
 import itertools
+import warnings
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ from meta_phonetic import Alphabet
 
 Table = NDArray[Any]
 _EDGE = ""
+_ENDING_WEIGHT = 2
+"""How much a whole ending counts beside all the features of a stretch of letters."""
 
 
 class ClassStrategy(Strategy):
@@ -58,6 +61,28 @@ def _sounds(alphabet: Alphabet) -> list[list[str]]:
     ]
 
 
+def _telling(words: Sequence[str], labels: Table) -> list[int]:
+    """The rows to learn from. Where all words with the same last two letters are of one class, a dozen say as much."""
+    groups = defaultdict(list)
+    for row, word in enumerate(words):
+        groups[word[-2:]].append(row)
+    return [row for rows in groups.values() for row in rows[:: 1 if np.ptp(labels[rows]) else len(rows) // 12 + 1]]
+
+
+def _compounds(words: Sequence[str], known: Arrays) -> list[int]:
+    """For each word a number that tells the class of its known last part, and whether the rest is a known word too."""
+    classes = dict(zip(known["words"].tolist(), known["labels"].tolist(), strict=True))
+
+    def kind(word: str) -> int:
+        cuts = [(word[:cut] in classes, -cut) for cut in range(2, len(word) - 2) if word[cut:] in classes]
+        if not cuts:
+            return 0
+        whole, back = max(cuts)
+        return int(4 * (1 + classes[word[-back:]]) + 2 * whole + (len(word) + back > 3))
+
+    return list(map(kind, words))
+
+
 class MaximumEntropy(ClassStrategy):
     """Maximum entropy over every sequence of phonetic features in a word's last letters."""
 
@@ -67,13 +92,15 @@ class MaximumEntropy(ClassStrategy):
     """The most features in a sequence."""
     endings: int = Field(default=0, ge=0, le=30)
     """Also weigh the word's very endings, up to this many letters."""
+    compounds: bool = False
+    """Also weigh the class of a training word that this word ends in."""
     penalty: float = Field(default=0.01, gt=0)
     """How strongly weights are held near zero."""
 
-    def _design(self, alphabet: Alphabet, words: Sequence[str]) -> tuple[Any, Any, Table]:
+    def _design(self, alphabet: Alphabet, words: Sequence[str], known: Arrays) -> tuple[Any, Any, Table]:
         """Words by stretches of letters, stretches by features, and the features' keys.
 
-        A word has thousands of features but few stretches, and words share stretches, so the product is never formed.
+        A word has thousands of features but few stretches, and words share stretches, so the two are kept apart.
         """
         from scipy.sparse import block_diag, csr_array, hstack
 
@@ -96,46 +123,72 @@ class MaximumEntropy(ClassStrategy):
                     kept, choice = table[column[rows]].nonzero()
                     rows, found = rows[kept], found[kept] * (len(names) + 1) + table[column[rows[kept]], choice]
             distinct = np.unique(found)
-            weights = 1 / np.sqrt(np.bincount(rows))[rows]
+            weights = (1 if phonetic else _ENDING_WEIGHT) / np.sqrt(np.bincount(rows))[rows]
             meanings.append(csr_array((weights, (rows, distinct.searchsorted(found)))))
             holders.append(csr_array((np.ones(len(words)), (np.arange(len(words)), which))))
             keys.append(distinct * 128 + number)
+        if known:
+            found, which = np.unique(_compounds(words, known), return_inverse=True)
+            meanings.append(csr_array(np.eye(len(found)) * _ENDING_WEIGHT))
+            holders.append(csr_array((np.ones(len(words)), (np.arange(len(words)), which))))
+            keys.append(found * 128 + 127)
         return hstack(holders, format="csr"), block_diag(meanings, format="csr"), np.concatenate(keys)
 
     def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
+        rows = _telling(words, labels)
+        known = {"words": np.array(words), "labels": labels} if self.compounds else {}
+        holders, meanings, keys = self._design(alphabet, [words[row] for row in rows], known)
+        weights, order = self._weights(holders, meanings, labels[rows]), np.argsort(keys)
+        return known | {"keys": keys[order], "weights": weights[order].astype(np.float32)}
+
+    def _weights(self, holders: Any, meanings: Any, labels: Table) -> Table:
+        """A column for each class but the first, against which the others are measured."""
         from scipy.optimize import minimize
         from scipy.special import log_softmax
         from threadpoolctl import threadpool_limits
 
-        holders, meanings, keys = self._design(alphabet, words)
-        truth = np.eye(labels.max() + 1)[labels]
+        truth, shape = np.eye(labels.max() + 1)[labels], (meanings.shape[1], labels.max())
 
         def loss(flat: Table) -> tuple[float, Table]:
-            # The first class has no weights: the others are measured against it.
-            logs = log_softmax(np.pad(holders @ (meanings @ flat.reshape(len(keys), -1)), ((0, 0), (1, 0))), axis=1)
+            logs = log_softmax(np.pad(holders @ (meanings @ flat.reshape(shape)), ((0, 0), (1, 0))), axis=1)
             gradient = meanings.T @ (holders.T @ (np.exp(logs) - truth)[:, 1:])
             return -(logs * truth).sum() + self.penalty * flat @ flat / 2, gradient.ravel() + self.penalty * flat
 
         with threadpool_limits(1):
-            start, options = np.zeros(len(keys) * labels.max()), {"maxiter": 80, "maxcor": 6}
-            weights = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x.reshape(len(keys), -1)
-        order = np.argsort(keys)
-        return {"keys": keys[order], "weights": weights[order].astype(np.float32)}
+            found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100})
+        return np.asarray(found.x.reshape(shape))
 
     def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
         from scipy.special import softmax
 
-        holders, meanings, keys = self._design(alphabet, words)
+        holders, meanings, keys = self._design(alphabet, words, learned if self.compounds else {})
         places = learned["keys"].searchsorted(keys).clip(max=len(learned["keys"]) - 1)
         weights = learned["weights"][places] * (learned["keys"][places] == keys)[:, None]
         return np.asarray(softmax(np.pad(holders @ (meanings @ weights), ((0, 0), (1, 0))), axis=1))
 
 
 class AutoClasses(MaximumEntropy):
-    """Maximum entropy over phonetic sequences and whole endings, which carry a class into compounds."""
+    """A support vector machine over phonetic sequences and whole endings, which carry a class into compounds."""
 
+    sequence: int = Field(default=3, ge=1, le=4)
+    """The most features in a sequence."""
     endings: int = Field(default=10, ge=0, le=30)
     """Also weigh the word's very endings, up to this many letters."""
+    compounds: bool = True
+    """Also weigh the class of a training word that this word ends in."""
+    penalty: float = Field(default=2, gt=0)
+    """How strongly weights are held near zero."""
+
+    def _weights(self, holders: Any, meanings: Any, labels: Table) -> Table:
+        from sklearn.svm import LinearSVC
+
+        design = holders @ meanings
+        design.indices, design.indptr = design.indices.astype(np.int32), design.indptr.astype(np.int32)
+        machine = LinearSVC(C=1 / self.penalty, dual=True, fit_intercept=False, tol=0.02, max_iter=100, random_state=0)
+        with warnings.catch_warnings(action="ignore"):  # that the iterations ran out
+            weights = machine.fit(design, labels).coef_.T
+        # Scaled so that a word on the margin scores about 0.95.
+        return np.asarray(3 * weights if labels.max() == 1 else 1.5 * (weights[:, 1:] - weights[:, :1]))
 
 
 class NearestNeighbour(ClassStrategy):
