@@ -1,3 +1,6 @@
+from .core.code_tokenizer import CodeTokenizer as CodeTokenizer
+from .core.distance import EditDistanceCalculator as EditDistanceCalculator
+from .core.distance import LevenshteinDistance as LevenshteinDistance
 from .core.documents.builder import Builder as Builder
 from .core.documents.corpus import Corpus as Corpus
 from .core.documents.document import DataSource as DataSource
@@ -7,8 +10,10 @@ from .core.errors import InputError as InputError
 from .core.errors import MetaError as MetaError
 from .core.errors import UndecidedError as UndecidedError
 from .core.markov import MarkovAlgorithm as MarkovAlgorithm
+from .core.programs import CommandOracle as CommandOracle
 from .core.strategy import Strategy as Strategy
 from .core.tokenizer import Tokenizer as Tokenizer
+from .core.transformation import Transformation as Transformation
 from .grammar.analysis.check import check as check
 from .grammar.analysis.diff import diff as diff
 from .grammar.analysis.generation import NoSentenceError as NoSentenceError
@@ -54,9 +59,13 @@ from .grammar.model.symbols import Symbol as Symbol
 from .grammar.model.symbols import Terminal as Terminal
 from .grammar.model.symbols import TokenClass as TokenClass
 from .grammar.model.tree import Tree as Tree
+from .grammar.parsing.brackets import score_trees as score_trees
 from .grammar.parsing.search import SearchStrategy as SearchStrategy
 from .grammar.parsing.strategies import CYKStrategy as CYKStrategy
 from .grammar.parsing.strategies import EarleyStrategy as EarleyStrategy
+from .grammar.parsing.training.sentences import train_on_sentences as train_on_sentences
+from .grammar.parsing.training.trees import train_on_trees as train_on_trees
+from .grammar.parsing.treebank import read_treebank as read_treebank
 from .grammar.transforms.cnf import to_cnf as to_cnf
 from .text.analyzers.base import Analyzer as Analyzer
 from .text.filters.base import Filter as Filter

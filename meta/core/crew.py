@@ -5,6 +5,7 @@ does not run the user's script again, and ends when this process does.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -93,6 +94,7 @@ class Crew:
 
 
 def serve() -> None:
+    gc.set_threshold(20_000)  # libraries make many objects that live to the end
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         function, arguments = pickle.load(sys.stdin.buffer)

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from meta.grammar.learning.search import shakes
@@ -54,6 +54,9 @@ class Attempt:
 
     def _mended(self, draft: Draft, chance: random.Random, rival: Draft | None = None) -> Candidate | None:
         temper = self.temper or Temper.random(chance)
+        if rival and temper.stubborn and chance.random() < 0.6:
+            # With cheap rules, the examples that a jolt has left out find their most special place first.
+            temper = replace(temper, thrift=temper.thrift / 3)
         growth = Growth(self.examples, temper, chance, self.end, self.ceiling)
         try:
             return judged(growth.mended(draft, rival) if draft.rules else growth.from_nothing(), self.examples)

@@ -287,7 +287,7 @@ def _spread(reach: NDArray[np.int64], positions: int) -> int:
 def _find_gaps(
     text: Ints, bounds: Ints, start: int, rule: int, ends: NDArray[np.int64], begins: NDArray[np.int64], gaps: Ints
 ) -> int:
-    """List every (symbol, from, to) such that the rule would be needless if that symbol could derive that span.
+    """List every (symbol, from, to, its position) such that the rule would be needless if it derived that span.
 
     `ends[symbol, i]` has a bit for each end of a span from i that the symbol derives; `begins` looks the other way.
     """
@@ -314,6 +314,7 @@ def _find_gaps(
                             if (after & ~listed[symbol, begin]) >> end & 1 and count < len(gaps):
                                 listed[symbol, begin] |= 1 << end
                                 gaps[count, 0], gaps[count, 1], gaps[count, 2] = symbol, begin, end
+                                gaps[count, 3] = first + place
                                 count += 1
                 after = _spread(begins[symbol], after)
     return count
@@ -324,14 +325,15 @@ def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
     """Rules that would each make some rule needless, as a text, and for each the rule that it would replace.
 
     One kind has a symbol in place of a span that it derives. The other fills a gap that `_find_gaps` lists, with the
-    span as it stands or in the fewest symbols. Random numbers in `chance` settle ties.
+    span as it stands or in the fewest symbols: as a rule for the gap's symbol, or written into the rule that has the
+    gap. Random numbers in `chance` settle ties.
     """
     bounds = rule_bounds(text)
     ranks = unit_ranks(text, bounds, start)
     chart = _new_chart(text, bounds, ranks, _longest(bounds))
-    items, values, columns = chart[0], chart[1], chart[7]
+    items, values, rule_at, columns = chart[0], chart[1], chart[3], chart[7]
     proposed, replaced = np.empty(1 << 20, np.int32), np.empty(1 << 19, np.int32)
-    gaps, at, count = np.empty((400, 3), np.int32), 0, 0
+    gaps, at, count = np.zeros((400, 4), np.int32), 0, 0
     for rule in range(len(bounds) - 1):
         body, head = text[bounds[rule] + 1 : bounds[rule + 1] - 1], text[bounds[rule]]
         length = len(body)
@@ -359,8 +361,9 @@ def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
         costs, last = np.empty(length + 1), np.empty(length + 1, np.int32)
         for gap in range(_find_gaps(text, bounds, start, rule, ends, begins, gaps) if length <= WORD else 1):
             owner, low, high = gaps[gap, 0], gaps[gap, 1], gaps[gap, 2]
-            # The span as it stands; then its shortest cover with tokens kept, with narrow symbols, with wide ones.
-            for style in range(4 if at + 4 * (length + 2) < len(proposed) else 0):
+            # The span as it stands; then its shortest cover with tokens kept, with narrow symbols, with wide ones,
+            # and with the gap's own symbol.
+            for style in range(5 if at + 5 * (length + 2) < len(proposed) else 0):
                 costs[low] = 0.0
                 for end in range(low + 1, high + 1):
                     costs[end] = math.inf
@@ -368,9 +371,9 @@ def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
                         symbol, origin = -items[item, STATE], items[item, ORIGIN]
                         if symbol > 0 and origin >= low:
                             rank = ranks[symbol] + chance[(symbol + end) % len(chance)]
-                            if style == 2 and symbol < start:
+                            if (style == 2 and symbol < start) or (style == 4 and symbol == owner):
                                 rank += len(ranks)
-                            cost = costs[origin] + 1 + (-rank if style == 3 else rank) * 1e-6
+                            cost = costs[origin] + 1 + (-rank if style >= 3 else rank) * 1e-6
                             if cost < costs[end]:
                                 costs[end], last[end] = cost, item
                 size = round(costs[high])
@@ -379,4 +382,13 @@ def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
                     proposed[at + place], end = -items[last[end], STATE], items[last[end], ORIGIN]
                 replaced[count] = rule
                 at, count = at + size + 2, count + 1
+                hole, cover = gaps[gap, 3], at - size - 1
+                parent = rule_at[hole]
+                if style == 4 and gap and size > 1 and at + size + bounds[parent + 1] - bounds[parent] < len(proposed):
+                    for position in range(bounds[parent], bounds[parent + 1]):
+                        for place in range(size if position == hole else 1):
+                            proposed[at] = proposed[cover + place] if position == hole else text[position]
+                            at += 1
+                    replaced[count] = rule
+                    count += 1
     return proposed[:at], replaced[:count]

@@ -24,6 +24,7 @@ _KEPT = 8
 _KEPT_OF_A_FAMILY = 3
 _FIRST_TEMPERS = Temper(), Temper(thrift=1, batch=10, class_doubt=4)
 _JOLTS = 3
+_TOKENS_OF_A_LARGE_SAMPLE = 12_000
 _NOTABLE = 2.0
 """A gain of fewer nats is no reason to search on."""
 # A search that is over in a moment would only be slowed by helpers.
@@ -73,11 +74,11 @@ class Contest:
                 self._run.account["ending"] = "time limit"
                 return
             leader = next(iter(self.ranking), None)
+            self._run.progress(f"round {self._rounds + 1}" + (f", {len(leader.draft.rules)} rules" if leader else ""))
             self._hold(list(self._next_round()))
             self._rounds += 1
             if best := next(iter(self.ranking), None):
                 self._quiet = self._quiet + 1 if leader and advantage(best, leader, examples) < _NOTABLE else 0
-                self._run.progress(f"round {self._rounds}, {len(best.draft.rules)} rules")
                 if best is not leader:
                     yield best
 
@@ -95,13 +96,16 @@ class Contest:
         # Without negatives, starts of one kind readily agree on a language that is too wide.
         settled = self._confirmations >= 2 and (self._examples.negative or self._rounds > 1)
         starts = self._schedule(self._rounds)[: 2 if settled else None]
+        # On a large sample one new start takes as long as many jolts.
+        large = self._entries and self._examples.lengths.sum() > _TOKENS_OF_A_LARGE_SAMPLE
+        starts = starts[: self._rounds % 2] if large else starts
         tempers = itertools.chain(() if self._rounds else _FIRST_TEMPERS, itertools.repeat(None))
         yield from reversed([self._founder(proposer=start, temper=next(tempers)) for start in starts])
         if self._entries:
             best, *others = self._heads_of_families()
             others = others or self._entries[-1:]
             yield self._child(best, mate=self._chance.choice(others).candidate.draft)
-            for parent in best, best, self._chance.choice(others[:2]):
+            for parent in best, best, self._chance.choice(others[:2]), *[best] * bool(large):
                 yield self._child(parent, jolts=_JOLTS)
 
     def _heads_of_families(self) -> list[_Entry]:

@@ -58,6 +58,8 @@ class Care(NamedTuple):
     """Whether moves that failed are tried again once the draft has changed."""
     wary: bool
     """Whether a gain in likelihood must be borne out by the sentences that a move lets in."""
+    barred: frozenset[str] = frozenset()
+    """Rules that no move may bring back."""
 
 
 class _Tried(NamedTuple):
@@ -179,7 +181,7 @@ class Descent:
 
     def _take_if_better(self, move: Move, edited: Draft, generalises: bool = True) -> bool:
         self._failed.add(move)
-        if frozenset(edited.rules) in self._visited:
+        if frozenset(edited.rules) in self._visited or not self._care.barred.isdisjoint(edited.rules):
             return False
         price = self._examples.careful_price(edited)
         gain, growth = self._careful.total - price.total, price.grammar - self._careful.grammar

@@ -25,6 +25,7 @@ _NONTERMINAL_PRICE = 2.3
 _MOST_FOR_MISSING = 10.0
 _SHORT_TOKENS = 800
 _STRANGERS = 8
+_RARE = 0.008
 _FEWEST_TRIALS, _MOST_TRIALS = 150, 2000
 
 
@@ -160,6 +161,8 @@ class Examples:
         evidence of the size of `scale`; any past `limit` counts as infinite.
         """
         count = len(self.positive)
+        # A rare rule could let almost anything in and never be found out, so it is tried as if it were less rare.
+        weights = weights * np.maximum(_RARE * count / np.maximum(draft.counts, 1), 1)
         trials = int(min(max(_STRANGERS * count / max(scale, 1), _FEWEST_TRIALS), _MOST_TRIALS))
         enough = min(math.ceil(trials * -math.expm1(-max(limit, 0) / count)) + 1, trials)
         chance, strangers = np.random.default_rng(1), 0

@@ -42,6 +42,8 @@ class Temper:
     """See `word_classes`; 0 for none."""
     forgetful: bool = True
     """Whether rules that one example alone uses are given up as more examples come in."""
+    stubborn: bool = False
+    """Whether rules that a jolt took out stay out until the draft fits again."""
 
     @classmethod
     def random(cls, chance: random.Random) -> "Temper":
@@ -53,6 +55,7 @@ class Temper:
             gap_share=chance.choice([0.1, 0.15, 0.25]),
             class_doubt=chance.choice([0, 3, 5, 7, 7, 12]),
             forgetful=chance.random() < 0.7,
+            stubborn=chance.random() < 0.6,
         )
 
 
@@ -121,7 +124,9 @@ class Growth:
         gaps = self._gaps(examples)
         shuffled = sorted(self._chance.sample(examples.positive, len(examples.positive)), key=len)
         examples = examples.but(positive=shuffled, thrift=temper.thrift, unbalanced=temper.unbalanced)
-        horizon = 0
+        # What a jolt has barred is not simply put back, or the same draft would come of it.
+        barred = frozenset(rule for rule, count in draft.items() if not count and temper.stubborn)
+        care, horizon = Care(25, thorough=not whole, wary=False, barred=barred), 0
         while True:
             batch = UNLIMITED if self._end.expired else max(temper.batch, len(draft.rules) // 4)
             derivations = draft.derive(examples.positive_text, most_rejected=UNLIMITED if whole else batch)
@@ -130,8 +135,9 @@ class Growth:
             draft = draft.recounted(derivations).tidied()
             if rejected:
                 draft = draft.including(examples.positive[at] for at in rejected[:batch])
+            care = care._replace(barred=care.barred - set(draft.rules))
             seen = seen.but(negative=examples.negative[: max(_FEWEST_NEGATIVES, len(seen.positive) // 2)])
-            draft = Descent(draft, seen, gaps, Care(25, thorough=not whole, wary=False), self._chance, self._end).run()
+            draft = Descent(draft, seen, gaps, care, self._chance, self._end).run()
             if self._examples.price(draft).size > self._ceiling and not self._end.expired:
                 raise HopelessError
             if len(seen.positive) == len(examples.positive):

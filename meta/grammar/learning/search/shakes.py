@@ -34,6 +34,18 @@ def forget_rules(draft: Draft, examples: Examples, chance: random.Random) -> Dra
     return draft.keeping([rule not in forgotten for rule in draft.rules])
 
 
+def forget_misfit(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+    """A rule that its head very seldom uses most likely belongs somewhere more special."""
+    (misfit,) = chance.choices(
+        draft.rules,
+        [
+            1 / (share * len(draft.bodies[rule[0]]))
+            for rule, share in zip(draft.rules, draft.frequencies.tolist(), strict=True)
+        ],
+    )
+    return draft.keeping([rule != misfit for rule in draft.rules])
+
+
 def split_symbol(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
     """Give each place where a symbol stands a copy of it, with just the rules that are used there."""
     table = moves.usage(draft, draft.derive(examples.positive_text))
@@ -136,10 +148,11 @@ def crossed(draft: Draft, other: Draft) -> Draft:
 SHAKES = {
     forget_rare_rules: 0.7,
     forget_word: 0.7,
-    forget_rules: 2,
+    forget_rules: 1.5,
+    forget_misfit: 4,
     split_symbol: 1.5,
     split_below: 2,
-    dissolve_symbols: 3,
+    dissolve_symbols: 2.5,
     force_moves: 2,
     shift_symbols: 1,
 }

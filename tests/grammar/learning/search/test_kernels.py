@@ -9,10 +9,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from meta import Grammar, Terminal
 from meta.grammar.learning.contrastive.dense import DenseModel
 from meta.grammar.learning.search import chart, lengths, moves, shakes
+from meta.grammar.learning.search.alphabet import Alphabet
 from meta.grammar.learning.search.draft import Draft, pack, unpack
 from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.search.readable import polished, written
 
 WORDS, HEADS = "\1\2", "\3\4\5"
 LONGEST = 6
@@ -123,3 +126,14 @@ def test_the_dense_gradient_agrees_with_finite_differences():
     logs = model.logs.ravel().astype(float)
     differences = [(likelihood(logs + step) - likelihood(logs - step)) / 2e-4 for step in 1e-4 * np.eye(len(logs))]
     assert model.slope(positive, []).ravel() == pytest.approx(differences, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_making_a_draft_readable_keeps_its_language(seed):
+    chance = random.Random(seed)
+    joins = [head + head + chance.choice(["", *WORDS]) + head for head in chance.choices(HEADS, k=2)]
+    draft = Draft.of(HEADS[0], dict.fromkeys(random_draft(seed).rules + joins, 1))
+    sentences, alphabet = language(draft), Alphabet(map(Terminal, WORDS))
+    rules = written(polished(draft, examples_of(sentences)), alphabet, accepts_empty=seed % 2, earlier=None)
+    verdicts = Grammar(rules.values()).accepts_many(list(map(list, ["", *STRINGS])))
+    assert verdicts == [bool(seed % 2), *(string in sentences for string in STRINGS)]
