@@ -47,7 +47,7 @@ class Tree:
     def spans(self) -> Iterator[tuple["Tree", int, int]]:
         """Every node with the start and end of its tokens, children before their parent."""
         position = 0
-        opened = []
+        opened: list[tuple[Tree, int]] = []
         for node in self._events():
             if node is None:
                 yield *opened.pop(), position
@@ -58,7 +58,7 @@ class Tree:
 
     def fold(self, combine: Callable[[str, list[Any]], Folded]) -> Folded:
         """`combine(label, children)` from the leaves up; a child is a token or the result for a subtree."""
-        labels = []
+        labels: list[str] = []
         children: list[list[Any]] = [[]]
         for node in self._events():
             if node is None:
