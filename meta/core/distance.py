@@ -24,6 +24,8 @@ MOST_CELLS = 100_000_000
 """The largest table of distances, between words or between the prefixes of two words, that is built."""
 _BLOCK = 1 << 20
 _INTERPRETED_CELLS = 1_000
+_CACHED_PAIRS = 2_048
+_FIRST_COMBINING = 0x300
 
 Numbers = NDArray[Any]
 
@@ -122,23 +124,20 @@ class LetterCostDistance(EditDistanceCalculator):
 
     def _table(self, old: Sequence[str], new: Sequence[str]) -> tuple[NDArray[np.float64], Costs, Numbers]:
         _check_size(len(old) + 1, len(new) + 1, "Compare shorter texts.")
-        numbers, _, costs = self._encoded([old, new])
+        letters, numbers, _ = _numbered([old, new])
+        costs = self._checked_costs(letters)
         table = np.empty((len(old) + 1, len(new) + 1))
         fill = _fill.interpreted if table.size < _INTERPRETED_CELLS else _fill
         fill(numbers[: len(old)], numbers[len(old) :], *costs, table)
         return table, costs, numbers
 
-    def _encoded(self, words: Iterable[Sequence[str]]) -> tuple[Numbers, Numbers, Costs]:
-        """The numbers of all the letters in a row, where each word starts, and the costs."""
-        letters: list[str] = []
-        starts = [0]
-        for word in words:
-            letters += word
-            starts.append(len(letters))
-        places = {letter: place for place, letter in enumerate(dict.fromkeys(letters))}
-        _check_size(len(places), len(places), "Compare words with fewer different letters.")
-        numbers = np.fromiter(map(places.__getitem__, letters), np.intp, len(letters))
-        return numbers, np.array(starts), self.costs(list(places))
+    def _checked_costs(self, letters: Sequence[str]) -> Costs:
+        _check_size(len(letters), len(letters), "Compare words with fewer different letters.")
+        return self.costs(letters)
+
+    def number_letters(self, words: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
+        """The distinct letters, the numbers of all the words' letters in a row, and where each word starts."""
+        return _numbered(map(self.split, words))
 
     def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
         return self._batch(sources, targets, len(sources), lambda cells: (cells, cells), jobs)
@@ -157,7 +156,8 @@ class LetterCostDistance(EditDistanceCalculator):
         pairs: Callable[[Numbers], tuple[Numbers, Numbers]],
         jobs: int | None,
     ) -> Numbers:
-        numbers, starts, costs = self._encoded(map(self.split, [*sources, *targets]))
+        letters, numbers, starts = self.number_letters([*sources, *targets])
+        costs = self._checked_costs(letters)
         result, longest = np.empty(size), np.diff(starts).max(initial=0)
 
         def block(start: int) -> None:
@@ -196,12 +196,12 @@ class LevenshteinDistance(LetterCostDistance):
     def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
         if not self._whole:
             return super()._paired(sources, targets, jobs)
-        return _rapid(process.cpdist, Levenshtein.distance, sources, targets, jobs, weights=self._whole)
+        return _rapid_paired(Levenshtein.distance, sources, targets, jobs, weights=self._whole)
 
     def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
         if not self._whole:
             return super()._crossed(sources, targets, jobs)
-        return _rapid(process.cdist, Levenshtein.distance, sources, targets, jobs, weights=self._whole)
+        return _rapid_crossed(Levenshtein.distance, sources, targets, jobs, weights=self._whole)
 
 
 class SubsequenceDistance(EditDistanceCalculator):
@@ -211,10 +211,10 @@ class SubsequenceDistance(EditDistanceCalculator):
         return Indel.distance(nfc(source), nfc(target))
 
     def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
-        return _rapid(process.cpdist, Indel.distance, sources, targets, jobs)
+        return _rapid_paired(Indel.distance, sources, targets, jobs)
 
     def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
-        return _rapid(process.cdist, Indel.distance, sources, targets, jobs)
+        return _rapid_crossed(Indel.distance, sources, targets, jobs)
 
 
 class BigramDistance(EditDistanceCalculator):
@@ -257,21 +257,50 @@ def _bigrams(word: str) -> set[tuple[str, int]]:
     return {(pair, repeat) for pair, count in counts.items() for repeat in range(count)}
 
 
+def _numbered(words: Iterable[Sequence[str]]) -> tuple[list[str], Numbers, Numbers]:
+    letters: list[str] = []
+    starts = [0]
+    for word in words:
+        letters += word
+        starts.append(len(letters))
+    places = {letter: place for place, letter in enumerate(dict.fromkeys(letters))}
+    return list(places), np.fromiter(map(places.__getitem__, letters), np.intp, len(letters)), np.array(starts)
+
+
 def _check_size(rows: int, columns: int, remedy: str) -> None:
     if rows * columns > MOST_CELLS:
         raise MetaError(f"a table of {rows:,} by {columns:,} is past the limit of {MOST_CELLS:,} cells", remedy)
 
 
-def _rapid(
-    run: Any, scorer: Any, sources: Sequence[str], targets: Sequence[str], jobs: int | None, **options: Any
-) -> Numbers:
-    def composed(words: Sequence[str]) -> Sequence[str]:
-        return words if unicodedata.is_normalized("NFC", "".join(words)) else list(map(nfc, words))
+def _composed(words: Sequence[str]) -> Sequence[str]:
+    """In NFC. Looking at all the words at once costs far less than comparing them; one at a time would not."""
+    text = "".join(words)
+    plain = text.isascii() or np.array([text]).view(np.uint32).max() < _FIRST_COMBINING
+    return words if plain or unicodedata.is_normalized("NFC", text) else list(map(nfc, words))
 
-    ours = composed(sources)
-    theirs = ours if targets is sources else composed(targets)
-    found: Numbers = run(ours, theirs, scorer=scorer, scorer_kwargs=options, workers=job_count(jobs), dtype=np.int32)
-    return found
+
+def _rapid_crossed(
+    scorer: Any, sources: Sequence[str], targets: Sequence[str], jobs: int | None, **options: Any
+) -> Numbers:
+    ours = _composed(sources)
+    theirs = ours if targets is sources else _composed(targets)
+    return process.cdist(ours, theirs, scorer=scorer, scorer_kwargs=options, workers=job_count(jobs), dtype=np.int32)
+
+
+def _rapid_paired(
+    scorer: Any, sources: Sequence[str], targets: Sequence[str], jobs: int | None, **options: Any
+) -> Numbers:
+    result = np.empty(len(sources), dtype=np.int32)
+
+    def block(start: int) -> None:
+        # In blocks that fit the processor's cache, where the check of the words leaves them for rapidfuzz.
+        part = slice(start, start + _CACHED_PAIRS)
+        result[part] = process.cpdist(
+            _composed(sources[part]), _composed(targets[part]), scorer=scorer, scorer_kwargs=options
+        )
+
+    list(map_ordered(block, range(0, len(sources), _CACHED_PAIRS), jobs if len(sources) > _CACHED_PAIRS else 1))
+    return result
 
 
 @kernel(_nrt=False)

@@ -19,6 +19,8 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc, read_text
 
 _LANGUAGES = Path(__file__).parent / "languages"
+_FIRST_SIGN = 0x10F000
+"""Letters of several code points stand for a while as private ones from here."""
 _Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
@@ -137,19 +139,31 @@ class Alphabet(BaseModel):
         return np.array([np.linalg.norm(points - point, axis=1) for point in points])
 
     @functools.cached_property
-    def _splitter(self) -> tuple[re.Pattern[str], dict[int, str]]:
-        several = sorted((name for name in [*self.letters, *self.spellings] if len(name) > 1), key=len, reverse=True)
-        capitals = {ord(name): text for name, text in self.spellings.items() if len(name) == 1 and name.isupper()}
-        return re.compile("|".join([*map(re.escape, several), "."]), re.DOTALL), capitals
+    def _splitter(self) -> tuple[dict[int, str], re.Pattern[str], dict[str, str], dict[str, str]]:
+        """The language's own capitals, a pattern for what needs replacing, the replacements, and the signs' letters."""
+        signs = {letter: chr(_FIRST_SIGN + at) for at, letter in enumerate(self.letters) if len(letter) > 1}
+        written = {
+            name: "".join(signs.get(part, part) for part in text.split()) for name, text in self.spellings.items()
+        }
+        capitals = {ord(name): text for name, text in written.items() if len(name) == 1 and name.isupper()}
+        longest_first = sorted(written | signs, key=len, reverse=True)
+        pattern = re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})")
+        return capitals, pattern, written | signs, {sign: letter for letter, sign in signs.items()}
+
+    def signs(self, text: str) -> str:
+        """The text in lower case with one code point for each letter, the longest spelling first."""
+        capitals, pattern, replacements, _ = self._splitter
+        parts = pattern.split((nfc(text).translate(capitals) if capitals else nfc(text)).lower())
+        parts[1::2] = map(replacements.__getitem__, parts[1::2])
+        return "".join(parts)
+
+    def letter(self, sign: str) -> str:
+        return self._splitter[3].get(sign, sign)
 
     def split(self, word: str, keep_unknown: bool = False) -> list[str]:
-        """The letters of a word in lower case, the longest spelling first."""
-        pattern, capitals = self._splitter
-        word = nfc(word)
-        letters: list[str] = pattern.findall((word.translate(capitals) if capitals else word).lower())
-        if self.letters.keys() >= set(letters):
-            return letters
-        letters = [letter for found in letters for letter in self.spellings.get(found, "").split() or [found]]
+        """The letters of a word, in lower case."""
+        names = self._splitter[3]
+        letters = [names.get(sign, sign) for sign in self.signs(word)]
         if not keep_unknown and (unknown := [letter for letter in letters if letter not in self.letters]):
             problem = f"{unknown[0]!r} in {excerpt(word)} is not in the {self.name or 'given'} alphabet"
             raise MetaError(problem, "Add it to a language file, choose another --language, or pass --keep-unknown.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from meta.core.distance import Costs, LetterCostDistance
+from meta.core.distance import Costs, LetterCostDistance, Numbers
 from meta_phonetic.alphabet import Alphabet
 
 
@@ -41,6 +41,19 @@ class PhoneticLevenshteinDistance(LetterCostDistance):
 
     def split(self, word: str) -> list[str]:
         return self._alphabet.split(word, self.keep_unknown)
+
+    def number_letters(self, words: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
+        """As one text, which is several times faster than word by word."""
+        text = self._alphabet.signs("\n".join([*words, ""]))
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+        ends, codes = np.flatnonzero(codes == ord("\n")), codes[codes != ord("\n")]
+        present = np.flatnonzero(np.bincount(codes))
+        letters = [self._alphabet.letter(chr(code)) for code in present]
+        if len(ends) != len(words) or not (self.keep_unknown or self._alphabet.letters.keys() >= set(letters)):
+            return super().number_letters(words)  # which names the word at fault
+        number_of = np.zeros(codes.max(initial=0) + 1, dtype=np.intp)
+        number_of[present] = np.arange(len(present))
+        return letters, number_of[codes], np.append(0, ends - np.arange(len(ends)))
 
     def costs(self, letters: Sequence[str]) -> Costs:
         place_of, costs = self._costs

@@ -52,6 +52,14 @@ def test_a_letter_outside_the_alphabet_is_never_dropped(caplog):
     assert "'ñ'" in caplog.text
 
 
+def test_a_batch_cuts_words_as_single_calls_do():
+    measure, words = PhoneticLevenshteinDistance(), ["Asszony", "aszony", "", "meggy", "c", "s", "briddzs"]
+    expected = [[measure.distance(source, target) for target in words] for source in words]
+    assert measure.all_pairs(words) == pytest.approx(np.array(expected))
+    with pytest.raises(MetaError, match="'ñ' in 'señor'"):
+        measure.all_pairs([*words, "señor"])
+
+
 def test_like_sounds_are_near():
     measure = PhoneticLevenshteinDistance()
     assert measure.distance("bab", "báb") == pytest.approx(1 / HUNGARIAN.distance_matrix().max())
