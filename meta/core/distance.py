@@ -24,7 +24,7 @@ MOST_CELLS = 100_000_000
 """The largest table of distances, between words or between the prefixes of two words, that is built."""
 _BLOCK = 1 << 20
 _INTERPRETED_CELLS = 1_000
-_CACHED_PAIRS = 2_048
+_CACHED_PAIRS = 8_192
 _FIRST_COMBINING = 0x300
 
 Numbers = NDArray[Any]
