@@ -96,6 +96,9 @@ def large(data):
 def unseen(data):
     """Languages on which nothing was tuned."""
     identify(data, UNSEEN)
+
+
+def unseen_with_less(data):
     identify(data, UNSEEN, negatives=False)
     identify(data, UNSEEN, size=50)
 
@@ -159,6 +162,7 @@ if __name__ == "__main__":
         wrong_labels,
         large,
         unseen,
+        unseen_with_less,
         typed,
         many_examples,
         wgcs,

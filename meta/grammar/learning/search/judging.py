@@ -8,7 +8,7 @@ from meta.grammar.learning.search.draft import Draft
 from meta.grammar.learning.search.examples import Examples, Price
 from meta.grammar.learning.search.growth import WRONG_POSITIVE
 
-_FINEST_EVIDENCE = 12.0
+_FINEST_EVIDENCE = 4.0
 """In nats. Smaller differences are not worth the trials that measuring them would take."""
 _DECISIVE = 0.25
 """A draft that saves this share of the examples' cost is better, whatever the cause."""
@@ -59,8 +59,9 @@ def advantage(one: Candidate, other: Candidate, examples: Examples) -> float:
     if one.price.grammar > other.price.grammar:
         return -advantage(other, one, examples)
     saving, loss = other.price.grammar - one.price.grammar, one.price.data - other.price.data
-    scale = max(saving, _FINEST_EVIDENCE)
-    if abs(loss - saving) < _DECISIVE * abs(one.price.data) + scale and (saving, loss) != (0, 0):
+    # Among many attempts, a draft that is too wide would sooner or later win by a lucky measurement.
+    scale = max(saving / 3, _FINEST_EVIDENCE)
+    if abs(loss - saving) < _DECISIVE * abs(one.price.data) + 3 * scale and (saving, loss) != (0, 0):
         limit = _COMPARABLE * len(examples.positive)
         lets_in = examples.novelty(one.draft, one.price.weights, other.draft, scale, limit)
         keeps_out = examples.novelty(other.draft, other.price.weights, one.draft, scale, limit)
