@@ -15,7 +15,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _this_thread = threading.local()
-_wrapping = threading.Lock()
+_wrapping = threading.RLock()
 
 
 class Kernel(Generic[Arguments, Result]):

@@ -91,7 +91,7 @@ class Network:
     ) -> Self:
         """Learn the examples, each round with one of `guides` or with none."""
         actions = align(self._sources, self._targets, self._view.gap_cost)
-        outputs = -(-(max(actions.max() + 1, min(len(self._spelling.codes), 40)) + POINTERS) // 32) * 32
+        outputs = -(-(max(int(actions.max()) + 1, min(len(self._spelling.codes), 40)) + POINTERS) // 32) * 32
         scratch = self._scratch(outputs, actions.shape[1])
         scratch.random[0] = random.integers(1 << 62)
         guided = [self._batch(self._sources, tags, found) for found in guides]
