@@ -46,10 +46,9 @@ class MaximumEntropy(Classifier):
         from sklearn.linear_model import LogisticRegression
 
         idf = topical_weights(counts)
-        learner = LogisticRegression(
-            C=1 / self.penalty, class_weight="balanced" if self.balanced else None, solver="newton-cg"
-        )
-        fitted = learner.fit(tf_idf(counts, idf), labels)
+        learner = LogisticRegression(class_weight="balanced" if self.balanced else None, solver="newton-cg")
+        # Weighing the documents comes to the same as the penalty, whose name differs between scikit-learn's versions.
+        fitted = learner.fit(tf_idf(counts, idf), labels, sample_weight=np.full(len(labels), 1 / self.penalty))
         weights, bias = fitted.coef_, fitted.intercept_
         if len(bias) == 1:  # of two labels, scikit-learn scores only the second
             weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
