@@ -3,25 +3,32 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from meta.core.reports import Report, plotting
 from meta_phonetic.alphabet import Alphabet
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_LABEL_SHARE = 0.018
+
 
 def alphabet_chart(alphabet: Alphabet, dimensions: int = 1) -> "Figure":
     """The letters in order of their values or, for more dimensions, in the plane of the first two."""
-    groups = defaultdict(list)
-    for letter, point in zip(alphabet.letters, alphabet.coordinates(min(dimensions, 2)).round(9), strict=True):
-        groups[tuple(point)].append(letter)
+    points = alphabet.coordinates(min(dimensions, 2)).round(9)
+    # Letters so close that their labels would overlap share one.
+    reach = 0 if dimensions == 1 else _LABEL_SHARE * (points.max(axis=0) - points.min(axis=0))
+    groups: dict[tuple[float, ...], list[str]] = defaultdict(list)
+    for point, letter in sorted(zip(map(tuple, points), alphabet.letters, strict=True), key=lambda pair: pair[0]):
+        near = (other for other in groups if (abs(np.subtract(point, other)) <= reach).all())
+        groups[next(near, point)].append(letter)
     with plotting(10, 5 if dimensions == 1 else 8) as figure:
         axes = figure.subplots()
-        for rank, (point, letters) in enumerate(sorted(groups.items()), 1):
-            place = (rank, point[0]) if dimensions == 1 else point
-            axes.plot(*place, "o", color="C0", markersize=4)
-            label = ("\n" if dimensions == 1 else " ").join(letters)
-            axes.annotate(label, place, xytext=(0, 5), textcoords="offset points", ha="center")
+        places = [(rank, point[0]) if dimensions == 1 else point for rank, point in enumerate(groups, 1)]
+        axes.plot(*np.transpose(places if dimensions == 1 else points), "o", color="C0", markersize=4)
+        for (x, y), letters in zip(places, groups.values(), strict=True):
+            axes.annotate("\n".join(letters), (x, y), xytext=(0, 5), textcoords="offset points", ha="center")
         axes.margins(0.04, 0.1)
         axes.set_xlabel("rank" if dimensions == 1 else "first component")
         axes.set_ylabel("value" if dimensions == 1 else "second component")
