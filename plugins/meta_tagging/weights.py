@@ -72,7 +72,7 @@ class WordWeights:
         """The weights of words by their letters alone."""
         by_length = list(_grams(words, len(self._levels)))
         _, examples, occurrences = np.unique(by_length[-1], return_index=True, return_inverse=True)
-        probabilities = np.full(len(examples), 1 / (len(self._levels[0][0]) + 1))
+        probabilities = np.array(1 / (len(self._levels[0][0]) + 1))
         for grams, (known, contexts, counts, totals) in zip(by_length, self._levels, strict=True):
             distinct = grams[examples]
             count, total = counts[positions(distinct, known)], totals[positions(distinct >> _CODE_BITS, contexts)]
