@@ -3,7 +3,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import encoding_option, jobs_option, json_option, output_option
+from meta.cli.options import (
+    encoding_option,
+    jobs_option,
+    json_option,
+    output_option,
+    sample_format_option,
+    separator_option,
+)
 
 if TYPE_CHECKING:
     from meta.grammar.comparison.results import Comparison
@@ -48,6 +55,8 @@ _COUNT = click.IntRange(min=1)
 @click.option("--fresh", is_flag=True, help="Make again the runs that are done already.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @jobs_option
+@sample_format_option
+@separator_option
 @encoding_option
 @json_option
 def compare(
@@ -65,6 +74,8 @@ def compare(
     fresh: bool,
     scheduler: str | None,
     jobs: int | None,
+    format: str | None,
+    separator: str | None,
     encoding: str | None,
     as_json: bool,
     **conditions: Any,
@@ -88,7 +99,10 @@ def compare(
     if not (problems or pairs or thesis):
         raise click.UsageError("Name a grammar, a labelled file or a bundled language, such as formal-anbn.")
     files = [*((name, None) for name in problems), *pairs]
-    chosen = [Problem.read(train, test, tokens=tokens, encoding=encoding) for train, test in files]
+    chosen = [
+        Problem.read(train, test, tokens=tokens, format=format, separator=separator, encoding=encoding)
+        for train, test in files
+    ]
     if thesis:
         chosen, learners = experiment.problems() + chosen, learners or experiment.LEARNERS
     with (

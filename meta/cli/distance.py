@@ -61,7 +61,9 @@ def all_pairs(
 @distance.command(cls=StrategyCommand, kind="distances", default="levenshtein")
 @click.argument("file")
 @click.argument("words", nargs=-1)
-@click.option("-n", "--count", type=click.IntRange(min=1), default=1, help="How many for each word.")
+@click.option(
+    "-n", "--number", "count", type=click.IntRange(min=1), default=1, metavar="N", help="How many for each word."
+)
 @encoding_option
 @jobs_option
 @json_option

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from meta.cli.grammar_argument import grammar_argument, load_grammar
-from meta.cli.options import jobs_option, json_option, seed_option
+from meta.cli.options import jobs_option, json_option, sample_format_option, seed_option, separator_option
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -12,19 +12,20 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--negative", metavar="FILE", help="Sentences that should be rejected.")
-@click.option(
-    "--format", type=click.Choice(["sentences", "labelled"]), help="Of FILE.  [default: told from the content]"
-)
+@sample_format_option
+@separator_option
 @click.option("--trees", is_flag=True, help="FILE is a treebank: score the best trees by labelled brackets.")
 @click.option("--target", metavar="GRAMMAR", help="Score against this grammar's language, in place of FILE.")
-@click.option("--size", type=click.IntRange(min=1), default=600, help="With --target, the sentences of each kind.")
+@click.option(
+    "--size", type=click.IntRange(min=1), default=600, metavar="N", help="With --target, the sentences of each kind."
+)
 @click.option(
     "--max-length",
     type=click.IntRange(min=1),
     metavar="N",
     help="The longest sentences.  [default: 40 with --target, all with --trees]",
 )
-@click.option("--errors", type=click.IntRange(min=0), default=20, metavar="N", help="Errors of each kind to show.")
+@click.option("--max-errors", type=click.IntRange(min=0), default=20, metavar="N", help="Errors of each kind to show.")
 @seed_option
 @jobs_option
 @json_option
@@ -34,11 +35,12 @@ def evaluate(
     file: str | None,
     negative: str | None,
     format: str | None,
+    separator: str | None,
     trees: bool,
     target: str | None,
     size: int,
     max_length: int | None,
-    errors: int,
+    max_errors: int,
     seed: int,
     jobs: int | None,
     encoding: str | None,
@@ -51,8 +53,8 @@ def evaluate(
 
     if (file is None) == (target is None) or (target and trees):
         raise click.UsageError("Give a FILE of sentences, a FILE with --trees, or --target GRAMMAR.")
-    if (negative or format) and (target or trees):
-        raise click.UsageError("--negative and --format go with a FILE of sentences.")
+    if (negative or format or separator) and (target or trees):
+        raise click.UsageError("--negative, --format and --separator go with a FILE of sentences.")
     if max_length and not (target or trees):
         raise click.UsageError("--max-length goes with --trees or --target.")
     score: Any
@@ -68,11 +70,13 @@ def evaluate(
             score = scoring.evaluate_against(grammar, truth, size, max_length or 40, seed, jobs)
             names = "recall rejection precision f1 probes identified"
         else:
-            sample = Sample.read(file or "", negative, tokens=grammar.tokenizer, format=format, encoding=encoding)
+            sample = Sample.read(
+                file or "", negative, tokens=grammar.tokenizer, format=format, separator=separator, encoding=encoding
+            )
             score = scoring.evaluate(grammar, sample, jobs)
             names = "positives negatives precision recall f1 accuracy errors"
     mistakes = {} if trees else {"rejected": score.rejected, "admitted": score.admitted}
-    _report({name: getattr(score, name) for name in names.split()}, mistakes, errors, as_json)
+    _report({name: getattr(score, name) for name in names.split()}, mistakes, max_errors, as_json)
 
 
 def _report(figures: Mapping[str, Any], mistakes: Mapping[str, Sequence[Any]], most: int, as_json: bool) -> None:

@@ -23,7 +23,9 @@ def _lengths(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
 
 
 @click.command()
-@click.option("-n", "--count", type=click.IntRange(min=0), metavar="N", help="How many sentences.  [default: 10]")
+@click.option(
+    "-n", "--number", "count", type=click.IntRange(min=0), metavar="N", help="How many sentences.  [default: 10]"
+)
 @click.option("--length", callback=_lengths, metavar="N[-M]", help="Exactly so many tokens, or from N to M.")
 @click.option(
     "--by",

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from meta.cli.diff import bound_option, diff
-from meta.cli.grammar_argument import grammar_argument
+from meta.cli.grammar_argument import grammar_argument, print_grammar
 from meta.cli.options import json_option, output_option
 from meta.cli.train import train
 
@@ -22,22 +22,24 @@ grammar_commands.add_command(train)
 
 
 @grammar_commands.command()
-@click.option("--html", is_flag=True, help="Draw railroad diagrams, on one HTML page.")
-@output_option("Write to this file; an .html file gets the diagrams.")
+@output_option("Write to this file; an .html file gets railroad diagrams.")
 @json_option
 @grammar_argument()
-def show(grammar: "Grammar[Any]", html: bool, output: str | None, as_json: bool) -> None:
+def show(grammar: "Grammar[Any]", output: str | None, as_json: bool) -> None:
     """Print a grammar's rules, and how it was learned."""
     from meta.cli.output import note, print_json
 
     if as_json:
-        if html or output:
-            raise click.UsageError("--json goes with neither --html nor --output.")
+        if output:
+            raise click.UsageError("--json does not go with --output.")
         for rule in grammar.rules:
             sides = {"head": list(map(str, rule.head)), "tail": list(map(str, rule.tail))}
             print_json(sides | {"probability": getattr(rule, "probability", None)})
         return
-    _write(grammar, output, "html" if html else None)
+    if output:
+        _write(grammar, output, None)
+    else:
+        print_grammar(grammar)
     if origin := grammar.origin:
         facts = [f"{name} {value}" for name, value in origin.account.items() if isinstance(value, str | int | float)]
         note(f"Learned by {', '.join([origin.strategy, *facts])}.")

@@ -45,6 +45,13 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
     return decorate
 
 
+def print_grammar(grammar: "Grammar[Any]") -> None:
+    """For reading: probabilities have six digits."""
+    from meta.grammar.formats.cfg import CFGFormat
+
+    print(CFGFormat(digits=6).write(grammar), end="", flush=True)
+
+
 def load_grammar(paths: Sequence[str], format: str | None = None, encoding: str | None = None) -> "Grammar[Any]":
     """The grammar in one file, or in several .gr files. Standard input is read as cfg unless a format is named."""
     from meta.grammar.model.grammar import Grammar

@@ -10,7 +10,9 @@ from meta.cli.options import (
     jobs_option,
     json_option,
     output_option,
+    sample_format_option,
     seed_option,
+    separator_option,
     time_limit_option,
 )
 
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 @click.option("--negative", metavar="FILE", help="Sentences that are not in the language.")
 @output_option("Save the grammar. The extension picks the format, and .xml keeps everything.")
 @click.option("--tokens", default="auto", metavar="NAME", help="auto, words, chars, code, or another tokeniser.")
-@click.option("--format", type=click.Choice(["sentences", "labelled"]), help="[default: told from the content]")
+@sample_format_option
+@separator_option
 @click.option("--brackets", metavar="PAIR", help="Two tokens, such as '[ ]', that mark phrases in the examples.")
 @click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, old and new.")
 @click.option("--noise", type=click.FloatRange(0, 0.5, max_open=True), default=0.0, metavar="SHARE",
@@ -44,6 +47,7 @@ def learn(
     output: str | None,
     tokens: str,
     format: str | None,
+    separator: str | None,
     brackets: str | None,
     extend: str | None,
     oracle: str | None,
@@ -73,6 +77,7 @@ def learn(
         tokens=start.tokenizer if start and tokens == "auto" else tokens,
         brackets=brackets and (brackets.split() if " " in brackets else brackets),
         format=format,
+        separator=separator,
         encoding=encoding,
     )
     if output:
@@ -110,6 +115,7 @@ def _check_format(output: str) -> None:
 def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds: float) -> None:
     from dataclasses import asdict
 
+    from meta.cli.grammar_argument import print_grammar
     from meta.cli.output import note, print_json
     from meta.grammar.learning.account import account_text
 
@@ -122,6 +128,6 @@ def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds:
                 {"grammar": str(grammar), "seconds": seconds, **(asdict(grammar.origin) if grammar.origin else {})}
             )
         else:
-            print(grammar, flush=True)
+            print_grammar(grammar)
     if not as_json:
         note(f"\n{account_text(grammar, seconds)}")

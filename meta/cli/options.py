@@ -16,13 +16,20 @@ from meta.core.errors import MetaError
 from meta.core.registry import Registry
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
-seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="The same seed gives the same result.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same seed gives the same result."
+)
 jobs_option = click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]")
 encoding_option = click.option("--encoding", metavar="NAME", help="Encoding of the input.  [default: UTF-8]")
 separator_option = click.option(
     "--separator",
     type=click.Choice(["tab", "semicolon", "comma"]),
     help="What parts the cells of a table.  [default: told from the content]",
+)
+sample_format_option = click.option(
+    "--format",
+    type=click.Choice(["sentences", "labelled"]),
+    help="The form of the examples.  [default: told from the content]",
 )
 time_limit_option = click.option(
     "--time-limit",
@@ -61,6 +68,8 @@ def output_option(
 
 
 def _spare_inputs(ctx: click.Context, name: str) -> None:
+    from meta.core.files import file_and_sheet
+
     output = ctx.params[name]
     if output in (None, "-") or not Path(output).is_file():
         return
@@ -69,7 +78,7 @@ def _spare_inputs(ctx: click.Context, name: str) -> None:
             given = ctx.params.get(param.name or "")
             for path in given if isinstance(given, tuple) else [given]:
                 with contextlib.suppress(OSError, TypeError):  # not every argument is a file
-                    if Path(output).samefile(path):  # type: ignore[arg-type]
+                    if Path(output).samefile(file_and_sheet(path)[0]):  # type: ignore[arg-type]
                         raise MetaError(f"the output {output} is also an input", "Choose another output path.")
 
 

@@ -29,8 +29,8 @@ class Line(NamedTuple):
 @click.command(cls=StrategyCommand, kind="parsers")
 @grammar_argument(then="file")
 @click.option("-s", "--sentence", "sentences", multiple=True, metavar="TEXT", help="Parse this instead of a file.")
-@click.option("--filter", "keep_accepted", is_flag=True, help="Only print the lines that are accepted, as grep does.")
-@click.option("-v", "--invert", is_flag=True, help="Only print the lines that are rejected.")
+@click.option("--accepted", is_flag=True, help="Only print the lines that are accepted, as grep does.")
+@click.option("-v", "--rejected", is_flag=True, help="Only print the lines that are rejected.")
 @click.option("--count", is_flag=True, help="Give the exact number of trees.")
 @click.option("--probability", is_flag=True, help="Give the probability of the sentence and of each tree.")
 @click.option("-k", "--best", type=click.IntRange(min=0), default=1, metavar="K", help="Give the K best trees.")
@@ -47,8 +47,8 @@ def parse(
     encoding: str | None,
     strategy: "ParseStrategy",
     sentences: tuple[str, ...],
-    keep_accepted: bool,
-    invert: bool,
+    accepted: bool,
+    rejected: bool,
     output: str | None,
     jobs: int | None,
     **wanted: Any,
@@ -65,9 +65,11 @@ def parse(
 
     if sentences and file:
         raise click.UsageError("Give a FILE or --sentence, not both.")
+    if accepted and rejected:
+        raise click.UsageError("Give --accepted or --rejected, not both.")
     if output and not wanted["draw"] and extension(output) in (".svg", ".tex", ".html"):
         wanted["draw"] = extension(output)[1:]
-    questions, filtering = Questions(**wanted), keep_accepted or invert
+    questions, filtering = Questions(**wanted), accepted or rejected
     if filtering and questions != Questions():
         raise click.UsageError("A filter prints only the lines. Leave out the options that ask for more.")
     questions.check(grammar)
@@ -83,7 +85,7 @@ def parse(
         lines = itertools.chain([first], lines)
     with printing_to(output):
         if filtering:
-            status = _filter(grammar, strategy, lines, not invert, 1 if typed else _LINES_A_BATCH, jobs)
+            status = _filter(grammar, strategy, lines, accepted, 1 if typed else _LINES_A_BATCH, jobs)
         else:
             threads = jobs if len(grammar.rules) >= _RULES_WORTH_THREADS and not typed else 1
             verdicts = questions.print_answers(grammar, strategy, lines, threads)

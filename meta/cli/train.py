@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from meta.cli.options import encoding_option, field_option, jobs_option, output_option, seed_option
+from meta.cli.options import (
+    encoding_option,
+    field_option,
+    jobs_option,
+    output_option,
+    sample_format_option,
+    seed_option,
+    separator_option,
+)
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -40,6 +48,8 @@ class _CommandWithSettings(click.Command):
 )
 @seed_option
 @jobs_option
+@sample_format_option
+@separator_option
 @encoding_option
 def train(
     file: str,
@@ -49,6 +59,8 @@ def train(
     time_limit: float | None,
     seed: int,
     jobs: int | None,
+    format: str | None,
+    separator: str | None,
     encoding: str | None,
     **options: Any,
 ) -> None:
@@ -65,9 +77,10 @@ def train(
     settings = {name.removeprefix("setting_"): value for name, value in options.items() if value is not None}
     on_sentences = bool(grammar_files) or "symbols" in settings
     fitting = (InsideOutsideSettings if on_sentences else TreebankSettings).model_fields
-    if stray := [name for name in settings if name not in fitting] + ["time_limit"] * bool(
-        time_limit and not on_sentences
-    ):
+    for_sentences = {"time_limit": time_limit, "format": format, "separator": separator}
+    stray = [name for name in settings if name not in fitting]
+    stray += [name for name, value in for_sentences.items() if value and not on_sentences]
+    if stray:
         use = "a treebank, not with" if on_sentences else "plain sentences: add"
         raise click.UsageError(f"--{stray[0].replace('_', '-')} goes with {use} --grammar or --symbols.")
     if tokens and "symbols" not in settings:
@@ -79,7 +92,7 @@ def train(
             from meta.grammar.parsing.training.sentences import train_on_sentences
 
             given = load_grammar(grammar_files, None, encoding) if grammar_files else None
-            sample = _sentences(file, given, tokens or "auto", encoding)
+            sample = _sentences(file, given, tokens or "auto", encoding, format=format, separator=separator)
             trained = train_on_sentences(
                 sample, given, seed=seed, jobs=jobs, time_limit=time_limit, progress=update, **settings
             )
@@ -92,7 +105,7 @@ def train(
     note(_account(trained))
 
 
-def _sentences(file: str, grammar: "Grammar[Any] | None", tokens: str, encoding: str | None) -> "Sample":
+def _sentences(file: str, grammar: "Grammar[Any] | None", tokens: str, encoding: str | None, **form: Any) -> "Sample":
     from meta.core.files import extension
     from meta.grammar.model.sample import Sample
     from meta.grammar.parsing.treebank import cleaned, read_treebank
@@ -100,7 +113,7 @@ def _sentences(file: str, grammar: "Grammar[Any] | None", tokens: str, encoding:
     tokenizer = grammar.tokenizer if grammar else tokens
     if extension(file) in _TREEBANK_EXTENSIONS:
         return Sample([tree.leaves() for tree in map(cleaned, read_treebank(file, encoding)) if tree], tokens=tokenizer)
-    return Sample.read(file, tokens=tokenizer, encoding=encoding)
+    return Sample.read(file, tokens=tokenizer, encoding=encoding, **form)
 
 
 def _train_on_treebank(file: str, encoding: str | None, **settings: Any) -> "Grammar[Any]":
@@ -128,5 +141,5 @@ def _account(grammar: "Grammar[Any]") -> str:
         f"Stopped by {facts['stopped']}.",
     ]
     if facts["rejected"]:
-        lines.append(f"Left out: {facts['rejected']:,} that the grammar rejects. `meta parse --invert` lists them.")
+        lines.append(f"Left out: {facts['rejected']:,} that the grammar rejects. `meta parse --rejected` lists them.")
     return "\n".join(lines)

@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import io
 import os
+import re
 import sys
 import unicodedata
 import zlib
@@ -29,12 +30,23 @@ def nfc(text: str) -> str:
 
 def extension(path: PathLike) -> str:
     """The extension that tells a file's format, in lower case: `.tsv` for `Words.TSV.gz`."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+    return Path(file_and_sheet(path)[0].lower().removesuffix(".gz")).suffix
+
+
+def file_and_sheet(path: PathLike) -> tuple[str, str]:
+    """`words.xlsx#Nouns` names one sheet of a workbook. Other paths have no sheet."""
+    named = re.fullmatch(r"(.*\.xlsx)#([^/\\]+)", os.fspath(path), re.IGNORECASE)
+    return (named[1], named[2]) if named else (os.fspath(path), "")
 
 
 def files_in(folder: PathLike) -> list[Path]:
-    """By name, without hidden files and subfolders."""
-    return [file for file in sorted(Path(folder).iterdir()) if file.is_file() and not file.name.startswith(".")]
+    """By name, without clutter and subfolders."""
+    return [file for file in sorted(Path(folder).iterdir()) if file.is_file() and not is_clutter(file)]
+
+
+def is_clutter(path: Path) -> bool:
+    """Whether it is hidden, or something that systems and editors leave in folders."""
+    return path.name.startswith((".", "~$", "__MACOSX")) or path.name.lower() in ("thumbs.db", "desktop.ini")
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import re
+import shlex
 import warnings
 import zipfile
 from collections import Counter
@@ -13,7 +14,17 @@ from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, PathLike, bounded_lines, extension, nfc, open_text, read_bytes, read_text
+from meta.core.files import (
+    MAX_BYTES,
+    PathLike,
+    bounded_lines,
+    extension,
+    file_and_sheet,
+    nfc,
+    open_text,
+    read_bytes,
+    read_text,
+)
 from meta.core.saving import save
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
@@ -28,6 +39,9 @@ class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]
     """Stripped and in NFC, without empty ones at the end."""
+
+    def cell(self, at: int) -> str:
+        return self.cells[at] if at < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -106,7 +120,8 @@ def _likeliest_delimiter(top: list[str], source: PathLike) -> str:
     if not any(cut.values()):
         return "," if extension(source) == ".csv" else "\t"
     # In `alma,almát,N;ACC` the semicolon is inside a tag; in `1,5;2,5` the comma is inside a number.
-    if cut[";"] == cut[","] > cut["\t"] and all(_TAG.search(line) for line in top if ";" in line):
+    tagged = ["," in line and bool(_TAG.search(line)) for line in top if ";" in line]
+    if cut[","] > cut["\t"] and sum(tagged) > len(tagged) / 2:
         return ","
     return max(cut, key=cut.__getitem__)
 
@@ -133,7 +148,8 @@ def _every_cell_is_quoted(lines: list[str]) -> bool:
 def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
     import openpyxl
 
-    content = io.BytesIO(read_bytes(path))
+    file, wanted = file_and_sheet(path)
+    content = io.BytesIO(read_bytes(file))
     try:
         if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
@@ -144,10 +160,12 @@ def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
         problem = f"not a readable workbook: {str(error.__cause__ or error).rstrip('.')}"
         raise InputError(path, None, problem, "Save it again as .xlsx or CSV.") from None
     filled = {title: rows for title, rows in sheets.items() if rows}
-    if len(filled) > 1:
-        problem = f"several sheets hold data ({', '.join(filled)})"
-        raise InputError(path, None, problem, "Save the one that you mean as a file of its own.")
-    return next(iter(filled.values()), [])
+    chosen = [title for title in filled if not wanted or title.casefold() == wanted.casefold()]
+    if len(chosen) > 1 or (filled and not chosen):
+        problem = "several sheets hold data" if chosen else f"no sheet named {wanted!r} holds data"
+        remedy = f"Name one of {', '.join(filled)} after the file, as in {shlex.quote(f'{file}#{next(iter(filled))}')}."
+        raise InputError(file, None, problem, remedy)
+    return filled[chosen[0]] if chosen else []
 
 
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, Sequence[str]]]:

@@ -100,7 +100,7 @@ def evaluate(model: str, treebank: str, by_role: bool, encoding: str | None, job
 @tag.command()
 @click.argument("train")
 @click.argument("test")
-@click.option("--types/--no-types", default=True, help="Take each word's upos as input, as the paper does.")
+@click.option("--upos/--no-upos", "types", default=True, help="Take each word's upos as input, as the paper does.")
 @click.option("--lexicon/--no-lexicon", default=True, help="Weigh known words by their counts, not by letters alone.")
 @encoding_option
 @json_option

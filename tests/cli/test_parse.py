@@ -30,9 +30,9 @@ def test_trees_and_rejections_read_back_as_a_treebank(meta):
 @pytest.mark.parametrize(
     ("option", "given", "status", "printed"),
     [
-        ("--filter", "a  b \nb\n", 0, "a  b \n"),
+        ("--accepted", "a  b \nb\n", 0, "a  b \n"),
         ("-v", "a b\nb\n", 0, "b\n"),
-        ("--filter", "b\n", 1, ""),
+        ("--accepted", "b\n", 1, ""),
         ("-v", "", 1, ""),
     ],
 )
@@ -57,7 +57,7 @@ def test_numbers_past_floats(meta):
     assert "endlessly many trees" in meta("parse", "loop.cfg", "--count", "-s", "a").stdout
 
 
-@pytest.mark.parametrize("options", [[], ["--filter"]])
+@pytest.mark.parametrize("options", [[], ["--accepted"]])
 def test_an_undecided_line_does_not_stop_the_others(meta, options):
     result = meta("parse", "doubling.cfg", "--strategy", "search", "--max-forms", 2000, *options, input="a a a\na a")
     assert result.exit_code == 3
@@ -82,7 +82,7 @@ def test_pictures(meta):
         (["anbn.cfg", "-s", "a b", "--probability"], "no probabilities"),
         (["anbn.cfg", "-s", "a b", "--trace"], "top-down"),
         (["anbn.cfg", "-s", "a b", "--strategy", "automaton"], "Use: auto, cyk, earley"),
-        (["anbn.cfg", "-s", "a b", "--filter", "--count"], "only the lines"),
+        (["anbn.cfg", "-s", "a b", "--accepted", "--count"], "only the lines"),
         (["anbn.cfg", "-s", "a b", "-s", "a b", "--draw", "svg"], "one tree"),
         (["loop.cfg", "-s", "a", "--all"], "endlessly many"),
         (["doubling.cfg", "-s", "a", "--count"], "context-free"),

@@ -38,6 +38,7 @@ def test_a_table_reads_alike_however_it_was_typed(text):
         ('"a\tb\nc\td"\n', ('"a', "b")),
         ("alma\talmát\tN;ACC;SG\n", ("alma", "almát", "N;ACC;SG")),
         ("alma,almát,N;ACC;SG\n", ("alma", "almát", "N;ACC;SG")),
+        ("a,b,N;ACC;SG\nc,N;ACC;PL\nd,e,f,N;DAT;SG\n", ("a", "b", "N;ACC;SG")),
         ("1,5;2\n2,5;3\n", ("1,5", "2")),
     ],
 )
@@ -69,6 +70,9 @@ def test_a_workbook_is_read_as_text_unless_it_has_two_tables(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(InputError, match="several sheets"):
         read_table(tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx#other").rows) == [("b",)]
+    with pytest.raises(InputError, match=r"no sheet named 'Third'.*Sheet, Other"):
+        read_table(tmp_path / "t.xlsx#Third")
 
 
 def test_text_is_never_saved_as_a_formula(tmp_path):

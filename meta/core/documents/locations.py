@@ -10,7 +10,7 @@ from pathlib import Path
 from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
 from meta.core.documents.document import Document, MetaData
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, extension
+from meta.core.files import MAX_BYTES, extension, file_and_sheet, is_clutter
 
 _TIMEOUT_SECONDS = 30
 _MEDIA_TYPES = {
@@ -68,7 +68,7 @@ class Location:
 
     def exists(self) -> bool:
         """As far as can be told without reading or fetching."""
-        return self.file.path == "-" or self._is_url or Path(self.file.path).exists()
+        return self.file.path == "-" or self._is_url or Path(file_and_sheet(self.file.path)[0]).exists()
 
     @property
     def _is_url(self) -> bool:
@@ -85,7 +85,7 @@ class Location:
     def _folder(self, folder: Path, label: str | None) -> Iterator[UnreadFile | MetaError]:
         """Its files in the order of their names. Those in a subfolder get that folder's name as their label."""
         try:
-            paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__MACOSX")))
+            paths = sorted(path for path in folder.iterdir() if not is_clutter(path))
         except OSError as error:
             yield InputError(folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read.")
             return
@@ -93,7 +93,7 @@ class Location:
             if path.is_dir():
                 if not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
                     yield from self._folder(path, label or path.name)
-            elif path.name.lower() not in ("thumbs.db", "desktop.ini") and (path.is_file() or not path.exists()):
+            elif path.is_file() or not path.exists():
                 yield UnreadFile(replace(self.file, path=str(path)), self.builder_for(path.name), label)
 
     def _fetched(self) -> Iterator[Document | MetaError]:

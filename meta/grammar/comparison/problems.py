@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import meta_corpora
 from meta.core.errors import InputError, MetaError
-from meta.core.files import PathLike, extension
+from meta.core.files import PathLike, extension, file_and_sheet
 from meta.grammar.analysis.misses import near_misses
 from meta.grammar.analysis.scoring import spread
 from meta.grammar.model.format import formats
@@ -44,13 +44,19 @@ class Problem:
 
     @classmethod
     def read(
-        cls, train: PathLike, test: PathLike | None = None, *, tokens: str = "auto", encoding: str | None = None
+        cls,
+        train: PathLike,
+        test: PathLike | None = None,
+        *,
+        tokens: str = "auto",
+        encoding: str | None = None,
+        **form: Any,
     ) -> "Problem":
-        """From grammar files, files of examples, or the names of bundled ones."""
+        """From grammar files, files of examples, or the names of bundled ones. Other keywords are `Sample.read`'s."""
         name = Path(os.fspath(train).removesuffix(".gz")).stem
-        learned_from = _read(train, tokens, encoding)
+        learned_from = _read(train, tokens, encoding, form)
         same_tokens = learned_from.tokenizer if isinstance(learned_from, Sample) else tokens
-        return cls(name, learned_from, None if test is None else _read(test, same_tokens, encoding))
+        return cls(name, learned_from, None if test is None else _read(test, same_tokens, encoding, form))
 
     def split(self, seed: int, size: int, max_length: int, positive_only: bool) -> tuple[Sample, Source]:
         """The sample for one seed, and what judges the result. The size and length are for drawing from a grammar."""
@@ -77,8 +83,8 @@ def _held_out(sentences: tuple[Sentence, ...], chance: random.Random) -> tuple[l
     return [sentence for sentence in sentences if sentence not in unseen], test
 
 
-def _read(path: PathLike, tokens: Any, encoding: str | None) -> Source:
-    if not Path(path).exists() and os.fspath(path) != "-":
+def _read(path: PathLike, tokens: Any, encoding: str | None, form: dict[str, Any]) -> Source:
+    if not Path(file_and_sheet(path)[0]).exists() and os.fspath(path) != "-":
         try:
             path = meta_corpora.path(os.fspath(path))
         except LookupError:
@@ -86,4 +92,4 @@ def _read(path: PathLike, tokens: Any, encoding: str | None) -> Source:
             raise InputError(path, None, "there is no such file, and no such example", remedy) from None
     if (kind := extension(path).removeprefix(".")) in formats.names() and kind != "txt":
         return Grammar.load(path, encoding=encoding)
-    return Sample.read(path, tokens=tokens, encoding=encoding)
+    return Sample.read(path, tokens=tokens, encoding=encoding, **form)

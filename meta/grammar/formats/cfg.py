@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from pydantic import Field
+
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.tokenizer import Tokenizer, WordTokenizer
@@ -43,6 +45,9 @@ NUMBER = re.compile(r"\[\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*\]")
 class CFGFormat(GrammarFormat):
     """NLTK's text notation, with or without probabilities. A text without quotes is read as a textbook's."""
 
+    digits: int | None = Field(None, ge=3)
+    """Round probabilities to so many significant digits. By default they are exact."""
+
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
         if is_textbook(text):
             return TextbookFormat().read(text, source)
@@ -65,15 +70,18 @@ class CFGFormat(GrammarFormat):
         elif not grammar.terminals or rules[0].head != (start,):
             lines.append(f"%start {spelt[start]}")
         for head, group in by_head(rules).items():
-            alternatives = [_alternative(rule, spelt) for rule in sorted(group, key=lambda rule: not rule.tail)]
+            alternatives = [
+                _alternative(rule, spelt, self.digits) for rule in sorted(group, key=lambda rule: not rule.tail)
+            ]
             lines.append(wrapped(" ".join(spelt[symbol] for symbol in head) + " ->", alternatives, " \\"))
         return "".join(line.rstrip(" ") + "\n" for line in lines)
 
 
-def _alternative(rule: GrammaticalRule, spelt: dict[Symbol, str]) -> str:
+def _alternative(rule: GrammaticalRule, spelt: dict[Symbol, str], digits: int | None) -> str:
     pieces = [spelt[symbol] for symbol in rule.tail]
     if isinstance(rule, ProbabilisticRule):
-        pieces.append(f"[{Decimal(repr(abs(rule.probability))):f}]")  # NLTK reads no exponents
+        share = float(f"{rule.probability:.{digits}g}") if digits else rule.probability
+        pieces.append(f"[{Decimal(repr(abs(share))):f}]")  # NLTK reads no exponents
     return " ".join(pieces)
 
 

@@ -46,17 +46,21 @@ class Sample:
         tokens: str | Tokenizer = "auto",
         brackets: Sequence[str] | None = None,
         format: str | None = None,
+        separator: str | None = None,
         encoding: str | None = None,
     ) -> "Sample":
         """Read positive or labelled sentences, and perhaps a file of negative ones.
 
-        `format` is `sentences` or `labelled`; by default the content decides.
+        `format` is `sentences` or `labelled`, and `separator` is a table's `tab`, `semicolon` or `comma`. By default
+        the content decides.
         """
-        examples = read_examples(path, True, format, encoding)
+        examples = read_examples(path, True, format, encoding, separator)
         if not examples:
             raise InputError(path, None, "there are no sentences in it", "Write one example on each line.")
         if negative is not None:
-            examples += read_examples(negative, False, "sentences" if format == "sentences" else None, encoding)
+            examples += read_examples(
+                negative, False, "sentences" if format == "sentences" else None, encoding, separator
+            )
         sample = cls.__new__(cls)
         sample._fill(examples, tokens, brackets)
         return sample

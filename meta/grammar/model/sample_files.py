@@ -18,6 +18,7 @@ _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "exa
 _LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target", "verdict")
 _REMARK_HEADINGS = ("id", "#", "number", "note", "notes", "comment", "comments", "source", "gloss", "translation")
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
+_UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
 _MOST_BYTES = 1 << 27
 """A sample takes about thirty times its size in memory."""
@@ -33,7 +34,11 @@ class Example(NamedTuple):
 
 
 def read_examples(
-    path: PathLike, positive: bool = True, format: str | None = None, encoding: str | None = None
+    path: PathLike,
+    positive: bool = True,
+    format: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
 ) -> list[Example]:
     """The examples in a file or folder. Those without a label of their own get `positive`."""
     if format not in (None, "sentences", "labelled"):
@@ -41,16 +46,16 @@ def read_examples(
     if Path(path).is_dir():
         return [Example(read_text(file, encoding), positive, file) for file in files_in(path)]
     if extension(path) == ".xlsx":
-        table = read_table(path)
-        examples = _labelled_rows(table, format) if format != "sentences" else None
-        return _checked(examples, positive) if examples else _single_column(table, positive)
+        return _table_examples(read_table(path), positive, format)
     text = read_text(path, encoding, _MOST_BYTES)
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if format != "sentences" and lines:
-        if examples := _abbadingo(lines, path) or _signed(lines, path, format) or _labelled_text(text, path, format):
+        if not separator and (examples := _abbadingo(lines, path) or _signed(lines, path, format)):
             return _checked(examples, positive)
-        if extension(path) in (".csv", ".tsv"):
-            return _single_column(parse_table(text, path), positive)
+        if separator or format or extension(path) in (".csv", ".tsv"):
+            return _table_examples(parse_table(text, path, separator), positive, format)
+        if examples := _labelled_text(text, path):
+            return _checked(examples, positive)
     return [Example(_spelt(line), positive, path, number) for number, line in lines]
 
 
@@ -101,20 +106,23 @@ def _signed(lines: list[tuple[int, str]], path: PathLike, format: str | None) ->
     return [Example(_spelt(line[2:].strip()), line[0] == "+", path, number) for number, line in lines]
 
 
-def _labelled_text(text: str, path: PathLike, format: str | None) -> list[Example] | None:
-    if format == "labelled" or extension(path) in (".csv", ".tsv"):
-        return _labelled_rows(parse_table(text, path), format)
+def _table_examples(table: Table, positive: bool, format: str | None) -> list[Example]:
+    examples = _labelled_rows(table, format, is_table=True) if format != "sentences" else None
+    return _single_column(table, positive) if examples is None else _checked(examples, positive)
+
+
+def _labelled_text(text: str, path: PathLike) -> list[Example] | None:
     table = None
     with contextlib.suppress(InputError):  # sentences need not close their quotes
         table = parse_table(text, path)
-    return _labelled_rows(table, format) if table else None
+    return _labelled_rows(table, None, is_table=False) if table else None
 
 
-def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
+def _labelled_rows(table: Table, format: str | None, is_table: bool) -> list[Example] | None:
     """The rows of a table of sentence and label; None if it is not one and need not be."""
     if header := table.find_header({"sentence": _SENTENCE_HEADINGS, "label": _LABEL_HEADINGS}):
         columns, rows = header
-        return [_labelled_row(row, columns["sentence"], columns["label"], table) for row in rows]
+        return _labelled_body(rows, columns["sentence"], columns["label"], table)
     if format is None and _has_only_remarks(table):
         return None
     rows = table.below_title()
@@ -124,7 +132,7 @@ def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
     if format is None:
         values = {LABELS.get(cells[column].casefold()) for cells in pairs}
         # In a plain text file, lines that all end in ", 1" may well be whole sentences.
-        declared = extension(table.source) in (".csv", ".tsv", ".xlsx") or {True, False} <= values
+        declared = is_table or {True, False} <= values
         if not pairs or labels[column] < _MOST * (len(rows) - 1) or not labels[column] or not declared:
             return None
     if not pairs:
@@ -136,7 +144,7 @@ def _labelled_rows(table: Table, format: str | None) -> list[Example] | None:
         _refuse_if_unlabelled_sentence(table, rows, 1 - column)
     if len(rows[0].cells) == 2 and rows[0].cells[column].casefold() not in LABELS and _is_foreign(rows, 1 - column):
         rows = rows[1:]  # a header in other words
-    return [_labelled_row(row, 1 - column, column, table, width=2) for row in rows]
+    return _labelled_body(rows, 1 - column, column, table, width=2)
 
 
 def _has_only_remarks(table: Table) -> bool:
@@ -161,11 +169,25 @@ def _refuse_if_unlabelled_sentence(table: Table, rows: tuple[Row, ...], column: 
             raise InputError(table.source, row.line, "this sentence has no label", "Label every row.")
 
 
+def _labelled_body(
+    rows: tuple[Row, ...], sentence_at: int, label_at: int, table: Table, width: int | None = None
+) -> list[Example]:
+    """Beside labels such as yes and no, a dash stands for nothing: in a row of units, or where a label is missing."""
+    labels = {row.cell(label_at) for row in rows}
+    dash_is_label = "+" in labels or labels == {"-"}
+    if rows and not dash_is_label and all(_UNIT.fullmatch(rows[0].cell(at)) for at in (sentence_at, label_at)):
+        rows = rows[1:]
+    if not dash_is_label and (row := next((row for row in rows if row.cell(label_at) == "-"), None)):
+        problem = "this - may mean no or a missing label, since no row is labelled +"
+        raise InputError(table.source, row.line, problem, "Label it as the other rows are, or remove the row.")
+    return [_labelled_row(row, sentence_at, label_at, table, width) for row in rows]
+
+
 def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width: int | None = None) -> Example:
     if width and len(row.cells) > width:
         problem = f"expected a sentence and a label, found {len(row.cells)} cells"
         raise InputError(table.source, row.line, problem, f"Put the sentence in quotes, {_OR_SENTENCES}")
-    sentence, label = (row.cells[at] if at < len(row.cells) else "" for at in (sentence_at, label_at))
+    sentence, label = row.cell(sentence_at), row.cell(label_at)
     if label.casefold() not in LABELS:
         problem = f"expected a label such as 1 or 0, + or -, yes or no, found {excerpt(label)}"
         raise InputError(table.source, row.line, problem, f"Label every row, {_OR_SENTENCES}")

@@ -21,6 +21,8 @@ def read(tmp_path, text, name="s.txt", **options):
         ("s.txt", "+\ta b\n+\tε\n-\ta\n"),
         ("s.csv", "Label,Sentence\nTRUE,a b\nTRUE,\nFALSE,a\n"),
         ("s.csv", "Week 3\n;\nid;text;valid\n1;a b;yes\n2;ε;yes\n3;a;no\n"),
+        ("s.csv", "sentence,label\n,-\na b,1\n,1\na,0\n"),
+        ("s.csv", "sentence,label\n(text),(0/1)\na b,1\n,1\na,0\n"),
         ("s.csv", "Satz;Urteil\na b;1\nε;1\na;0\n"),
     ],
 )
@@ -47,6 +49,7 @@ def test_tokens_are_characters_only_where_no_line_has_a_space(tmp_path):
         ("-1 1 a\n", "line 1: expected the label"),
         ("5 2\n1 1 a\n0 1 b\n", "announces 5 sentences, but 2"),
         ("sentence\tlabel\na\t1\nb\tmaybe\n", "line 3.*'maybe'"),
+        ("sentence\tlabel\na\tyes\nb\t-\nc\tno\n", "line 3.*missing label"),
         ("0,1\n1,0\n", "either column"),
     ],
 )
@@ -64,6 +67,10 @@ def test_remarks_may_stand_beside_sentences_but_unknown_labels_may_not(tmp_path)
 
 def test_the_format_can_be_stated(tmp_path):
     assert read(tmp_path, "1 1 a\n", format="sentences", tokens="words") == ([["1", "1", "a"]], [])
+
+
+def test_the_separator_can_be_stated(tmp_path):
+    assert read(tmp_path, "a ; b ; c,1\nb ; a ; c,1\n", separator="comma") == ([list("a;b;c"), list("b;a;c")], [])
 
 
 def test_signs_before_sentences_are_labels_only_if_the_format_says_so(tmp_path, caplog):
