@@ -17,14 +17,15 @@ from meta.core.errors import MetaError
 from meta.core.files import nfc
 from meta.core.jobs import job_count, map_ordered
 from meta.core.kernels import kernel
+from meta.core.ranking import smallest
 from meta.core.registry import Registry
+from meta.core.startup import allowance
 from meta.core.strategy import Strategy
 
-MOST_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
 """The largest table of distances, between words or between the prefixes of two words, that is built."""
 _BLOCK = 1 << 20
-_INTERPRETED_CELLS = 1_000
-_CACHED_PAIRS = 8_192
+_CACHED_PAIRS = 2_048
 _FIRST_COMBINING = 0x300
 
 Numbers = NDArray[Any]
@@ -59,12 +60,10 @@ class EditDistanceCalculator(Strategy):
     ) -> list[list[tuple[str, float]]]:
         if count < 1 or not len(words):
             raise MetaError("the search needs at least one word to choose from, and a count of at least 1")
-        found, step, last = [], max(1, 8 * _BLOCK // len(words)), min(count, len(words)) - 1
+        found, step = [], max(1, 8 * _BLOCK // len(words))
         for start in range(0, len(queries), step):
             for row in self._crossed(queries[start : start + step], words, jobs):
-                close = np.flatnonzero(row <= (np.partition(row, last)[last] if last else row.min()))
-                close = close[np.argsort(row[close], kind="stable")][:count]
-                found.append([(words[index], float(row[index])) for index in close.tolist()])
+                found.append([(words[index], float(row[index])) for index in smallest(row, count).tolist()])
         return found
 
     def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
@@ -127,8 +126,7 @@ class LetterCostDistance(EditDistanceCalculator):
         letters, numbers, _ = _numbered([old, new])
         costs = self._checked_costs(letters)
         table = np.empty((len(old) + 1, len(new) + 1))
-        fill = _fill.interpreted if table.size < _INTERPRETED_CELLS else _fill
-        fill(numbers[: len(old)], numbers[len(old) :], *costs, table)
+        allowance.quickest(_fill, table.size)(numbers[: len(old)], numbers[len(old) :], *costs, table)
         return table, costs, numbers
 
     def _checked_costs(self, letters: Sequence[str]) -> Costs:
@@ -159,10 +157,11 @@ class LetterCostDistance(EditDistanceCalculator):
         letters, numbers, starts = self.number_letters([*sources, *targets])
         costs = self._checked_costs(letters)
         result, longest = np.empty(size), np.diff(starts).max(initial=0)
+        measure = allowance.quickest(_measure, size * (int(longest) + 1) ** 2)
 
         def block(start: int) -> None:
             rows, columns = pairs(np.arange(start, min(start + _BLOCK // 8, size)))
-            _measure(numbers, starts, rows, columns + len(sources), *costs, np.empty((2, longest + 1)), result[start:])
+            measure(numbers, starts, rows, columns + len(sources), *costs, np.empty((2, longest + 1)), result[start:])
 
         list(map_ordered(block, range(0, size, _BLOCK // 8), jobs))
         return result
@@ -268,8 +267,8 @@ def _numbered(words: Iterable[Sequence[str]]) -> tuple[list[str], Numbers, Numbe
 
 
 def _check_size(rows: int, columns: int, remedy: str) -> None:
-    if rows * columns > MOST_CELLS:
-        raise MetaError(f"a table of {rows:,} by {columns:,} is past the limit of {MOST_CELLS:,} cells", remedy)
+    if rows * columns > MAX_CELLS:
+        raise MetaError(f"a table of {rows:,} by {columns:,} is past the limit of {MAX_CELLS:,} cells", remedy)
 
 
 def _composed(words: Sequence[str]) -> Sequence[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from meta.core.errors import InputError, MetaError, UndecidedError, excerpt
 from meta.core.files import PathLike, nfc, read_text
 
-STEP_LIMIT = 100_000
+MAX_STEPS = 100_000
 MAX_CHARACTERS = 10_000_000
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
@@ -72,17 +72,17 @@ class MarkovAlgorithm:
     def load(cls, path: PathLike, encoding: str | None = None) -> Self:
         return cls.from_text(read_text(path, encoding), path)
 
-    def steps(self, text: str, limit: int = STEP_LIMIT) -> Iterator[MarkovStep]:
+    def steps(self, text: str, limit: int = MAX_STEPS) -> Iterator[MarkovStep]:
         """Raises `UndecidedError` if the run has not ended after `limit` steps."""
         return map(MarkovStep._make, self._steps(nfc(text), limit))
 
-    def rewrite(self, text: str, limit: int = STEP_LIMIT) -> str:
+    def rewrite(self, text: str, limit: int = MAX_STEPS) -> str:
         text = nfc(text)
         for _, _, text in self._steps(text, limit):  # noqa: B007, B020
             pass
         return text
 
-    def rewrite_many(self, texts: Iterable[str], limit: int = STEP_LIMIT) -> list[str]:
+    def rewrite_many(self, texts: Iterable[str], limit: int = MAX_STEPS) -> list[str]:
         return [self.rewrite(text, limit) for text in texts]
 
     def _steps(self, text: str, limit: int) -> Iterator[tuple[MarkovRule, int, str]]:

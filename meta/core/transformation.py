@@ -12,7 +12,6 @@ import re
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
-from meta.core.distance import LevenshteinDistance
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
 
@@ -98,10 +97,11 @@ class Transformation:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _steps(source: str, target: str) -> tuple[Step, ...]:
+    from meta.core.distance import LevenshteinDistance  # it loads numpy, which applying a transformation does not need
+
     steps: list[Step] = []
-    for kept, run in itertools.groupby(
-        LevenshteinDistance().alignment(source, target), lambda pair: pair[0] == pair[1]
-    ):
+    alignment = LevenshteinDistance().alignment(source, target)
+    for kept, run in itertools.groupby(alignment, lambda pair: pair[0] == pair[1]):
         pairs = list(run)
         steps += [len(pairs)] if kept else pairs
     return tuple(steps)

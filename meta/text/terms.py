@@ -45,7 +45,12 @@ class Terms:
         return cls(tuple(steps))
 
     def of(self, document: Document) -> list[str]:
-        for step in self.filters:
+        steps = self.filters
+        if (tokenizer := self._piece_tokenizer()) and document.sentences is document.tokens is None:
+            # Where sentences end makes no difference then, and finding that would take half the time.
+            document = document.replace(sentences=[document.text], tokens=[tokenizer.split(document.text)])
+            steps = tuple(step for step in steps if isinstance(step, WordFilter))
+        for step in steps:
             document = step(document)
         return list(_flat(tokenized(document).tokens or ()))
 

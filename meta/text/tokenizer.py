@@ -1,5 +1,7 @@
 """Cuts running text in any script into words, numbers and punctuation."""
 
+import re
+
 import regex
 
 from meta.core.tokenizer import Tokenizer
@@ -11,6 +13,7 @@ _INITIALS = r"(?:[\p{Lu}\p{Ll}]\.){2,}"
 _WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*"
 _MARK = r"\.{2,}|(?![\s\p{Cc}\p{Cf}])\X"
 _TOKEN = regex.compile(f"{_INITIALS}|{_WORD}|{_MARK}", regex.VERSION1)
+_EAST_ASIAN = re.compile(r"[^\x00-\u2e7f]")
 
 
 class UnicodeTokenizer(Tokenizer):
@@ -20,9 +23,9 @@ class UnicodeTokenizer(Tokenizer):
     """
 
     def split(self, text: str) -> list[str]:
-        tokens = []
+        tokens, spaced = [], text.isascii() or not _EAST_ASIAN.search(text)
         for piece in text.split():
-            if piece.isalnum() and (piece.isascii() or max(piece) < "\u2e80"):  # most are, and need no search
+            if piece.isalnum() and (spaced or not _EAST_ASIAN.search(piece)):  # most are, and need no search
                 tokens.append(piece)
             else:
                 tokens += _TOKEN.findall(piece)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_CLASSES = 2_000
+MAX_CLASSES = 2_000
 
 
 class ClassSeparability:
@@ -31,8 +31,8 @@ class ClassSeparability:
             rows[label].append(row)
         if (count := sum(map(len, rows.values()))) != len(self._points):
             raise MetaError(f"there are {len(self._points)} points but {count} labels", "Give one label a point.")
-        if not 2 <= len(rows) <= MOST_CLASSES:
-            raise MetaError(f"there must be from 2 to {MOST_CLASSES:,} classes, not {len(rows):,}", "Check the labels.")
+        if not 2 <= len(rows) <= MAX_CLASSES:
+            raise MetaError(f"there must be from 2 to {MAX_CLASSES:,} classes, not {len(rows):,}", "Check the labels.")
         self._rows = dict(sorted(rows.items(), key=lambda item: -len(item[1])))
         self._sets = {label: PointSet(self._points[members], str(label)) for label, members in self._rows.items()}
         self.classes = list(self._rows)

@@ -1,5 +1,6 @@
 """A table of numbers with a column of labels."""
 
+import contextlib
 import logging
 import math
 import re
@@ -15,6 +16,8 @@ from meta_linsep.points import Floats
 
 _LABEL_HEADINGS = {"label", "class", "category", "group", "target"}
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+.eE0-9]*")
+"""Cells of these characters alone need no second look, if `float` can read them."""
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|\?|)", re.IGNORECASE)
 
 
@@ -77,6 +80,11 @@ def _ungrouped(cell: str) -> str:
 
 
 def _numbers(path: PathLike, rows: Sequence[Row], columns: Sequence[int]) -> Floats:
+    plain = [row.cells[at] for row in rows for at in columns]
+    if _PLAIN.fullmatch("".join(plain)):
+        with contextlib.suppress(ValueError):
+            if np.isfinite(points := np.fromiter(map(float, plain), float)).all():
+                return points.reshape(len(rows), -1)
     cells = [(row.line, _ungrouped(row.cells[at])) for row in rows for at in columns]
     commas = [(line, cell) for line, cell in cells if "," in cell]
     if commas and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell) for _, cell in commas):

@@ -14,7 +14,7 @@ from meta.core.files import nfc
 from meta.core.strategy import Strategy
 from meta_phonetic.alphabet import Alphabet
 
-MOST_NUMBERS = 200_000_000
+MAX_NUMBERS = 200_000_000
 
 
 class WordEncoding(Strategy):
@@ -49,10 +49,8 @@ class WordEncoding(Strategy):
         if longest > length and not cut:
             culprit = next(word for word, letters in zip(words, spelled, strict=True) if len(letters) == longest)
             raise MetaError(f"{excerpt(culprit)} has {longest} letters, more than {length}", "Choose a greater length.")
-        if len(words) * length * self.dimensions > MOST_NUMBERS:
-            raise MetaError(
-                f"the encoding is past the limit of {MOST_NUMBERS:,} numbers", "Use fewer or shorter words."
-            )
+        if len(words) * length * self.dimensions > MAX_NUMBERS:
+            raise MetaError(f"the encoding is past the limit of {MAX_NUMBERS:,} numbers", "Use fewer or shorter words.")
         found = sorted({letter for word in spelled for letter in word})
         place_of = {letter: place for place, letter in enumerate(found, 1)}
         places = np.zeros((len(words), length), dtype=np.intp)

@@ -16,8 +16,8 @@ from meta_tagging.kernels import SparseRows, sparse_table, viterbi
 from meta_tagging.strategy import Decoder, Learned, TagStrategy, Training
 
 _FOLDS = 10
-_MOST_KEYS_IN_A_TABLE = 1 << 20
-_MOST_TAGS_FOR_GRADIENTS = 100
+_MAX_KEYS_IN_A_TABLE = 1 << 20
+_MAX_TAGS_FOR_GRADIENTS = 100
 _PERCEPTRON_PASSES = 6
 _GIVEN_TYPE = "type"
 _TYPE_BASE = 1 << 20
@@ -83,7 +83,7 @@ class CRFStrategy(TagStrategy):
         """Given each token's attributes by number: which attributes weigh how much for which tags, and transitions."""
         import pycrfsuite
 
-        if training.tag_count <= _MOST_TAGS_FOR_GRADIENTS:
+        if training.tag_count <= _MAX_TAGS_FOR_GRADIENTS:
             trainer = pycrfsuite.Trainer(
                 "lbfgs", {"c1": self.l1, "c2": self.l2, "max_iterations": self.iterations}, False
             )
@@ -108,7 +108,7 @@ class CRFStrategy(TagStrategy):
 
 def _row_finder(known: Array, first: int) -> Callable[[Array], Array]:
     """Maps a template's keys to their rows of weights, or to -1."""
-    if not len(known) or known[-1] > _MOST_KEYS_IN_A_TABLE:
+    if not len(known) or known[-1] > _MAX_KEYS_IN_A_TABLE:
         return lambda keys: np.where((at := positions(keys, known)) < 0, -1, at + first)
     table = np.full(known[-1] + 2, -1, np.int32)
     table[known] = np.arange(len(known)) + first

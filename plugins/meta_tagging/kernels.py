@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from meta.core.kernels import kernel
+from meta.core.startup import allowance
 from meta_tagging.batch import Array
 
 _BLOCK = 16
-_CELLS_WORTH_COMPILING = 5_000
-_STEPS_WORTH_COMPILING = 100_000
+_USUAL_CHOICES = 25
 
 
 def sparse_table(name: str, rows: Array, tags: Array, values: Array) -> dict[str, Array]:
@@ -38,7 +38,7 @@ class SparseRows:
     def sums(self, choices: Iterable[Array], items: int) -> Array:
         """For each item, the sum of its rows. Each choice names a row for every item, or -1."""
         sums = np.zeros((items, self._across, _BLOCK), np.float32)
-        add = _add_rows if items * self._across * _BLOCK > _CELLS_WORTH_COMPILING else _add_rows.interpreted
+        add = allowance.quickest(_add_rows, sums.size * _USUAL_CHOICES)
         for rows in choices:
             numbers = (rows + 1).astype(np.uint32)
             if numbers.shape != (items,) or numbers.max() >= len(self._starts) - 1:
@@ -68,7 +68,7 @@ def viterbi(scores: Array, transitions: Array, starts: Array, scales: Array | No
     scaling = np.ascontiguousarray(np.ones((1, scores.shape[1])) if scales is None else scales, np.float64)
     highest, lowest = np.maximum(transitions.max(axis=1), 0), np.minimum(transitions.min(axis=1), 0)
     path = np.zeros(len(scores), np.int64)
-    search = _search if scores.size * scores.shape[1] > _STEPS_WORTH_COMPILING else _search.interpreted
+    search = allowance.quickest(_search, scores.size * scores.shape[1])
     search(best, transitions, scaling, highest, lowest, starts.astype(np.int64), path, np.empty(scores.shape[1]))
     return path
 

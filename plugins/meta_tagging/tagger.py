@@ -22,12 +22,12 @@ Treebank: TypeAlias = PathLike | Iterable[AnnotatedSentence | Sequence[tuple[str
 """A CoNLL-U file, its sentences, or sentences of (word, tag) pairs."""
 Item = TypeVar("Item")
 
-MOST_TAGS = 2000
+MAX_TAGS = 2000
 _OFTEN_EMPTY = ("feats", "misc")
 _KIND = "tagger"
 _VERSION = 1
 _SCORES_AT_A_TIME = 1 << 21
-_MOST_WORDS_AT_A_TIME = 50_000
+_MAX_WORDS_AT_A_TIME = 50_000
 _flat = itertools.chain.from_iterable
 
 
@@ -64,8 +64,8 @@ class Tagger:
         words = [list(map(nfc, sentence.column("form"))) for sentence in sentences]
         tags = list(_flat(as_tags(column, forms, s.column(column)) for forms, s in zip(words, sentences, strict=True)))
         tag_numbers = numbered(tag for tag, _ in Counter(tags).most_common())
-        if len(tag_numbers) > MOST_TAGS:
-            problem = f"the column {column} needs {len(tag_numbers):,} different tags, and the limit is {MOST_TAGS:,}"
+        if len(tag_numbers) > MAX_TAGS:
+            problem = f"the column {column} needs {len(tag_numbers):,} different tags, and the limit is {MAX_TAGS:,}"
             raise MetaError(problem, "Choose another column; `meta inflect` learns lemmas without such a limit.")
         type_names = list(_flat(sentence.column(types or "upos") for sentence in sentences))
         type_numbers = numbered(type_names)
@@ -143,7 +143,7 @@ class Tagger:
 
     def _groups(self, items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
         """Runs of sentences whose scores fit in a little memory."""
-        limit = min(_SCORES_AT_A_TIME // len(self._tags), _MOST_WORDS_AT_A_TIME)
+        limit = min(_SCORES_AT_A_TIME // len(self._tags), _MAX_WORDS_AT_A_TIME)
         group: list[Item] = []
         words = 0
         for item in items:

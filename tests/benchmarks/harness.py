@@ -1,8 +1,15 @@
 """What the benchmarks share. Each runs as `python -m tests.benchmarks.NAME --data FOLDER [PART ...]`."""
 
 import argparse
+import contextlib
+import os
+import subprocess
+import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 
 def best_time(work, repeats=3):
@@ -13,6 +20,35 @@ def best_time(work, repeats=3):
         result = work()
         seconds.append(time.perf_counter() - began)
     return min(seconds), result
+
+
+class Use(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    memory: int
+    """The peak of resident bytes, over the process and its children together."""
+    compiled: bool
+    """Whether a kernel was compiled, as it is on a first run only."""
+
+
+def watched(command, stdin=None, statuses=(0,)):
+    """What a command uses. It reads the file `stdin`, and must end with one of the statuses."""
+    ended, peaks = threading.Event(), [0]
+
+    def watch():
+        while not ended.wait(0.03):
+            with contextlib.suppress(psutil.Error):
+                peaks.append(sum(member.memory_info().rss for member in [process, *process.children(recursive=True)]))
+
+    with Path(stdin or os.devnull).open("rb") as source:
+        began, cpu_before = time.perf_counter(), sum(os.times()[2:4])
+        process = psutil.Popen(command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    threading.Thread(target=watch, daemon=True).start()
+    said = process.communicate()[1].decode()
+    ended.set()
+    if process.returncode not in statuses or "Traceback" in said:
+        raise RuntimeError(f"{command} failed: {said}")
+    return Use(time.perf_counter() - began, sum(os.times()[2:4]) - cpu_before, max(peaks), "Compiling" in said)
 
 
 def main(description, *parts):

@@ -17,8 +17,8 @@ import numpy as np
 
 from meta import Grammar, NonTerminal, ProbabilisticRule, Terminal, generate
 from meta.core.jobs import job_count
+from meta.core.startup import allowance
 from meta.grammar.parsing.brackets import BracketScore, compare_trees, score_trees
-from meta.grammar.parsing.startup import allowance
 from meta.grammar.parsing.training.dense import Dense, expected_counts
 from meta.grammar.parsing.training.trees import train_on_trees
 from meta.grammar.parsing.treebank import cleaned, read_treebank

@@ -4,21 +4,18 @@ import csv
 import functools
 import random
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
-import psutil
 from sklearn import cluster, metrics, naive_bayes, svm
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from meta import Corpus, Document
 from meta.text import DecisionTree, GaussianMixture, Hierarchical, KMeans, MaximumEntropy, NaiveBayes
-from tests.benchmarks.harness import best_time, main
+from tests.benchmarks.harness import best_time, main, watched
 
 
 def abstracts(data):
@@ -106,26 +103,9 @@ def counting(data, size=10**9, peer_size=2 * 10**6):
         for name, stem in ("NLTK", stemmer.stem), ("NLTK with cached stems", functools.cache(stemmer.stem)):
             print(f"{name}: {peer_size / best_time(functools.partial(peer, stem), 1)[0] / 1e6:.2f} MB/s", flush=True)
         command = [sys.executable, "-m", "meta", "text", "frequencies", path, "-f", "stopwords", "-f", "stem"]
-        seconds, cpu, memory = watched(command)
+        seconds, cpu, memory, _ = watched(command)
         print(f"META: {path.stat().st_size / seconds / 1e6:.1f} MB/s, {seconds:.1f} s, {cpu / seconds:.2f} cores busy")
         print(f"Peak memory of all its processes together: {memory / 1e6:.0f} MB")
-
-
-def watched(command):
-    """Seconds, CPU seconds and the peak of resident memory, over a command and its children."""
-    began, cpu, peak = time.perf_counter(), {}, 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-            cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-        except psutil.NoSuchProcess:
-            pass
-        time.sleep(0.1)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - began, sum(cpu.values()), peak
 
 
 if __name__ == "__main__":

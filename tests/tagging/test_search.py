@@ -13,10 +13,7 @@ from meta_tagging.weights import WordWeights, count_weights
 TREEBANK = meta_corpora.path("treebank-train.conllu")
 
 
-@pytest.fixture(params=[0, 10**9], ids=["compiled", "interpreted"], autouse=True)
-def both_ways(request, monkeypatch):
-    monkeypatch.setattr(kernels, "_STEPS_WORTH_COMPILING", request.param)
-    monkeypatch.setattr(kernels, "_CELLS_WORTH_COMPILING", request.param)
+pytestmark = pytest.mark.usefixtures("either_way")
 
 
 def test_viterbi_equals_trying_every_sequence():

@@ -28,7 +28,7 @@ def test_any_column_is_learned(strategy, column, floor):
 
 
 def test_many_tags_are_learned_by_the_perceptron(monkeypatch):
-    monkeypatch.setattr(crf, "_MOST_TAGS_FOR_GRADIENTS", 2)
+    monkeypatch.setattr(crf, "_MAX_TAGS_FOR_GRADIENTS", 2)
     assert Tagger.train(TRAIN).evaluate(TEST).accuracy > 0.9
 
 
@@ -40,7 +40,7 @@ def test_batches_saving_and_pickling_change_nothing(strategy, tmp_path, monkeypa
     assert list(map(len, expected)) == list(map(len, sentences))
     trained.save(tmp_path / "tagger.npz")
     assert Tagger.load(tmp_path / "tagger.npz").tag_many(sentences) == expected
-    monkeypatch.setattr(tagger, "_MOST_WORDS_AT_A_TIME", 10)
+    monkeypatch.setattr(tagger, "_MAX_WORDS_AT_A_TIME", 10)
     assert pickle.loads(pickle.dumps(trained)).tag_many(iter(sentences), jobs=2) == expected
 
 

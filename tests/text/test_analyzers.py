@@ -94,6 +94,17 @@ def test_distances_agree_with_scipy(measure, vectors):
     assert found == pytest.approx(1 - expected if measure == "cosine" else expected, abs=1e-6)
 
 
+def test_neighbours_are_the_same_in_any_blocks(monkeypatch):
+    chance = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in chance.zipf(1.5, size)) for size in chance.integers(20, size=100)]
+    corpus = Corpus(texts + texts[:20])
+    whole = Similarity().analyze(corpus).rows
+    monkeypatch.setattr("meta.text.analyzers.similarity._CELLS_AT_A_TIME", 1000)
+    assert Similarity().analyze(corpus, jobs=2).rows == whole
+    monkeypatch.setattr("meta.text.analyzers.similarity._COMMON_SHARE", 1)
+    assert [row[2] for row in Similarity().analyze(corpus).rows] == pytest.approx([row[2] for row in whole])
+
+
 def test_cross_entropy_follows_its_definition():
     texts = ["a a b", "b c", "a a a b", ""]
     everything = Counter(" ".join(texts).split())

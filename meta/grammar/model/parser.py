@@ -16,7 +16,7 @@ from meta.grammar.model.tree import Tree
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
 
-_MOST_EXPECTED = 8
+_MAX_EXPECTED = 8
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Rejection:
         if self.position is None:
             return "no derivation leads to this sentence"
         options = list(map(str, self.expected))
-        if len(options) > _MOST_EXPECTED:
-            options[_MOST_EXPECTED - 1 :] = [f"{len(options) - _MOST_EXPECTED + 1} others"]
+        if len(options) > _MAX_EXPECTED:
+            options[_MAX_EXPECTED - 1 :] = [f"{len(options) - _MAX_EXPECTED + 1} others"]
         options += ["the end"] * self.may_end
         if self.found is None:
             place = f"it ends after token {self.position}" if self.position else "it is empty"

@@ -1,5 +1,6 @@
 """Parse trees, and Penn brackets. Nothing here recurses, so a tree may be of any depth."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -39,7 +40,7 @@ class Tree:
             yield node
             if isinstance(node, Tree):
                 pending.append(None)
-                pending.extend(reversed(node.children))
+                pending += node.children[::-1]
 
     def leaves(self) -> list[str]:
         return [node for node in self._events() if isinstance(node, str)]
@@ -86,10 +87,10 @@ class Tree:
 
     def __str__(self) -> str:
         """Penn brackets on one line. `(` is written -LRB-, `)` -RRB-, and white space like -U+0020-."""
-        pieces = (
+        pieces = [
             ")" if node is None else f" ({_escaped(node.label)}" if isinstance(node, Tree) else f" {_escaped(node)}"
             for node in self._events()
-        )
+        ]
         return "".join(pieces)[1:]
 
     def __repr__(self) -> str:
@@ -111,15 +112,14 @@ class Tree:
         return Tree.from_text, (str(self),)
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def _escaped(text: str) -> str:
-    return (
-        text
-        if text.isalnum()
-        else _UNSAFE.sub(lambda unsafe: _NAMES.get(unsafe[0]) or f"-U+{ord(unsafe[0]):04X}-", text)
-    )
+    return _UNSAFE.sub(lambda unsafe: _NAMES.get(unsafe[0]) or f"-U+{ord(unsafe[0]):04X}-", text)
 
 
 def _unescaped(text: str) -> str:
+    if "-" not in text:
+        return text
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else _NAMED[escape[0]], text)
 
 

@@ -38,13 +38,13 @@ UNKNOWN = 0
 FIELD = 21
 """An item is one integer: its start, symbol and end, of so many bits each."""
 MASK = (1 << FIELD) - 1
-MOST_TOKENS = 2_000_000
+MAX_TOKENS = 2_000_000
 ANNOTATION = "//"
 """Trees show a nonterminal's name up to this mark. If nothing comes before it, they leave the node out."""
 
 _UNWEIGHTED = 0.5
 """Stands in for a missing probability: the best tree is then the one with the fewest nodes."""
-_MOST_REMEMBERED_TOKENS = 1 << 20
+_MAX_REMEMBERED_TOKENS = 1 << 20
 
 
 class RuleIndex(NamedTuple):
@@ -94,7 +94,7 @@ class Lexicon(dict[str, int]):
 
     def __missing__(self, token: str) -> int:
         kind = self.kind_of(self._matcher.terminals(token))
-        if len(self) < _MOST_REMEMBERED_TOKENS:
+        if len(self) < _MAX_REMEMBERED_TOKENS:
             self[token] = kind
         return kind
 

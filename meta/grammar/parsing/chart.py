@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from meta.core.startup import allowance
 from meta.grammar.parsing.binary import FIELD, MASK, ROOT, Floats, Indices, Integers
 from meta.grammar.parsing.chart_kernels import INFLOW, Forest, add_expected_uses, fill
-from meta.grammar.parsing.startup import allowance
 from meta.grammar.parsing.weights import Weighings, Weights, logarithms
 
 _ITEMS_A_CALL = 100_000

@@ -25,7 +25,7 @@ Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.Table | earley.Sets]
 
 SHORT = 127
 """Up to this many tokens CYK's rows are two words at most, and it beats Earley on nearly any grammar."""
-_MOST_RECORDED_WORK = 10_000_000
+_MAX_RECORDED_WORK = 10_000_000
 
 Answer = TypeVar("Answer")
 
@@ -44,7 +44,7 @@ def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table
 def by_earley(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
     """Recording takes memory for every step, so the chart of a very ambiguous sentence comes from CYK's bits."""
     bounded = recording and cyk.fits(grammar, len(kinds))
-    sets = earley.Sets(grammar, kinds, _MOST_RECORDED_WORK if bounded else math.inf, recording)
+    sets = earley.Sets(grammar, kinds, _MAX_RECORDED_WORK if bounded else math.inf, recording)
     return sets if sets.finished else cyk.Table(grammar, kinds)
 
 
@@ -54,7 +54,7 @@ def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Ta
     if not cyk.fits(grammar, length):
         return earley.Sets(grammar, kinds, recording=recording)
     if length > SHORT:
-        sets = earley.Sets(grammar, kinds, min(length * (100 + length // 8), _MOST_RECORDED_WORK), recording)
+        sets = earley.Sets(grammar, kinds, min(length * (100 + length // 8), _MAX_RECORDED_WORK), recording)
         if sets.finished:
             return sets
     return cyk.Table(grammar, kinds)

@@ -6,22 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.errors import MetaError
+from meta.core.startup import allowance
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import SentenceLike
 from meta.grammar.model.symbols import NonTerminal
 from meta.grammar.parsing.binary import ROOT, BinaryGrammar, Indices, Integers
 from meta.grammar.parsing.cyk_kernels import Bits, recognise, recognise_abreast, useful_items
-from meta.grammar.parsing.startup import allowance
 
-MOST_TOKENS = 10_000
-MOST_BYTES = 1 << 30
+MAX_TOKENS = 10_000
+MAX_BYTES = 1 << 30
 _LONGEST_ABREAST, _FEWEST_ABREAST, _LARGEST_ABREAST = 40, 48, 300
 """When it pays to make each bit a sentence: their length, their number, and the grammar's symbols and rules."""
 
 
 def fits(grammar: BinaryGrammar, length: int) -> bool:
     """Whether a sentence of this length is within the limits of CYK."""
-    return length <= MOST_TOKENS and 8 * _table_size(grammar.symbol_count, length) <= MOST_BYTES
+    return length <= MAX_TOKENS and 8 * _table_size(grammar.symbol_count, length) <= MAX_BYTES
 
 
 def _table_size(symbols: int, length: int) -> int:
@@ -37,7 +37,7 @@ def _fill(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[ND
     longest = int(lengths.max(initial=0))
     if not fits(grammar, longest):
         problem = f"a sentence of {longest:,} tokens is too long for CYK with this grammar"
-        raise MetaError(problem, f"It takes {MOST_TOKENS:,} tokens and a table of 1 GB at most. Use earley or auto.")
+        raise MetaError(problem, f"It takes {MAX_TOKENS:,} tokens and a table of 1 GB at most. Use earley or auto.")
     ends = np.empty(_table_size(grammar.symbol_count, longest), np.uint64)
     verdicts = np.empty(len(lengths), np.bool_)
     run = allowance.quickest(recognise, _steps(grammar, len(kinds), longest))

@@ -12,12 +12,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from meta.core.startup import allowance
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.tree import Tree
 from meta.grammar.parsing.binary import FIELD, MASK
 from meta.grammar.parsing.chart import Chart
 from meta.grammar.parsing.chart_kernels import best_edges, edges_into
-from meta.grammar.parsing.startup import allowance
 from meta.grammar.transforms.semirings import log
 
 Built: TypeAlias = tuple[tuple[Tree | str, ...], float]

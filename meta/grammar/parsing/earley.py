@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.core.errors import MetaError
+from meta.core.startup import allowance
 from meta.grammar.model.parser import Rejection
 from meta.grammar.parsing import earley_kernels as loops
-from meta.grammar.parsing.binary import MOST_TOKENS, ROOT, UNKNOWN, BinaryGrammar, Indices, Integers
+from meta.grammar.parsing.binary import MAX_TOKENS, ROOT, UNKNOWN, BinaryGrammar, Indices, Integers
 from meta.grammar.parsing.earley_kernels import CALLS, COMPLETIONS, ENDED, LINKS, ROOT_CALL, SETS, WAITERS, WORK
-from meta.grammar.parsing.startup import allowance
 
 _WORK_A_CALL = 50_000_000
-_MOST_ROWS = 1 << 26
+_MAX_ROWS = 1 << 26
 
 
 class Sets:
@@ -27,8 +27,8 @@ class Sets:
         recording: bool = False,
         following: int = UNKNOWN,
     ) -> None:
-        if len(kinds) > MOST_TOKENS:
-            raise MetaError(f"a sentence of {len(kinds):,} tokens is too long", f"The limit is {MOST_TOKENS:,}.")
+        if len(kinds) > MAX_TOKENS:
+            raise MetaError(f"a sentence of {len(kinds):,} tokens is too long", f"The limit is {MAX_TOKENS:,}.")
         lexicon, spare = grammar.lexicon, grammar.symbol_count + len(grammar.downward.rows) + 4
         room = 8 * len(kinds) + 2 * spare
         shapes = (room, 6), (2 * room, 4), (room * recording, 3), (room * recording, 3)
@@ -75,7 +75,7 @@ class Sets:
 def _with_room(array: Indices, rows: int) -> Indices:
     if rows <= len(array):
         return array
-    if rows > _MOST_ROWS:
+    if rows > _MAX_ROWS:
         raise MetaError("the sentence has too many partial parses to fit in memory", "Cut it into shorter sentences.")
     longer = np.empty((2 * rows, array.shape[1]), array.dtype)
     longer[: len(array)] = array

@@ -9,7 +9,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.parsing.tokens import Matcher
 from meta.grammar.transforms.automata import Automaton
 
-_MOST_MOVES = 100_000
+_MAX_MOVES = 100_000
 
 
 class _State(dict[str, "_State"]):
@@ -42,7 +42,7 @@ class LazyAutomaton:
 
     def move(self, members: frozenset[int], token: str) -> _State:
         self._moves += 1
-        if self._moves % _MOST_MOVES == 0:
+        if self._moves % _MAX_MOVES == 0:
             forgotten, self._states = self._states, {self._start.members: self._start}
             for state in list(forgotten.values()):
                 state.clear()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from meta.core.files import nfc
 from meta.core.kernels import kernel
+from meta.core.startup import allowance
 from meta.core.tokenizer import WordTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import TokenClass
@@ -20,7 +21,7 @@ _END = 0
 """The byte after each text."""
 _BREAKS = [_END, *(byte for byte in range(128) if chr(byte).isspace())]
 _WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
-_MOST_LETTERS = 20_000
+_MAX_LETTERS = 20_000
 
 
 @kernel
@@ -64,7 +65,7 @@ class Scanner:
         literal = not any(isinstance(terminal, TokenClass) for terminal in grammar.terminals)
         letters = sum(len(terminal.name.encode(errors="surrogatepass")) for terminal in grammar.terminals)
         return (
-            cls(grammar) if type(grammar.tokenizer) is WordTokenizer and literal and letters <= _MOST_LETTERS else None
+            cls(grammar) if type(grammar.tokenizer) is WordTokenizer and literal and letters <= _MAX_LETTERS else None
         )
 
     def kinds_and_lengths(self, texts: Sequence[Any]) -> tuple[Indices, Integers] | None:
@@ -79,5 +80,5 @@ class Scanner:
         if len(text) - np.count_nonzero(text) != len(texts):
             return None
         kinds, ends = np.empty(len(text) // 2 + 1, np.uint32), np.zeros(len(texts) + 1, np.int64)
-        tokens = _scan(text, self._moves, self._kind_of, kinds, ends[1:])
+        tokens = allowance.quickest(_scan, 3 * len(text))(text, self._moves, self._kind_of, kinds, ends[1:])
         return kinds[:tokens], ends[1:] - ends[:-1]

@@ -13,7 +13,7 @@ Node = TypeVar("Node", bound=Hashable)
 WeightedRule: TypeAlias = tuple[Node, Sequence[Node], float]
 """A head, a tail of at most two symbols, and a weight."""
 
-_MOST_NEWTON_STEPS = 1000
+_MAX_NEWTON_STEPS = 1000
 
 
 class Semiring(NamedTuple):
@@ -100,7 +100,7 @@ def empty_weights(rules: Sequence[WeightedRule[Node]], ring: Semiring) -> dict[N
     rules = [rule for rule in rules if nullable.issuperset(rule[1])]
     empty: dict[Node, float] = {}
     rest = [(head, weight) for head, tail, weight in rules if not tail]
-    for _ in range(_MOST_NEWTON_STEPS):
+    for _ in range(_MAX_NEWTON_STEPS):
         chains = unit_chains(rules, empty, ring)
         gains: dict[Node, float] = {}
         for symbol, weight in rest:

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 _KIND = "text classifier"
 _VERSION = 1
 _LARGE_CORPUS = 1000
-_MOST_LABELS = 2000
-_MOST_LABELS_IN_A_PICTURE = 40
+_MAX_LABELS = 2000
+_MAX_LABELS_IN_A_PICTURE = 40
 
 
 class Classifier(Analyzer):
@@ -92,8 +92,8 @@ def _labelled(matrix: TermMatrix) -> tuple[csr_array, list[str], Array]:
     names, labels = np.unique(labels_of(matrix.sources[row] for row in rows), return_inverse=True)
     if len(names) < 2:
         raise MetaError(f"classifying needs at least two labels, and there are {len(names)}", HOW_TO_LABEL)
-    if len(names) > _MOST_LABELS:
-        raise MetaError(f"there are {len(names):,} labels, and the limit is {_MOST_LABELS:,}", HOW_TO_LABEL)
+    if len(names) > _MAX_LABELS:
+        raise MetaError(f"there are {len(names):,} labels, and the limit is {_MAX_LABELS:,}", HOW_TO_LABEL)
     if not matrix.counts[rows].nnz:
         raise MetaError("the labelled documents hold no words", "Check --text-column and the filters.")
     return matrix.counts[rows], names.tolist(), labels
@@ -207,5 +207,5 @@ def _scored(sources: Sequence[DataSource], guesses: Sequence[str], method: str, 
         ),
     }
     summary = f"Method: {method}." + f" Left out for lack of a label: {unlabelled:,}." * bool(unlabelled)
-    figures = {"confusion matrix": draw} if len(names) <= _MOST_LABELS_IN_A_PICTURE else {}
+    figures = {"confusion matrix": draw} if len(names) <= _MAX_LABELS_IN_A_PICTURE else {}
     return Analysis("Classification", summary, tables, figures)

@@ -25,10 +25,10 @@ from meta.text.terms import summed_rows
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_FOR_A_HIERARCHY = 20_000
-_MOST_LEAVES = 30
-_MOST_POINTS_ON_A_MAP = 5000
-_MOST_IN_A_LEGEND = 20
+_MAX_FOR_A_HIERARCHY = 20_000
+_MAX_LEAVES = 30
+_MAX_POINTS_ON_A_MAP = 5000
+_MAX_IN_A_LEGEND = 20
 
 
 class Partition(NamedTuple):
@@ -124,8 +124,8 @@ class Hierarchical(Clusterer):
     def partition(self, points: Array, seed: int) -> Partition:
         from scipy.cluster import hierarchy
 
-        if len(points) > _MOST_FOR_A_HIERARCHY:
-            problem = f"{len(points):,} documents are more than the {_MOST_FOR_A_HIERARCHY:,} that a hierarchy can take"
+        if len(points) > _MAX_FOR_A_HIERARCHY:
+            problem = f"{len(points):,} documents are more than the {_MAX_FOR_A_HIERARCHY:,} that a hierarchy can take"
             raise MetaError(problem, "Use --strategy k-means.")
         merges = hierarchy.linkage(points, self.linkage)
         return Partition(hierarchy.fcluster(merges, self.clusters, "maxclust"), merges)
@@ -172,7 +172,7 @@ def _centres(points: Array, numbers: Array) -> Array:
 def _draw_map(axes: "Axes", points: Array, numbers: Array, names: Sequence[str], seed: int) -> None:
     """The documents on their two principal axes."""
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))
-    shown = np.random.default_rng(seed).permutation(len(points))[:_MOST_POINTS_ON_A_MAP]
+    shown = np.random.default_rng(seed).permutation(len(points))[:_MAX_POINTS_ON_A_MAP]
     flat = centred[shown] @ np.linalg.svd(centred.T @ centred)[2][:2].T
     size = 8 if len(flat) > 200 else 40
     for number, name in enumerate(names):
@@ -180,7 +180,7 @@ def _draw_map(axes: "Axes", points: Array, numbers: Array, names: Sequence[str],
         marker = "os^D"[number // 10 % 4]  # the ten colours repeat
         axes.scatter(x, y, size, marker=marker, label=name, alpha=0.7, linewidths=0)
     axes.set(xticks=[], yticks=[])
-    if len(names) <= _MOST_IN_A_LEGEND:
+    if len(names) <= _MAX_IN_A_LEGEND:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -205,7 +205,7 @@ def _draw_tree(
         labels.append("several clusters" if shared is None else f"{size} documents in {names[shared]}")
     hierarchy.dendrogram(
         tree,
-        _MOST_LEAVES,
+        _MAX_LEAVES,
         "lastp",
         orientation="right",
         leaf_label_func=labels.__getitem__,

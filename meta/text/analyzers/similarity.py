@@ -1,6 +1,7 @@
 """How alike documents are, by the measures in slides 110 to 112 of Maskey's lecture (2012)."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -9,6 +10,8 @@ from scipy.sparse import csr_array
 
 from meta.core.documents.corpus import Corpus
 from meta.core.errors import MetaError, excerpt
+from meta.core.jobs import map_ordered
+from meta.core.ranking import smallest
 from meta.text.analyzers import weights
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable
 from meta.text.analyzers.weights import Array
@@ -16,8 +19,9 @@ from meta.text.analyzers.weights import Array
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_CELLS_AT_A_TIME = 1 << 22
-_MOST_IN_A_HEAT_MAP = 40
+_CELLS_AT_A_TIME = 1 << 19
+_COMMON_SHARE = 0.07
+_MAX_IN_A_HEAT_MAP = 40
 
 
 class Similarity(Analyzer):
@@ -47,14 +51,22 @@ class Similarity(Analyzer):
             raise MetaError("there is only one document", "Give several, or a --query.")
         sign = -1 if self.measure == "cosine" else 1
         wordless = np.diff(counts.indptr) == 0
-        rows = []
-        for index, values in enumerate(self._rows(probes, counts)):
-            if self.query is None and wordless[index]:
-                continue
-            distances = np.where(wordless, np.inf, sign * values)
+        measured, step = self._measurer(probes, counts), max(1, _CELLS_AT_A_TIME // len(urls))
+
+        def neighbours(start: int) -> list[tuple[str, str, float]]:
+            block = measured(slice(start, start + step))
+            block *= sign
+            block[:, wordless] = np.inf
             if self.query is None:
-                distances[index] = np.inf
-            rows += [(names[index], urls[at], float(values[at])) for at in _smallest(distances, self.top)]
+                np.fill_diagonal(block[:, start:], np.inf)
+                block[wordless[start : start + step]] = np.inf
+            return [
+                (names[index], urls[at], sign * float(distances[at]))
+                for index, distances in enumerate(block, start)
+                for at in smallest(distances, self.top)
+            ]
+
+        rows = list(itertools.chain.from_iterable(map_ordered(neighbours, range(0, len(names), step), jobs)))
 
         def draw(axes: "Axes") -> None:
             image = axes.imshow(self.compare(counts, counts), cmap="Blues" if sign < 0 else "Blues_r")
@@ -63,7 +75,7 @@ class Similarity(Analyzer):
             axes.figure.colorbar(image, label=self.measure)
 
         table = ResultTable(("document" if self.query is None else "query", "neighbour", self.measure), rows)
-        figures = {"all pairs": draw} if self.query is None and len(urls) <= _MOST_IN_A_HEAT_MAP else {}
+        figures = {"all pairs": draw} if self.query is None and len(urls) <= _MAX_IN_A_HEAT_MAP else {}
         summary = f"Documents: {len(urls):,}." + f" Left out for lack of words: {wordless.sum():,}." * bool(
             wordless.any()
         )
@@ -71,10 +83,10 @@ class Similarity(Analyzer):
 
     def compare(self, probes: csr_array, counts: csr_array) -> Array:
         """The measure for each row of `probes` against each row of `counts`."""
-        return np.array(list(self._rows(probes, counts)))
+        return self._measurer(probes, counts)(slice(None))
 
-    def _rows(self, probes: csr_array, counts: csr_array) -> Iterator[Array]:
-        """Each measure is a dot product of suitable vectors, and a term for either side."""
+    def _measurer(self, probes: csr_array, counts: csr_array) -> Callable[[slice], Array]:
+        """A function that compares some of the probes. A measure is a dot product, and a term for either side."""
         if self.measure == "cross-entropy":
             # -Σ p log((1-s) q + s c) = -Σ p log(s c) - Σ p log(1 + (1-s) q / (s c)), and the last sum is sparse.
             floor = self.smoothing * counts.sum(axis=0) / counts.sum()
@@ -90,20 +102,21 @@ class Similarity(Analyzer):
                 own, others = np.zeros(left.shape[0]), np.zeros(right.shape[0])
             else:
                 own, others, right = weights.squared_lengths(left), weights.squared_lengths(right), -2 * right
-        right = right.T.tocsr()
-        step = max(1, _CELLS_AT_A_TIME // counts.shape[0])
-        for start in range(0, left.shape[0], step):
-            block = (left[start : start + step] @ right).toarray() + own[start : start + step, None] + others
-            yield from np.sqrt(np.maximum(block, 0)) if self.measure == "euclidean" else block
+        # Nearly all the work is on the few words that many documents share, and it is far quicker on dense rows.
+        common = np.minimum(*map(weights.document_frequencies, (left, right))) > _COMMON_SHARE * right.shape[0]
+        left_common, right_common = left[:, common], right[:, common].T.toarray(order="C")
+        left_rare, right_rare = left[:, ~common], right[:, ~common].T.tocsr()
+
+        def measured(rows: slice) -> Array:
+            block: Array = left_common[rows] @ right_common
+            block += (left_rare[rows] @ right_rare).toarray()
+            if self.measure != "cosine":
+                block += own[rows, None] + others
+            return np.sqrt(np.maximum(block, 0)) if self.measure == "euclidean" else block
+
+        return measured
 
     def _vectors(self, rows: csr_array, counts: csr_array) -> csr_array:
         if self.vectors == "tf-idf":
             return weights.tf_idf(rows, weights.inverse_document_frequencies(counts))
         return rows if self.vectors == "counts" else rows.sign()
-
-
-def _smallest(values: Array, count: int) -> Array:
-    """Where the smallest finite values are, in order; of equal ones, the earlier."""
-    last = min(count, len(values)) - 1
-    candidates = np.flatnonzero((values <= np.partition(values, last)[last]) & np.isfinite(values))
-    return candidates[np.argsort(values[candidates], kind="stable")[:count]]

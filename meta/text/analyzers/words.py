@@ -12,14 +12,13 @@ from meta.core.documents.corpus import Corpus
 from meta.core.documents.document import Document
 from meta.core.errors import MetaError, excerpt
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable
-from meta.text.filters.cutting import tokenized
 from meta.text.filters.words import TokenFilter, WordFilter
 from meta.text.terms import Terms
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_BARS = 30
+_MAX_BARS = 30
 
 
 class Frequencies(Analyzer):
@@ -34,7 +33,7 @@ class Frequencies(Analyzer):
         commonest = heapq.nsmallest(self.top or len(counts), counts.items(), key=lambda item: (-item[1], item[0]))
 
         def draw(axes: "Axes") -> None:
-            shown = commonest[:_MOST_BARS][::-1]
+            shown = commonest[:_MAX_BARS][::-1]
             axes.barh([word for word, _ in shown], [count for _, count in shown])
             axes.set_xlabel("occurrences")
 
@@ -61,13 +60,14 @@ class Concordance(Analyzer):
         if not phrase:
             remedy = "Leave out the filter that drops it, or pass --keep-punctuation."
             raise MetaError(f"nothing is left of {excerpt(self.word)} after filtering", remedy)
-        cut = corpus.unfiltered().filtered(*(step for step in terms.filters if not isinstance(step, WordFilter)))
-        rows = list(itertools.chain.from_iterable(cut.map(functools.partial(self._find, terms, phrase), jobs)))
+        found = corpus.unfiltered().map(functools.partial(self._find, terms, phrase), jobs)
+        rows = list(itertools.chain.from_iterable(found))
         table = ResultTable(("document", "left", "match", "right"), rows)
         return Analysis(f"Concordance of {self.word}", f"Occurrences: {len(rows):,}.", {"concordance": table})
 
     def _find(self, terms: Terms, phrase: list[str], documents: Iterator[Document]) -> list[tuple[str, ...]]:
-        texts = [(found.url, list(itertools.chain(*tokenized(found).tokens or ()))) for found in documents]
+        cutting = Terms(tuple(step for step in terms.filters if not isinstance(step, WordFilter)))
+        texts = [(document.url, cutting.of(document)) for document in documents]
         term_of = terms.converted(itertools.chain.from_iterable(tokens for _, tokens in texts))
         openers = {token for token, term in term_of.items() if term == phrase[0]}
         rows: list[tuple[str, ...]] = []

@@ -1,5 +1,6 @@
 """Filters that cut a text into sentences, and sentences into tokens."""
 
+import functools
 import re
 from typing import Any
 
@@ -40,7 +41,7 @@ class SentenceSplitter(Filter):
         return document.replace(sentences=self.split(document.text))
 
     def split(self, text: str) -> list[str]:
-        abbreviations = {word.casefold().rstrip(".") for word in (*_ABBREVIATIONS.split(), *self.abbreviations)}
+        abbreviations = _with_built_in(self.abbreviations)
         sentences: list[str] = []
         for paragraph in _PARAGRAPH_BREAK.split(text):
             flowing = " ".join(paragraph.split())
@@ -54,6 +55,11 @@ class SentenceSplitter(Filter):
                     start = mark.end()
             sentences.append(flowing[start:])
         return [stripped for sentence in sentences if (stripped := sentence.strip())]
+
+
+@functools.lru_cache
+def _with_built_in(abbreviations: tuple[str, ...]) -> set[str]:
+    return {word.casefold().rstrip(".") for word in (*_ABBREVIATIONS.split(), *abbreviations)}
 
 
 def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: set[str]) -> bool:

@@ -113,7 +113,7 @@ def test_a_token_may_match_several_terminals(parser):
 
 
 def test_the_automaton_forgets_states_without_going_wrong(monkeypatch):
-    monkeypatch.setattr(regular, "_MOST_MOVES", 5)
+    monkeypatch.setattr(regular, "_MAX_MOVES", 5)
     grammar = Grammar.from_text("S -> 'a' S | 'b' S | 'a' A\nA -> 'a' B | 'b' B\nB -> 'a' | 'b'")
     assert grammar.accepts_many(sentences(6), "automaton") == [s[-3:-2] == ["a"] for s in sentences(6)]
 

@@ -21,9 +21,11 @@ from meta.grammar.parsing.weights import Weighings
 from meta.grammar.transforms.cnf import is_cnf
 
 _SENTENCES_A_TASK = 16
+_WORK_WORTH_THREADS = 3_000_000
+"""Rules times the cube of a sentence's length. With less, most time goes to Python, which threads only slow down."""
 _NEGLIGIBLE = 1e-12
 _FEWEST_DENSE_RULES = 1000
-_MOST_GAPS_A_RULE = 50
+_MAX_GAPS_A_RULE = 50
 
 
 def reweighted(grammar: Grammar[Any], probabilities: Floats) -> Grammar[ProbabilisticRule]:
@@ -35,7 +37,9 @@ def reweighted(grammar: Grammar[Any], probabilities: Floats) -> Grammar[Probabil
 
 class ChartEstimator:
     def __init__(self, grammar: Grammar[Any], sentences: Sequence[Sentence], times: Floats, jobs: int | None) -> None:
-        self._grammar, self._sentences, self._times, self._jobs = grammar, sentences, times, jobs
+        self._grammar, self._sentences, self._times = grammar, sentences, times
+        work = len(grammar.rules) * sum(len(sentence) ** 3 for sentence in sentences)
+        self._jobs = jobs if work >= _WORK_WORTH_THREADS * len(sentences) else 1
 
     def __call__(self, probabilities: Floats) -> tuple[Floats, Floats]:
         """The expected counts, and the log probability of each sentence."""
@@ -107,7 +111,7 @@ def dense_places(grammar: Grammar[Any]) -> list[Integers] | None:
         return None
     phrases, preterminals = ({r.head[0]: None for r in grammar.rules if len(r.tail) == size} for size in (2, 1))
     children = [*phrases, *preterminals]
-    if not preterminals or len(phrases) * len(children) ** 2 > _MOST_GAPS_A_RULE * pairs:
+    if not preterminals or len(phrases) * len(children) ** 2 > _MAX_GAPS_A_RULE * pairs:
         return None
     # A symbol with rules of both kinds is a child twice over.
     rows: dict[Symbol, list[int]] = {symbol: [] for symbol in grammar.nonterminals}

@@ -30,7 +30,7 @@ from meta.grammar.transforms.cleanup import productions
 _PLATEAU = 30
 """A random grammar gains next to nothing for some iterations, until its symbols begin to differ."""
 _NEGLIGIBLE_USES = 1e-6
-_MOST_PARAMETERS = 20_000_000
+_MAX_PARAMETERS = 20_000_000
 _LONGEST_DENSE = 500
 _ESTIMATE_SENTENCES, _ESTIMATE_SECONDS = 2000, 10.0
 
@@ -68,10 +68,8 @@ class _Training:
         preterminals = self.settings.preterminals or 2 * phrases
         if not words:
             raise MetaError("there are no words to train on", "Give a sentence that is not empty.")
-        if (size := phrases * (phrases + preterminals) ** 2 + preterminals * len(words)) > _MOST_PARAMETERS:
-            raise MetaError(
-                f"that would be {size:,} rules, and the limit is {_MOST_PARAMETERS:,}", "Use fewer symbols."
-            )
+        if (size := phrases * (phrases + preterminals) ** 2 + preterminals * len(words)) > _MAX_PARAMETERS:
+            raise MetaError(f"that would be {size:,} rules, and the limit is {_MAX_PARAMETERS:,}", "Use fewer symbols.")
         if len(longest := max(seen, key=len)) > _LONGEST_DENSE:
             problem = f"{excerpt(str(longest))} has {len(longest):,} tokens, and the limit is {_LONGEST_DENSE}"
             raise MetaError(problem, "Write one sentence on each line.")

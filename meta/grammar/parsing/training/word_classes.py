@@ -9,7 +9,7 @@ from meta.grammar.model.symbols import TokenClass
 
 _LONGEST_ENDING = 4
 _LEAST_WORDS = 12
-_MOST_CLASSES = 250
+_MAX_CLASSES = 250
 _EXAMPLES = 3
 _TRUST_A_LETTER = 2.0
 _HALF_TRUSTED = 60
@@ -38,7 +38,7 @@ class WordClasses:
         for word in words:
             for key in self._keys(word):
                 members[key].append(word)
-        common = sorted(members, key=lambda key: (bool(key[1]), -len(members[key])))[:_MOST_CLASSES]
+        common = sorted(members, key=lambda key: (bool(key[1]), -len(members[key])))[:_MAX_CLASSES]
         self._classes = {
             (shape, ending): TokenClass(
                 f"<{shape}{'-' * bool(ending)}{ending}>",
