@@ -90,6 +90,13 @@ class Registry(Generic[T]):
                 return name
         return cls.__name__
 
+    def name_to_save(self, strategy: T) -> str:
+        """The name by which a stored file finds the strategy again. Only one that is registered has such a name."""
+        if (name := self.name_of(strategy)) not in self.names():
+            remedy = f"Register it in the entry points {PREFIX}{self.kind}."
+            raise MetaError(f"cannot save the {self.kind.removesuffix('s')} {name}", remedy)
+        return name
+
 
 def _spelt_settings(text: str, fields: dict[str, Any]) -> dict[str, Any]:
     """A value alone goes to the first setting. A setting that is a list takes several values, between commas."""

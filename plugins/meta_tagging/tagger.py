@@ -119,11 +119,7 @@ class Tagger:
         return evaluation
 
     def save(self, path: PathLike) -> None:
-        name = taggers.name_of(self.strategy)
-        if name not in taggers.names():
-            raise MetaError(
-                f"cannot save a tagger of the strategy {name}", "Register it in the entry points meta.taggers."
-            )
+        name = taggers.name_to_save(self.strategy)
         record = {"strategy": name, "settings": self.strategy.settings(), "learned": self._learned.record}
         save_model(path, _KIND, _VERSION, record | {"header": self._header}, self._learned.arrays)
 

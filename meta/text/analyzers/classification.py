@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 import numpy as np
 from pydantic import Field
@@ -148,17 +148,10 @@ class ClassifierModel:
         return _scored(sources, guesses, method, len(predictions) - len(scored))
 
     def save(self, path: PathLike) -> None:
-        steps = []
-        for step in self.terms.filters:
-            if not isinstance(step, Filter) or filters.name_of(step) not in filters.names():
-                raise MetaError(f"cannot save the filter {step!r}", "Register it in the entry points meta.filters.")
-            steps.append({"name": filters.name_of(step), "settings": step.settings()})
-        name = analyzers.name_of(self.classifier)
-        if name not in analyzers.names():
-            raise MetaError(f"cannot save the classifier {name}", "Register it in the entry points meta.analyzers.")
+        steps = cast(Sequence[Filter], self.terms.filters)  # a plain function has no name to save, and is refused
         record = {
-            "classifier": {"name": name, "settings": self.classifier.settings()},
-            "filters": steps,
+            "classifier": {"name": analyzers.name_to_save(self.classifier), "settings": self.classifier.settings()},
+            "filters": [{"name": filters.name_to_save(step), "settings": step.settings()} for step in steps],
             "vocabulary": self.vocabulary,
             "labels": self.labels,
         }
