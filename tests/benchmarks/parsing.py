@@ -1,8 +1,9 @@
-"""Parsing and training beside pyformlang, lark, torch-struct and NLTK, on one core, with loading left out."""
+"""Parsing and training beside pyformlang, lark, Marpa, torch-struct and NLTK, on one core, with loading left out."""
 
 # Each lambda is timed within the turn of the loop that makes it.
 # ruff: noqa: B023
 
+import json
 import math
 import random
 import re
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+import meta_corpora
 from meta import Grammar, NonTerminal, ProbabilisticRule, Terminal, generate
 from meta.core.jobs import job_count
 from meta.core.startup import allowance
@@ -91,10 +93,14 @@ def readme_grammar(trees):
     return grammar, lambda word: spelt(word) if spelt(word) in known else "UNK"
 
 
+def atis_with_counts(data):
+    lines = re.findall(r"^(\d+) : (.*)$", (data / "parsing/atis_sentences.txt").read_text(), re.MULTILINE)
+    return Grammar.load(data / "parsing/atis.cfg"), lines
+
+
 def charts(data):
     """ATIS counts and GUM's best trees, as multiples of pyformlang's rate of recognition on ATIS."""
-    atis = Grammar.load(data / "parsing/atis.cfg")
-    lines = re.findall(r"^(\d+) : (.*)$", (data / "parsing/atis_sentences.txt").read_text(), re.MULTILINE)
+    atis, lines = atis_with_counts(data)
     texts = [text for _, text in lines]
     peer = pyformlang_recogniser(atis)
     seconds, verdicts = best_time(lambda: peer(texts), 2)
@@ -162,11 +168,36 @@ def inside_outside(data):
     print(f"torch-struct {100 / theirs:.1f} sentences/s, log likelihood {total:.3f}: {theirs / ours:.0f}x")
 
 
+def expression(length):
+    return "( a + a ) * a + " * (length // 8) + "a"
+
+
+def marpa(data):
+    """Recognition beside libmarpa, an Earley parser in C, which gets tokens as numbers. Needs Perl's Marpa::R2."""
+    atis, lines = atis_with_counts(data)
+    sql = Grammar.load(meta_corpora.path("large-sql.cfg"))
+    for work, grammar, texts in [
+        ("ATIS", atis, [text for _, text in lines]),
+        ("500 SQL statements", sql, list(map(str, generate(sql, 500, seed=0)))),
+        ("expression of 10,001 tokens", Grammar.from_text(EXPRESSION), [expression(10_001)]),
+        ("S -> S S | 'a', 200 tokens", Grammar.from_text("S -> S S | 'a'"), ["a " * 200]),
+    ]:
+        numbers = {symbol: number for number, symbol in enumerate(grammar.symbols)}
+        job = {
+            "symbols": len(numbers) + 1,
+            "start": 0,
+            "rules": [[numbers[rule.left], [numbers[symbol] for symbol in rule.tail]] for rule in grammar.rules],
+            "sentences": [[numbers.get(Terminal(word), len(numbers)) for word in text.split()] for text in texts],
+        }
+        script = Path(__file__).with_name("marpa.pl")
+        theirs, expected = json.loads(subprocess.check_output(["perl", script], input=json.dumps(job).encode()))
+        ours, verdicts = best_time(lambda: grammar.accepts_many(texts, jobs=1), 5)
+        assert verdicts == expected
+        print(f"{work}: {ours * 1000:.2f} ms, Marpa {theirs * 1000:,.1f} ms: {theirs / ours:,.1f}x")
+
+
 def long_sentences(data):
     from lark import Lark
-
-    def expression(length):
-        return "( a + a ) * a + " * (length // 8) + "a"
 
     def versus(work, ours, theirs):
         (ours, accepted), (theirs, _) = best_time(ours, 9), best_time(theirs, 2)
@@ -225,4 +256,4 @@ def one_sentence(data):
 
 if __name__ == "__main__":
     allowance.seconds = 0
-    main(__doc__, batch, charts, inside_outside, long_sentences, treebank, one_sentence)
+    main(__doc__, batch, charts, marpa, inside_outside, long_sentences, treebank, one_sentence)

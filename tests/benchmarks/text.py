@@ -9,7 +9,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from sklearn import cluster, metrics, naive_bayes, svm
+from sklearn import cluster, metrics, naive_bayes, svm, tree
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
@@ -35,12 +35,16 @@ def classification(data):
     def peer(vectorizer, learner):
         return make_pipeline(vectorizer(), learner()).fit(*zip(*training, strict=True)).predict(texts)
 
+    def plain_tree():
+        return tree.DecisionTreeClassifier(random_state=0)
+
     def ours(classifier):
         return [prediction.label for prediction in classifier.train(corpus_of(training)).predict_many(texts)]
 
     for name, work in {
         "scikit-learn counts + MultinomialNB": lambda: peer(CountVectorizer, naive_bayes.MultinomialNB),
         "scikit-learn tf-idf + LinearSVC": lambda: peer(TfidfVectorizer, svm.LinearSVC),
+        "scikit-learn counts + a decision tree": lambda: peer(CountVectorizer, plain_tree),
         "META naive-bayes": lambda: ours(NaiveBayes()),
         "META maximum-entropy": lambda: ours(MaximumEntropy()),
         "META decision-tree": lambda: ours(DecisionTree()),
