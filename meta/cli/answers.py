@@ -20,7 +20,7 @@ from meta.grammar.model.tree import Tree
 
 Record = dict[str, Any]
 
-_MOST_TREES = 1_000_000
+_MAX_TREES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -99,13 +99,13 @@ class Questions:
 
     def _trees(self, parse: Parse) -> Record:
         wanted = parse.count if self.every_tree else self.best
-        if wanted > _MOST_TREES and parse.count > _MOST_TREES:
-            many = "endlessly many" if parse.count == math.inf else f"more than {_MOST_TREES:,}"
+        if wanted > _MAX_TREES and parse.count > _MAX_TREES:
+            many = "endlessly many" if parse.count == math.inf else f"more than {_MAX_TREES:,}"
             raise MetaError(f"{excerpt(str(parse.sentence))} has {many} trees", "Ask for some with --best K.")
         if self.best == 1 and not self.every_tree:
             # The probability that is printed is that of the best derivation, which `tree` need not be.
             return {"tree": next(parse.trees(), None) if self.probability else parse.tree}
-        wanted = int(min(wanted, _MOST_TREES))
+        wanted = int(min(wanted, _MAX_TREES))
         if self.probability:
             best = parse.best(wanted)
             return {"trees": [tree for tree, _ in best], "tree_log_probabilities": [score for _, score in best]}

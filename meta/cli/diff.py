@@ -1,5 +1,6 @@
 """`meta grammar diff`: one grammar against another, or against each of many."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -52,6 +53,16 @@ class _Finding(NamedTuple):
         return "the same language" if result.equivalent else f"up to length {result.agree_up_to}"
 
 
+def _files(path: str) -> list[str]:
+    """Course sites give each student a subfolder."""
+    from meta.core.files import is_clutter
+
+    if not Path(path).is_dir():
+        return [path]
+    files = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
+    return [str(file) for file in files if not any(is_clutter(Path(part)) for part in file.relative_to(path).parts)]
+
+
 @click.command()
 @click.argument("reference")
 @click.argument("others", nargs=-1, required=True, metavar="OTHER...")
@@ -73,11 +84,10 @@ def diff(
     with 1 if one disagrees, and with 2 if one cannot be read.
     """
     from meta.cli.output import note, print_json, print_table, progress
-    from meta.core.files import files_in
     from meta.grammar.analysis.diff import diff, likely_slips
 
     several = len(others) > 1 or Path(others[0]).is_dir()
-    paths = [str(file) for path in others for file in (files_in(path) if Path(path).is_dir() else [path])]
+    paths = [file for path in others for file in _files(path)]
     if not paths:
         raise InputError(others[0], None, "there are no files in it", "Name a folder of grammars.")
     right = load_grammar([reference], grammar_format, encoding)
@@ -98,7 +108,9 @@ def diff(
         for finding in findings:
             print_json(finding.record(reference))
     elif several:
-        print_table(["grammar", "verdict", "detail"], [(f.path, _VERDICTS[f.status], f.detail()) for f in findings])
+        folder = f"{Path(others[0])}{os.sep}" if len(others) == 1 else ""
+        rows = [(_VERDICTS[f.status], f.path.removeprefix(folder), f.detail()) for f in findings]
+        print_table(["verdict", "grammar", "detail"], rows)
         note(f"\n{statuses.count(0)} of {len(findings)} agree with {reference}.")
     else:
         print(result.describe(reference, paths[0]))

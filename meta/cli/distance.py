@@ -1,3 +1,4 @@
+import functools
 from typing import TYPE_CHECKING
 
 import click
@@ -122,4 +123,5 @@ def _print_matrix(down: list[str], across: list[str], rows: list[list[float]], a
         for name, row in zip(down, rows, strict=True):
             print_json({"from": name, "distances": row})
     else:
-        print_table(["", *across], [[name, *map(_text, row)] for name, row in zip(down, rows, strict=True)])
+        shown = functools.cache(_text)
+        print_table(["", *across], [[name, *map(shown, row)] for name, row in zip(down, rows, strict=True)])

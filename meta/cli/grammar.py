@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from meta.cli.diff import bound_option, diff
-from meta.cli.grammar_argument import grammar_argument, print_grammar
+from meta.cli.grammar_argument import check_format, grammar_argument, print_grammar
 from meta.cli.options import json_option, output_option
 from meta.cli.train import train
 
@@ -64,14 +64,12 @@ def convert(
 ) -> None:
     """Write a grammar in another format, or in normal form. Steps go to standard error."""
     from meta.cli.output import note
-    from meta.grammar.model.format import format_for
     from meta.grammar.transforms.cleanup import remove_useless
     from meta.grammar.transforms.cnf import cnf_steps, to_cnf
 
     if steps and not cnf:
         raise click.UsageError("--steps goes with --cnf.")
-    if format or output not in (None, "-"):
-        format_for(output or "", format)
+    check_format(output, format)
     grammar = grammar.replace(tokenizer=tokens) if tokens else grammar
     grammar = remove_useless(grammar) if clean else grammar
     if cnf and (len(grammar.rules) <= 30 if steps is None else steps):

@@ -45,6 +45,15 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
     return decorate
 
 
+def check_format(output: str | None, format: str | None = None) -> None:
+    """Whatever would keep a grammar from being saved must show before the work, not after it."""
+    from meta.grammar.model.format import format_for
+    from meta.grammar.model.grammar import Grammar
+
+    if format or output not in (None, "-"):
+        format_for(output or "", format).write(Grammar.from_text("S -> 'a'"))
+
+
 def print_grammar(grammar: "Grammar[Any]") -> None:
     """For reading: probabilities have six digits."""
     from meta.grammar.formats.cfg import CFGFormat
@@ -53,11 +62,11 @@ def print_grammar(grammar: "Grammar[Any]") -> None:
 
 
 def load_grammar(paths: Sequence[str], format: str | None = None, encoding: str | None = None) -> "Grammar[Any]":
-    """The grammar in one file, or in several .gr files. Standard input is read as cfg unless a format is named."""
+    """The grammar in one file, or in several .gr files."""
     from meta.grammar.model.grammar import Grammar
 
     if len(paths) > 1:
         from meta.grammar.formats.gr import load_gr
 
         return load_gr(paths, encoding)
-    return Grammar.load(paths[0], format or ("cfg" if paths[0] == "-" else None), encoding)
+    return Grammar.load(paths[0], format, encoding)

@@ -64,6 +64,7 @@ def learn(
     is 1 if it gets examples wrong. Ctrl-C and the time limit keep the best grammar so far.
     """
     from meta import Grammar, LearningError, Sample
+    from meta.cli.grammar_argument import check_format
     from meta.cli.output import progress
 
     if oracle is not None:
@@ -80,8 +81,7 @@ def learn(
         separator=separator,
         encoding=encoding,
     )
-    if output:
-        _check_format(output)
+    check_format(output)
     began, failure = time.monotonic(), None
     with contextlib.ExitStack() as stack:
         if scheduler:
@@ -101,15 +101,6 @@ def learn(
         plot(grammar, plot_history)
     if failure:
         raise failure
-
-
-def _check_format(output: str) -> None:
-    """Whatever would keep the grammar from being saved must show before the search, not after it."""
-    from meta import Grammar
-    from meta.grammar.model.format import format_for
-
-    if output != "-":
-        format_for(output).write(Grammar.from_text("S -> 'a'"))
 
 
 def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds: float) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import math
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -41,7 +42,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], as_json
         for row in rows:
             print_json(dict(zip(header, row, strict=True)))
         return
-    print(text_table(header, rows))
+    print(text_table(header, rows, shutil.get_terminal_size().columns if sys.stdout.isatty() else None))
 
 
 @contextlib.contextmanager

@@ -69,9 +69,8 @@ def train(
     FILE is a treebank in Penn brackets, or a folder of them. With --grammar or --symbols it holds plain sentences,
     and training is by inside-outside.
     """
-    from meta.cli.grammar_argument import load_grammar
+    from meta.cli.grammar_argument import check_format, load_grammar
     from meta.cli.output import note, progress
-    from meta.grammar.model.format import format_for
     from meta.grammar.parsing.training.settings import InsideOutsideSettings, TreebankSettings
 
     settings = {name.removeprefix("setting_"): value for name, value in options.items() if value is not None}
@@ -85,8 +84,7 @@ def train(
         raise click.UsageError(f"--{stray[0].replace('_', '-')} goes with {use} --grammar or --symbols.")
     if tokens and "symbols" not in settings:
         raise click.UsageError("--tokens goes with --symbols.")
-    if output not in (None, "-"):
-        format_for(output)
+    check_format(output)
     with progress("Training") as update:
         if on_sentences:
             from meta.grammar.parsing.training.sentences import train_on_sentences

@@ -4,6 +4,8 @@ import base64
 import contextlib
 import html
 import io
+import re
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
@@ -15,6 +17,7 @@ from meta.core.saving import replacing, save
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff; margin: 2rem auto; padding: 0 1rem;
        max-width: 70rem }
@@ -34,19 +37,54 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns with numbers to the right. Nothing is cut to fit."""
+def visible(text: str) -> str:
+    """With escapes in place of the control characters, which a terminal would obey."""
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: int | None = None) -> str:
+    """Aligned columns with numbers to the right. Nothing is cut: past `width`, the table is wrapped or continued."""
     from rich.cells import cell_len
 
-    lines = [header, *rows]
-    columns = []
-    for values in zip(*lines, strict=True):
-        texts = [cell_text(value) for value in values]
-        width = max(map(cell_len, texts))
-        numeric = any(isinstance(value, int | float) for value in values)
-        gaps = [" " * (width - cell_len(text)) for text in texts]
-        columns.append([gap + text if numeric else text + gap for gap, text in zip(gaps, texts, strict=True)])
-    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+    columns, numeric = [], []
+    for values in zip(header, *rows, strict=True):
+        numeric.append(any(issubclass(kind, int | float) for kind in set(map(type, values))))
+        texts = list(map(cell_text, values))
+        # Large tables repeat few texts.
+        shown = {text: visible(text) for text in set(texts)}
+        sizes = {text: cell_len(safe) for text, safe in shown.items()}
+        widest, pad = max(sizes.values()), str.rjust if numeric[-1] else str.ljust
+        padded = {text: pad(safe, len(safe) + widest - sizes[text]) for text, safe in shown.items()}
+        columns.append(list(map(padded.__getitem__, texts)))
+    widths = [cell_len(column[0]) + 2 for column in columns]
+    if width is None or sum(widths) - 2 <= width or len(columns) < 2:
+        return "\n".join(_joined(columns))
+    if not numeric[-1] and not any(numeric[1:]) and sum(widths[:-2]) < width / 2:
+        return "\n".join(_wrapped(columns, sum(widths[:-1]), width))
+    # The columns that tell the rows apart stand before each part.
+    keys = 2 if not numeric[1] and len(columns) > 2 and sum(widths[:2]) <= width * 0.6 else 1
+    parts = [list(range(keys + 1))]
+    for at in range(keys + 1, len(columns)):
+        if sum(widths[other] for other in (*parts[-1], at)) - 2 > width:
+            parts.append(list(range(keys)))
+        parts[-1].append(at)
+    return "\n\n".join("\n".join(_joined([columns[at] for at in part])) for part in parts)
+
+
+def _joined(columns: list[list[str]]) -> list[str]:
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def _wrapped(columns: list[list[str]], margin: int, width: int) -> Iterator[str]:
+    """The last column's text goes on below. If it has little room, it begins below the long cells before it."""
+    from rich.cells import cell_len
+
+    margin = min(margin, width // 2)
+    for lead, text in zip(_joined(columns[:-1]), columns[-1], strict=True):
+        lines = textwrap.wrap(text, width - margin, break_on_hyphens=False)
+        if lines and (gap := margin - cell_len(lead)) >= 2:
+            lead += " " * gap + lines.pop(0)
+        yield from (lead, *(" " * margin + line for line in lines))
 
 
 def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

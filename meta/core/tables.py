@@ -29,9 +29,9 @@ from meta.core.saving import save
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
 _ROWS_TO_JUDGE_BY = 200
-MOST_TITLE_ROWS = 10
-_MOST_SHEET_ROWS = 1 << 20
-_MOST_SHEET_CELLS = 20_000_000
+MAX_TITLE_ROWS = 10
+_MAX_SHEET_ROWS = 1 << 20
+_MAX_SHEET_CELLS = 20_000_000
 _TAG = re.compile(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]")
 
 
@@ -60,7 +60,7 @@ class Table:
         all must.
         """
         column_of = {heading: column for column, headings in names.items() for heading in headings}
-        for index, row in enumerate(self.rows[: MOST_TITLE_ROWS + 1]):
+        for index, row in enumerate(self.rows[: MAX_TITLE_ROWS + 1]):
             headings = [column_of.get(cell.casefold()) for cell in row.cells]
             if all(column in headings for column in required or names):
                 if twice := [column for column in names if headings.count(column) > 1]:
@@ -71,7 +71,7 @@ class Table:
 
     def below_title(self) -> tuple[Row, ...]:
         """The rows from the first that has several cells. What stands above may be a title, or a short row."""
-        wide = (index for index, row in enumerate(self.rows[: MOST_TITLE_ROWS + 1]) if sum(map(bool, row.cells)) > 1)
+        wide = (index for index, row in enumerate(self.rows[: MAX_TITLE_ROWS + 1]) if sum(map(bool, row.cells)) > 1)
         return self.rows[next(wide, 0) :]
 
 
@@ -173,8 +173,8 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, Sequence[str]]]:
     sheet.reset_dimensions()
     cells = 0
     for line, row in enumerate(sheet.values, 1):
-        if (cells := cells + len(row)) > _MOST_SHEET_CELLS or line > _MOST_SHEET_ROWS:
-            raise ValueError(f"it is past the limit of {_MOST_SHEET_ROWS:,} rows or {_MOST_SHEET_CELLS:,} cells")
+        if (cells := cells + len(row)) > _MAX_SHEET_CELLS or line > _MAX_SHEET_ROWS:
+            raise ValueError(f"it is past the limit of {_MAX_SHEET_ROWS:,} rows or {_MAX_SHEET_CELLS:,} cells")
         if any(texts := ["" if cell is None else str(cell) for cell in row]):
             yield line, texts
 

@@ -119,5 +119,6 @@ def _print_numbers(header: Sequence[str], rows: Iterable[tuple[str, list[float]]
     """To four decimals, as in the thesis."""
     from meta.cli.output import print_table
 
-    table = [[name, *(row if as_json else (f"{number: .4f}" for number in row))] for name, row in rows]
+    shown = functools.cache("{: .4f}".format)
+    table = [[name, *(row if as_json else map(shown, row))] for name, row in rows]
     print_table(header, table, as_json)

@@ -97,6 +97,15 @@ def test_diff_judges_a_whole_folder_past_a_faulty_file(meta):
     assert meta("grammar", "diff", "anbn.cfg", "class/a.txt", "anbn.cfg").exit_code == 0
 
 
+def test_diff_enters_subfolders_and_spells_words_for_a_grammar_of_letters(meta):
+    Path("sums.txt").write_text("E -> E+E | (E) | id")
+    for name, text in {"ada": "E -> E + E | ( E ) | id", "bo": "E -> E+G | id"}.items():
+        Path("class", name).mkdir(parents=True)
+        Path("class", name, "answer").write_text(text)
+    ada, bo = records(meta("grammar", "diff", "sums.txt", "class", "--json"))
+    assert (ada["differ"], bo["slips"]) == (False, ["has no rule for G"])
+
+
 def test_rewrite(meta):
     Path("sort.txt").write_text("ba -> ab\n")
     assert meta("rewrite", "sort.txt", input="bab\n\nbbaa\n").stdout == "abb\n\naabb\n"

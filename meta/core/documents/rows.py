@@ -10,12 +10,12 @@ from meta.core.documents.builder import Builder, SourceFile
 from meta.core.documents.document import Document, MetaData
 from meta.core.errors import InputError, excerpt
 from meta.core.files import nfc, read_lines
-from meta.core.tables import MOST_TITLE_ROWS, Row, Table, stream_rows
+from meta.core.tables import MAX_TITLE_ROWS, Row, Table, stream_rows
 
 _TEXT_NAMES = ("text", "body", "content", "abstract", "message", "review", "sentence", "comment", "description")
 _LABEL_NAMES = ("label", "labels", "class", "category", "topic", "target", "sentiment", "genre")
 _ROWS_TO_JUDGE_BY = 200
-_MOST_WORDS_IN_A_TITLE = 12
+_MAX_WORDS_IN_A_TITLE = 12
 
 
 class TableBuilder(Builder):
@@ -43,7 +43,7 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
     """The names of the columns, which are their numbers if there is no header, and the rows below."""
     width = statistics.mode(len(row.cells) for row in reversed(top))
     wanted = {_key(name) for name in (file.text_column, file.label_column) if name and not name.isdecimal()}
-    for index, row in enumerate(top[: MOST_TITLE_ROWS + 1]):
+    for index, row in enumerate(top[: MAX_TITLE_ROWS + 1]):
         if len(row.cells) >= width and _is_brief(row):
             # A word that is in other rows too is a label, such as "review".
             elsewhere = {_key(cell) for other in top if other.cells != row.cells for cell in other.cells}
@@ -58,7 +58,7 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
 
 
 def _is_brief(row: Row) -> bool:
-    return all(len(cell.split()) <= _MOST_WORDS_IN_A_TITLE for cell in row.cells)
+    return all(len(cell.split()) <= _MAX_WORDS_IN_A_TITLE for cell in row.cells)
 
 
 def _looks_like_header(cells: Sequence[str], below: Sequence[Row]) -> bool:

@@ -18,7 +18,7 @@ from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import NonTerminal, Symbol
 from meta.grammar.transforms.automata import linear_side
 
-_MOST_PROBES = 300
+_MAX_PROBES = 300
 ChomskyClass = Literal["regular", "context-free", "context-sensitive", "unrestricted"]
 
 
@@ -105,5 +105,5 @@ def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: 
         return None, bound
     # The sentences are too many to examine, which is usual for the very grammars that are the most ambiguous.
     probes = sorted((leaves for leaves in grammar.derived(Outline).probes(bound) if len(leaves) > clear), key=len)
-    sentences = map(TokenSource(grammar, Random(0)).sentence, probes[:: len(probes) // _MOST_PROBES + 1])
+    sentences = map(TokenSource(grammar, Random(0)).sentence, probes[:: len(probes) // _MAX_PROBES + 1])
     return next((sentence for sentence in sentences if grammar.parse(sentence).count > 1), None), clear

@@ -2,26 +2,29 @@
 
 import contextlib
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from meta.core.errors import MetaError, UndecidedError
+from meta.core.tokenizer import tokenizers
 from meta.grammar.analysis.listing import all_sentences, never_shortens
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.scoring import probes, same_tokens, spread
 from meta.grammar.analysis.slices import Automata
 from meta.grammar.analysis.tokens import TokenSource
 from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.sentence import EMPTY, Sentence
-from meta.grammar.model.symbols import TokenClass
+from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
 
 USUAL_BOUND = 20
 QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000
-_MOST_LISTED = 5000
+_MAX_LISTED = 5000
 _SAMPLED = 300
 _DRAWN_TOKENS = 2000
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = Non
     goes up to 20 tokens or for a few seconds, and then tries longer sentences at random and through every rule.
     """
     check_bound(max_length)
+    first, second = _spelt_alike(first, second)
     if first == second:
         return Difference(None, None, USUAL_BOUND if max_length is None else max_length, equivalent=True)
     bound, budget = (USUAL_BOUND, QUICK_BUDGET) if max_length is None else (max_length, FULL_BUDGET)
@@ -78,12 +82,34 @@ def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = Non
     return result
 
 
+def _spelt_alike(first: Grammar[Any], second: Grammar[Any]) -> tuple[Grammar[Any], Grammar[Any]]:
+    """Beside a grammar of letters, which takes no heed of spaces, a word such as `id` stands for its letters."""
+    if {tokenizers.name_of(grammar.tokenizer) for grammar in (first, second)} != {"letters", "words"}:
+        return first, second
+    terminals = first.terminals + second.terminals
+    if any(isinstance(t, TokenClass) for t in terminals) or all(len(t.name) == 1 for t in terminals):
+        return first, second
+
+    def letters(side: Sequence[Symbol]) -> list[Symbol]:
+        return [part for s in side for part in (map(Terminal, s.name) if isinstance(s, Terminal) else [s])]
+
+    first, second = (
+        Grammar([ProductionRule(letters(r.head), letters(r.tail)) for r in g.rules], g.starts, tokenizer="letters")
+        for g in (first, second)
+    )
+    return first, second
+
+
 def likely_slips(reference: Grammar[Any], grammar: Grammar[Any]) -> list[str]:
     """Signs that a grammar differs from a reference by its notation rather than by its author's idea."""
     slips = []
+    reference, grammar = _spelt_alike(reference, grammar)
+    defined = {symbol for rule in grammar.rules for symbol in rule.head}
+    if undefined := [str(symbol) for symbol in grammar.nonterminals if symbol not in defined]:
+        slips.append(f"has no rule for {' '.join(undefined[:_MAX_NAMED])}")
     literal = not any(isinstance(terminal, TokenClass) for terminal in reference.terminals + grammar.terminals)
     if literal and (foreign := sorted(map(str, set(grammar.terminals) - set(reference.terminals)))):
-        slips.append(f"has other terminals: {' '.join(foreign[:_MOST_NAMED])}{' …' * (len(foreign) > _MOST_NAMED)}")
+        slips.append(f"has other terminals: {' '.join(foreign[:_MAX_NAMED])}{' …' * (len(foreign) > _MAX_NAMED)}")
     if grammar.starts.keys().isdisjoint(reference.starts) and set(reference.starts) <= set(grammar.nonterminals):
         slips.append(f"starts at {' '.join(map(str, grammar.starts))}")
     return slips
@@ -130,8 +156,8 @@ def _by_listing(first: Grammar[Any], second: Grammar[Any], bound: int) -> Differ
         lists.append(listed := list[Sentence]())
         whole = False
         with contextlib.suppress(UndecidedError):
-            listed.extend(itertools.islice(all_sentences(grammar, bound), _MOST_LISTED))
-            whole = len(listed) < _MOST_LISTED
+            listed.extend(itertools.islice(all_sentences(grammar, bound), _MAX_LISTED))
+            whole = len(listed) < _MAX_LISTED
         if not whole:
             in_order = grammar.is_context_free or never_shortens(grammar)
             complete = min(complete, len(listed[-1]) - 1 if listed and in_order else -1)

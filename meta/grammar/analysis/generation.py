@@ -25,7 +25,7 @@ Length: TypeAlias = int | tuple[int, int] | None
 USUAL_LONGEST = 20
 _PATIENCE = 300
 """So many repeats in a row mean that chance will bring little that is new."""
-_MOST_REMEMBERED = 100_000
+_MAX_REMEMBERED = 100_000
 _USUAL_WORK = 5e8
 """What lengths that nobody asked for may cost: a few seconds."""
 
@@ -234,7 +234,7 @@ def _seldom_repeating(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         repeats += sentence in seen
         passed_over = 0
         seen.add(sentence)
-        if repeats == _PATIENCE or len(seen) == _MOST_REMEMBERED:
+        if repeats == _PATIENCE or len(seen) == _MAX_REMEMBERED:
             yield from sentences
 
 

@@ -26,7 +26,7 @@ Option = TypeVar("Option")
 Lottery = tuple[list[Option], list[float]]
 """Options, and the upper end of each one's share of the numbers from 0 to 1."""
 
-_MOST_WORK = 3e9
+_MAX_WORK = 3e9
 _LONGEST_KEPT = 150
 """Lotteries among the splits of longer phrases would take too much memory to keep."""
 
@@ -72,7 +72,7 @@ class LengthTable:
         self._pair_weights = [np.empty(0), np.empty(0)]  # by length and pair
         self._lotteries: list[dict[tuple[int, int], Lottery[Any]]] = [{}, {}]  # by whether rules count alike
 
-    def reach(self, work: float = _MOST_WORK) -> int:
+    def reach(self, work: float = _MAX_WORK) -> int:
         """The greatest length to which the table grows within so many operations."""
         return int(min(math.sqrt(2 * work / (len(self._free) + 1)), work / 30 / (len(self._rule_pairs) + 1)))
 

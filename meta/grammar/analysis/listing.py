@@ -15,7 +15,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 
 _BUDGET = 20_000_000
-_MOST_FORMS = 300_000
+_MAX_FORMS = 300_000
 
 
 def all_sentences(grammar: Grammar[Any], max_length: int | None = None, min_length: int = 0) -> Iterator[Sentence]:
@@ -64,7 +64,7 @@ def _by_search(grammar: Grammar[Any], tokens: dict[Any, str], least: int, most: 
     pending = sorted((1, form) for form in seen)
     finished: set[tuple[str, ...]] = set()
     listed: set[tuple[str, ...]] = set()
-    budget = _MOST_FORMS
+    budget = _MAX_FORMS
     while pending:
         length, form = heapq.heappop(pending)
         if least <= length <= most and set(form) <= spelling.keys():

@@ -10,7 +10,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence, SentenceLike
 
 _ATTEMPTS_EACH = 30
-_MOST_MODELS = 2000
+_MAX_MODELS = 2000
 
 
 def near_misses(
@@ -29,7 +29,7 @@ def near_misses(
     replaced or moved by one place, or the beginning of one joined to the end of another.
     """
     if sentences is None:
-        sentences = generate(grammar, min(max(count, 20), _MOST_MODELS), seed, length=length, by=by)
+        sentences = generate(grammar, min(max(count, 20), _MAX_MODELS), seed, length=length, by=by)
     models = [tuple(grammar.sentence(sentence)) for sentence in sentences]
     if not models:
         raise NoSentenceError("near misses need at least one sentence to start from")

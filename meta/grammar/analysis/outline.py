@@ -73,11 +73,13 @@ class Outline:
                     if not missing[user]:
                         heapq.heappush(ready, (sum(self.shortest[symbol] for symbol in self.tails[user]), user))
 
-    def _ways_from(self, roots: Iterable[int]) -> dict[int, Way]:
+    def _ways_from(self, roots: Iterable[int], goal: int | None = None) -> dict[int, Way]:
         ways = {root: Way(0, None) for root in roots}
         pending = sorted((0, root) for root in ways)
         while pending:
             tokens, head = heapq.heappop(pending)
+            if head == goal:
+                break
             for rule in self.rules_of[head] if tokens == ways[head].tokens else ():
                 for place, symbol in enumerate(self.tails[rule]):
                     around = tokens + self._rule_length[rule] - self.shortest[symbol]
@@ -149,14 +151,12 @@ class Outline:
             if symbol in group_of[self.heads[rule]]
         ]
         random.shuffle(steps)
-        ways_back: dict[int, dict[int, Way]] = {}
         for rule, place in steps:
             head, symbol = self.heads[rule], self.tails[rule][place]
-            if symbol not in ways_back:
-                ways_back[symbol] = self._ways_from([symbol])
-            gain = self._rule_length[rule] - self.shortest[symbol] + ways_back[symbol][head].tokens
+            ways_back = self._ways_from([symbol], goal=head)
+            gain = self._rule_length[rule] - self.shortest[symbol] + ways_back[head].tokens
             if gain and self._length_through(rule) + gain <= MAX_LENGTH:
-                loop = [(rule, place), *self._path(ways_back[symbol], head)]
+                loop = [(rule, place), *self._path(ways_back, head)]
                 path = self._path(self.ways, head) + loop * max(1, length // gain)
                 yield self._spell(path, self._shortest_rule[head])
 

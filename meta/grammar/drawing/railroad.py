@@ -14,7 +14,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, TokenClass
 
-_MOST_RULES_IN_NOTEBOOK = 300
+_MAX_RULES_IN_NOTEBOOK = 300
 _DEEPEST = 8
 _KEY = (
     "Follow a line from left to right. A round box is a token, a dashed one is any token of a class, and a square one"
@@ -42,7 +42,7 @@ _STYLE = "h3 { margin: 0 0 .3rem } h3:target { background: #fff3bf } svg a:hover
 
 def notebook_html(grammar: Grammar[Any]) -> str:
     """A grammar as Jupyter shows it."""
-    if grammar.is_context_free and len(grammar.rules) <= _MOST_RULES_IN_NOTEBOOK:
+    if grammar.is_context_free and len(grammar.rules) <= _MAX_RULES_IN_NOTEBOOK:
         return "".join(f"<div>{section}</div>" for section in _Diagrams(grammar, linked=False).sections())
     lines = str(grammar).split("\n")
     shown = [*lines[:50], f"… {len(grammar.rules)} rules in all"] if len(lines) > 50 else lines

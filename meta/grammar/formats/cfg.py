@@ -19,15 +19,16 @@ from meta.grammar.formats.building import (
     make_rule,
     read_tokenizer,
     stated_starts,
-    text_lines,
     tokenizer_text,
     unique_names,
     with_one_start,
     wrapped,
 )
+from meta.grammar.formats.ebnf import EBNFFormat, is_ebnf
 from meta.grammar.formats.escapes import UNSEEN, escape, unescape
-from meta.grammar.formats.textbook import ARROWS, EMPTY_MARKS, TextbookFormat, is_textbook
-from meta.grammar.model.format import GrammarFormat
+from meta.grammar.formats.layout import ARROWS, EMPTY_MARKS, Lines, Page, numbered_text, without_prose
+from meta.grammar.formats.textbook import TextbookFormat, is_textbook
+from meta.grammar.model.format import GrammarFormat, formats
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -43,17 +44,22 @@ NUMBER = re.compile(r"\[\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*\]")
 
 
 class CFGFormat(GrammarFormat):
-    """NLTK's text notation, with or without probabilities. A text without quotes is read as a textbook's."""
+    """NLTK's text notation, with or without probabilities. Textbook notation, EBNF and XML are recognised too."""
 
     digits: int | None = Field(None, ge=3)
     """Round probabilities to so many significant digits. By default they are exact."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
-        if is_textbook(text):
+        if re.match(r"\W*<(\?xml|structure>\s*<|grammar version)", text[:100]):
+            return formats.get("xml").read(text, source)
+        page = without_prose(text)
+        if is_ebnf(rules := numbered_text(page.lines)):
+            return EBNFFormat().read(rules, source)
+        if is_textbook(page.lines):
             return TextbookFormat().read(text, source)
         reader = _Reader()
         with located(source, lambda: reader.line):
-            return reader.grammar(text, source)
+            return reader.grammar(page, source)
 
     def write(self, grammar: Grammar[Any]) -> str:
         spelt = _spellings(grammar)
@@ -75,6 +81,14 @@ class CFGFormat(GrammarFormat):
             ]
             lines.append(wrapped(" ".join(spelt[symbol] for symbol in head) + " ->", alternatives, " \\"))
         return "".join(line.rstrip(" ") + "\n" for line in lines)
+
+
+class BNFFormat(GrammarFormat):
+    """BNF, plain or extended. Read only."""
+
+    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+        rules = numbered_text(without_prose(text).lines)
+        return EBNFFormat().read(rules, source) if is_ebnf(rules) else TextbookFormat().read(text, source)
 
 
 def _alternative(rule: GrammaticalRule, spelt: dict[Symbol, str], digits: int | None) -> str:
@@ -118,8 +132,8 @@ class _Reader:
         """The symbol whose rules stand for a choice among several start symbols."""
         self.tokenizer: Tokenizer | None = None
 
-    def grammar(self, text: str, source: PathLike) -> Grammar[Any]:
-        statements = list(self.statements(text))
+    def grammar(self, page: Page, source: PathLike) -> Grammar[Any]:
+        statements = list(self.statements(page.lines))
         heads = {pieces[0] for _, pieces in statements}
         empty_marks = {mark for mark in EMPTY_MARKS if mark not in heads}
         rules: list[GrammaticalRule] = []
@@ -138,12 +152,16 @@ class _Reader:
             )
         if not rules and not self.starts:
             raise InputError(source, None, "there are no rules", "Write one a line, such as: S -> 'a' S 'b' |")
-        return Grammar(rules, stated_starts(self.starts), tokenizer=self.tokenizer)
+        return Grammar(
+            rules,
+            stated_starts(self.starts) or (NonTerminal(page.start) if page.start else None),
+            tokenizer=self.tokenizer,
+        )
 
-    def statements(self, text: str) -> Iterator[tuple[int, list[str]]]:
+    def statements(self, lines: Lines) -> Iterator[tuple[int, list[str]]]:
         """The pieces of each rule, with the line where it begins. Directives are obeyed on the way."""
         begun, pending, goes_on = 0, list[str](), False
-        for self.line, line in text_lines(text):
+        for self.line, line in lines:
             if directive := DIRECTIVE.match(line):
                 self.obey(directive[1] or directive[2] or "", directive[3])
             elif pieces := self.pieces(line):

@@ -14,7 +14,8 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc
 from meta.grammar.formats.building import located, make_rule, read_tokenizer, require, tokenizer_text, with_one_start
 from meta.grammar.formats.escapes import escape, unescape
-from meta.grammar.formats.textbook import EMPTY_MARKS, LetterTokenizer
+from meta.grammar.formats.layout import EMPTY_MARKS
+from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.xml import DECLARATION, Element, parse_xml, probability_of
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar

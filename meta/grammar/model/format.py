@@ -1,5 +1,6 @@
 """What a file format for grammars must do. A format is registered under the extension of its files."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from meta.core.errors import InputError, MetaError
@@ -25,10 +26,22 @@ class GrammarFormat(Strategy):
 formats: Registry[GrammarFormat] = Registry("formats", GrammarFormat)
 
 
+class _Unnamed(GrammarFormat):
+    """The format of a file whose name tells none. The content can tell it, but only for reading."""
+
+    path: str
+
+    def read(self, text: str, source: PathLike = "") -> "Grammar[Any]":
+        return formats.get("cfg").read(text, source)
+
+    def write(self, grammar: "Grammar[Any]") -> str:
+        remedy = "End it in .xml, .cfg, or another of those that `meta plugins formats` lists."
+        raise InputError(self.path, None, "the name does not tell the grammar's format", remedy)
+
+
 def format_for(path: PathLike, choice: str | GrammarFormat | None = None) -> GrammarFormat:
     """The format chosen or, by default, the one that the file's extension names."""
     name = extension(path).removeprefix(".")
     if choice is None and name not in formats.names():
-        known = ", ".join(f".{name}" for name in formats.names())
-        raise InputError(path, None, "the name does not tell the grammar's format", f"End it in one of: {known}.")
+        return _Unnamed(path=os.fspath(path))
     return formats.get(choice or name)

@@ -20,7 +20,7 @@ _REMARK_HEADINGS = ("id", "#", "number", "note", "notes", "comment", "comments",
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
 _UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
-_MOST_BYTES = 1 << 27
+_MAX_BYTES = 1 << 27
 """A sample takes about thirty times its size in memory."""
 _MOST = 0.8
 """If this share of the lines has a labelled form, the others are mistakes rather than proof of another format."""
@@ -47,7 +47,7 @@ def read_examples(
         return [Example(read_text(file, encoding), positive, file) for file in files_in(path)]
     if extension(path) == ".xlsx":
         return _table_examples(read_table(path), positive, format)
-    text = read_text(path, encoding, _MOST_BYTES)
+    text = read_text(path, encoding, _MAX_BYTES)
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if format != "sentences" and lines:
         if not separator and (examples := _abbadingo(lines, path) or _signed(lines, path, format)):

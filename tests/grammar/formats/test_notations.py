@@ -159,6 +159,9 @@ def test_trees_go_to_nltk_and_back():
         ("1. S –> aSb,\n2. S ➔ ε.", "S -> 'a' S 'b' |"),
         ("S -> aSb | \\varepsilon", "S -> 'a' S 'b' |"),
         ("S -> x => S ;\nS -> x ;", "S -> 'x' '=>' S ';' | 'x' ';'"),
+        ("S -> aSb / ε", "S -> 'a' S 'b' |"),
+        ("E -> E/E | a", "E -> E '/' E | 'a'"),
+        ("S -> x=E;\nS -> pE;\nE -> x", "S -> 'x' '=' E ';' | 'p' E ';'\nE -> 'x'"),
         ("S -> NP VP", "%start S\nS -> NP VP"),
         ("Answer → yes | no", "Answer -> 'yes' | 'no'"),
         ('<sum> ::= <a b> "|" <sum> | ""\n<a b> ::= one', "sum -> `a b` '|' sum |\n`a b` -> 'one'"),
@@ -167,6 +170,39 @@ def test_trees_go_to_nltk_and_back():
 )
 def test_textbook_notation(text, expected):
     assert read(text).rules == read(expected).rules
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name: Ada\n\nG = (V, Σ, P, E)\nV = {E, T}\nΣ = {a, +, (, )}\nP:\nT → (E) | a\nE → E+T | T",
+        "Start symbol: E\nT -> (E) | a\nE -> E+T | T\n\nI think it's right.\nThanks,\nAda",
+        "# Task 3\n\nMy grammar:\n```\nE -> E+T | T\nT -> (E) | a\n```\nE stands for sums of any length.",
+        "\\begin{align*}\nE &\\to E + T \\mid T \\\\\nT &\\rightarrow (E) \\mid \\texttt{a} % atoms\n\\end{align*}",
+        "P = { E -> E+T, E -> T, T -> (E), T -> a }",
+        "P = {\n E -> E+T | T,\n T -> (E) | a\n}",
+        "E -> E+T | T; T -> (E) | a",
+        "E -> E+T | T,\nT -> (E) | a.",
+        "- E -> E+T ∣ T\n- T -> (E) ∣ a",
+        "R1: E -> E+T | T   (sums)\nR2: T -> (E) | a   -- atoms",
+        "E = E+T | T\nT - > (E) | a",
+        "Ada\nE -> E ‘+’ T | T\nT -> “(” E “)” | ‘a’",
+        "Sum -> Sum+Term | Term\nTerm -> (Sum) | a",
+        '(* Sums\n   of terms *)\nsum = term, { "+", term } ;\nterm = "(", sum, ")" | "a" ;',
+        '<sum> ::= <term> [ "+" <sum> ]\n<term> ::= "(" <sum> ")" | "a"',
+        '<sum> ::= <term> + <sum> | <term>\n<term> ::= ( <sum> ) | "a"',
+        "sum : term | term ('+' term)+ ;\nterm : '(' sum ')'\n  | 'a'\n  ;",
+        "sum ::= ( ('a' | '(' sum ')') '+' )* ( 'a' | '(' sum ')' ) ('+' 'a')?",
+        '<?xml version="1.0"?>'
+        + JFLAP.format(
+            "".join(f"<production><left>S</left><right>{tail}</right></production>" for tail in ("S+S", "(S)", "a"))
+        ),
+    ],
+)
+def test_a_grammar_is_found_however_it_was_laid_out(text, tmp_path):
+    (tmp_path / "answer").write_text(text, encoding="utf-8")
+    sums = read("S -> S '+' S | '(' S ')' | 'a'")
+    assert derivations(Grammar.load(tmp_path / "answer"), 7).keys() == derivations(sums, 7).keys()
 
 
 def test_letters_may_be_typed_with_or_without_spaces():
@@ -197,7 +233,14 @@ def test_several_gr_files_make_one_grammar(tmp_path):
         ("cfg", "S -> 'a' [0,5] | 'b' [0,5]", "line 1: .* is no probability"),
         ("cfg", "S -> 'a' T -> 'b'", "two arrows"),
         ("cfg", "S -> 'a' + 'b'", "straight quotes"),
-        ("cfg", "S -> ‘a’ S | “b”", "straight quotes"),
+        ("cfg", "S -> ‘a’ S | 'b'", "straight quotes"),
+        ("cfg", "S -> NP VP\nNP -> Ada\n\nVP runs very fast indeed", "line 4: .* is no rule"),
+        ("cfg", "S -> the dog\nbarks very loudly", "line 2: .* is no rule"),
+        ("cfg", "S aab\nA → a", "line 1: .* is no rule"),
+        ("cfg", 'Sums\n\nsum = "1"\n { "+" one } ;', "line 4: 'one' has no rule"),
+        ("ebnf", 'sum = "1" { "+" "1" ;', "{ is not closed"),
+        ("ebnf", 'sum = "1" (* "+" "1" ;', "comment is not closed"),
+        ("ebnf", "sum = " + "(" * 5000, "limit of 100"),
         ("cfg", "S -> 'a' <N>", "no token class"),
         ("cfg", "%class <N> '('\nS -> <N>", "line 1: the pattern"),
         ("cfg", "%begin S", "not understood"),
@@ -230,6 +273,7 @@ def damaged_texts(format, count):
     stored, owls = Grammar.load(STORED), Grammar.load(meta_corpora.path("owls.pcfg"))
     text = {
         "cfg": str(stored),
+        "ebnf": 'a = b, { "+" [ a ] }* ; (* c *)\nb ::= ( "1" | <a> )+ .',
         "xml": STORED.read_text(encoding="utf-8"),
         "textbook": "E → TE' | <a b> \"x\"\nE' → +TE' | ε\n | S_1 a",
     }.get(format) or owls.replace(tokenizer="chars").to_text(format)
@@ -243,7 +287,7 @@ def damaged_texts(format, count):
         yield damaged
 
 
-@pytest.mark.parametrize("format", ["cfg", "xml", "textbook", "jff", "gr"])
+@pytest.mark.parametrize("format", ["cfg", "xml", "textbook", "ebnf", "jff", "gr"])
 def test_damaged_files_give_a_grammar_or_a_message(format):
     for text in damaged_texts(format, 500):
         with contextlib.suppress(MetaError):
