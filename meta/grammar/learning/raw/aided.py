@@ -19,7 +19,7 @@ from meta.grammar.model.raw_text import code_tokenizer_for
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 
-_MOST_SEEDS_CHECKED = 200
+_MAX_SEEDS_CHECKED = 200
 _SHARE_OF_TIME = 0.95
 _JUNK = ")(", "]\"[{'", "\x01}", "*+\\", "<&<"
 
@@ -70,7 +70,7 @@ class _Session:
         negatives = [nfc(sentence.text) for sentence in self._sample.negative]
         for text in negatives:
             ask.tell(text, False)
-        _check_seeds(examples[:_MOST_SEEDS_CHECKED], ask)
+        _check_seeds(examples[:_MAX_SEEDS_CHECKED], ask)
         _check_refuses(examples, negatives, ask)
         if isinstance(self.tokenizer, CodeTokenizer):
             is_guess = self.tokenizer == code_tokenizer_for([sentence.text for sentence in self._sample.positive])

@@ -12,7 +12,7 @@ from meta.core.programs import CommandOracle
 from meta.grammar.model.run import Deadline
 
 _TIME_RAN_OUT = "the time ran out (--time-limit), or the run was interrupted"
-_MOST_TIMEOUTS = 5
+_MAX_TIMEOUTS = 5
 _GLANCE = 0.05
 
 
@@ -62,7 +62,7 @@ class Questions:
     def check_time(self) -> None:
         if self._end.expired or self._abandoned:
             raise OutOfQuestions(_TIME_RAN_OUT)
-        if len(self.unanswered) >= _MOST_TIMEOUTS:
+        if len(self.unanswered) >= _MAX_TIMEOUTS:
             raise OutOfQuestions(f"the oracle hung {len(self.unanswered)} times")
 
     def complaint(self, text: str) -> str:

@@ -31,7 +31,7 @@ _MODELS = {
     for group, model in ((string.ascii_lowercase, "q"), (string.ascii_uppercase, "Q"), (NONZERO, "7"))
     for c in group
 }
-_MOST_STATES = 80
+_MAX_STATES = 80
 _TESTS_IN_A_ROW = 600
 
 Moves = dict[str, dict[str, str]]
@@ -73,7 +73,7 @@ class Automaton:
 
     def learn(self) -> bool:
         """False if the language needs too many states, or the oracle refuses a seed."""
-        while len(self._moves) <= _MOST_STATES:
+        while len(self._moves) <= _MAX_STATES:
             self._close()
             if (wrong := next((text for text in self._seeds if not self._accepts(text)), None)) is None:
                 self.fitting = (

@@ -13,7 +13,7 @@ from meta.grammar.learning.raw.widening import takes_its_class
 from meta.grammar.model.symbols import Terminal, TokenClass
 
 _LONGEST_EDIT = 8
-_SECOND_THOUGHTS, _MOST_THOUGHTS = 12, 300
+_SECOND_THOUGHTS, _MAX_THOUGHTS = 12, 300
 _LONE_SIGNS = set(string.punctuation) - set("()[]{}\"'`\\")
 
 
@@ -189,7 +189,7 @@ class Guesser:
         for link in links:
             sketch.link(*link)
         chance = examiner.chance
-        for link in chance.sample(links * _SECOND_THOUGHTS, min(_SECOND_THOUGHTS * len(links), _MOST_THOUGHTS)):
+        for link in chance.sample(links * _SECOND_THOUGHTS, min(_SECOND_THOUGHTS * len(links), _MAX_THOUGHTS)):
             yield sketch.view.tokens(sketch.view.random_sentence(link, chance, chance.choice([0, 1, 1, 2])))
 
     def _is_choice_of_words(self, slot: int) -> bool:

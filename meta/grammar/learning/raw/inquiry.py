@@ -20,13 +20,13 @@ from meta.grammar.learning.raw.sketch import ROOT, Sketch, Tokens
 from meta.grammar.learning.raw.widening import widen
 from meta.grammar.model.symbols import Terminal
 
-_EXPLORING_ROUNDS, _MOST_ROUNDS = 2, 8
+_EXPLORING_ROUNDS, _MAX_ROUNDS = 2, 8
 _TESTS_IN_A_ROW = 120
-_MOST_OF_A_KIND = 600
+_MAX_OF_A_KIND = 600
 _RIVAL_PLACINGS = 6
 _LOCAL = 1.5
 """What it costs, in symbols, that a new phrase fits nowhere but where it was found."""
-_MOST_ATTEMPTS = 4
+_MAX_ATTEMPTS = 4
 """A lesson whose links are withdrawn is placed elsewhere, then as a rule of its own, then as one that never changes."""
 
 
@@ -45,7 +45,7 @@ class Inquiry:
     def study(self, announce: Callable[[int, Tokens], None]) -> None:
         """Learn the examples, look beyond them, and test. A withdrawn guess may lose examples, so they come again."""
         examiner, withdrawn = self._examiner, None
-        for round in range(_MOST_ROUNDS):
+        for round in range(_MAX_ROUNDS):
             if withdrawn == len(examiner.withdrawn):
                 if round > _EXPLORING_ROUNDS:
                     return
@@ -72,7 +72,7 @@ class Inquiry:
     def _explore(self) -> None:
         guesser = self._guesser
         for trials in guesser.other_signs, guesser.second_thoughts, guesser.swaps, guesser.borrowed_endings:
-            self._learn_the_valid(itertools.islice(trials(), _MOST_OF_A_KIND))
+            self._learn_the_valid(itertools.islice(trials(), _MAX_OF_A_KIND))
         for phrase in list(self._examiner.sketch.bodies):
             if phrase not in self._explored and phrase in self._examiner.sketch.bodies:
                 self._explored.add(phrase)
@@ -86,7 +86,7 @@ class Inquiry:
     def _learn(self, example: Tokens) -> None:
         examiner, attempts = self._examiner, self._attempts
         for _ in itertools.takewhile(lambda _: self._lacks(example), range(len(example) + 20)):
-            hopeless = {lesson for lesson, count in attempts.items() if count == _MOST_ATTEMPTS}
+            hopeless = {lesson for lesson, count in attempts.items() if count == _MAX_ATTEMPTS}
             lost = (lesson for lesson in attempts if lesson not in hopeless and self._lacks(lesson))
             lesson = next(lost, None) or self._shrinker.shrunk(example, examiner.sketch, hopeless)
             if lesson in hopeless:
@@ -115,7 +115,7 @@ class Inquiry:
                 break
         examiner.earned.update(link for link in sketch.links() if link[1] not in before.members.get(link[0], ()))
         self._placed.add((tokens, start, end))
-        if self._attempts[tokens] == _MOST_ATTEMPTS:
+        if self._attempts[tokens] == _MAX_ATTEMPTS:
             examiner.closed.update(sketch.bodies.get(phrase, ()))
         if not known:
             for at, place in enumerate(sketch.bodies.get(phrase, (slot,)), start):

@@ -12,8 +12,8 @@ from meta.grammar.learning.raw.spelling import QUOTES
 
 _SHORT = 14
 """Up to this many tokens, unlikely cuts are tried too."""
-_MOST_TRIED = 150
-_MOST_CUTS = 40_000
+_MAX_TRIED = 150
+_MAX_CUTS = 40_000
 
 
 class Shrinker:
@@ -43,7 +43,7 @@ class Shrinker:
     def shrunk(self, tokens: Tokens, sketch: Sketch, avoided: Container[Tokens]) -> Tokens:
         while True:
             candidates = (c for c in self._candidates(tokens, sketch) if c not in avoided and not derives(sketch, c))
-            asked, answered = itertools.tee(itertools.islice(candidates, _MOST_TRIED))
+            asked, answered = itertools.tee(itertools.islice(candidates, _MAX_TRIED))
             shorter = next((other for valid, other in zip(self._valid(asked), answered, strict=False) if valid), None)
             if shorter is None:
                 return tokens
@@ -72,7 +72,7 @@ class Shrinker:
                 ranked[0 if trusted else sum(doubts)].append((len(other), other))
 
         spans = list(self._brackets.spans(tokens))
-        for start, end in spans[:: len(spans) * (len(known) + 2) // _MOST_CUTS + 1]:
+        for start, end in spans[:: len(spans) * (len(known) + 2) // _MAX_CUTS + 1]:
             if end - start < count:
                 offer((start, end))
                 offer((0, start), (end, count))

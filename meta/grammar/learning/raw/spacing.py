@@ -9,8 +9,8 @@ from meta.grammar.learning.raw.asking import Questions
 from meta.grammar.learning.raw.spelling import QUOTES
 from meta.grammar.model.raw_text import code_tokenizer_for
 
-_MOST_READ = 200
-_MOST_PLACES = 120
+_MAX_READ = 200
+_MAX_PLACES = 120
 _COMMENT_MARKS = "#", "//", "--", "%", ";"
 _NUMERALS = "-7", "7.5", "-7.5", "7e5", "7E5", "7e-5", "7e+5", "7.5e5", "7.5E5", "7.5e-5", "7.5e+5"
 _HYPHEN = re.compile(r"[^\W\d]-[^\W\d]")
@@ -24,7 +24,7 @@ def _unquoted(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
     """Valid texts with signs, fractions and exponents, which a few examples may happen to lack."""
-    for seed in seeds[:_MOST_READ]:
+    for seed in seeds[:_MAX_READ]:
         if number := _unquoted(_NUMERAL, seed):
             before, after = seed[: number.start()], seed[number.end() :]
             if any(ask.each(f"{before}7x{sign}7y{after}" for sign in "-.")):  # anything goes there
@@ -39,7 +39,7 @@ def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
 
 def longer_names(seeds: Sequence[str], ask: Questions) -> list[str]:
     """Valid texts with names of more parts, like `a-b-c`, if a hyphen joins two that a space may not part."""
-    for seed in seeds[:_MOST_READ]:
+    for seed in seeds[:_MAX_READ]:
         if name := _unquoted(_HYPHEN, seed):
             before, after = seed[: name.start() + 2], seed[name.start() + 2 :]
             if ask(f"{before} {after}") or not ask(seed.replace(" ", "  ")) or " " not in seed:
@@ -50,7 +50,7 @@ def longer_names(seeds: Sequence[str], ask: Questions) -> list[str]:
 
 def tokenizer_for(seeds: Sequence[str], negatives: Sequence[str], ask: Questions) -> CodeTokenizer:
     """The seeds come shortest first."""
-    seeds = seeds[:_MOST_READ]
+    seeds = seeds[:_MAX_READ]
     guess = code_tokenizer_for(seeds)
     quotes = "".join(quote for quote in guess.quotes if _hides_its_text(quote, seeds, guess, ask))
     comments = tuple(mark for mark in _COMMENT_MARKS if _begins_comments(mark, seeds, quotes, ask))
@@ -95,13 +95,13 @@ def _freely_spaced(lines: list[list[str]], plain: CodeTokenizer, ask: Questions)
     def takes(space: str, line: Sequence[str], at: int) -> bool:
         return ask("".join([*line[:at], space, *line[at:]]))
 
-    tried = dict(itertools.islice(places.items(), _MOST_PLACES))
+    tried = dict(itertools.islice(places.items(), _MAX_PLACES))
     loose = [pair for pair, place in tried.items() if takes(" ", *place)]
     if len(loose) <= len(tried) / 2:
         return None
     skip = " " + "".join(space for space in "\t\r\n" if all(takes(space, *tried[pair]) for pair in loose[:12]))
     compounds: set[str] = set()
-    for _ in range(_MOST_PLACES // 6):
+    for _ in range(_MAX_PLACES // 6):
         tokenizer = plain.model_copy(update={"skip": skip, "compounds": tuple(sorted(compounds))})
         spaced = [tokenizer.join(tokenizer.split("".join(line))) for line in lines[:40]]
         failing = next((line for line, valid in zip(lines, ask.each(spaced), strict=False) if not valid), None)

@@ -9,6 +9,7 @@ from typing import Any
 
 from meta.grammar.learning.raw.analogy import Analogy
 from meta.grammar.learning.raw.levels import Levels
+from meta.grammar.learning.raw.records import learn_records
 from meta.grammar.learning.raw.vocabulary import TAG, Vocabulary
 from meta.grammar.learning.raw.writing import distinctly_named, grammar_of
 from meta.grammar.learning.search.lesson import Lesson
@@ -21,7 +22,7 @@ from meta.grammar.model.symbols import Terminal
 
 _LETTERS, _SIGNS = 0x4E00, 0xE000
 """Where characters are taken from to stand for words, and for signs."""
-_MOST_FOR_ANALOGY, _MOST_OF_MARKUP = 600, 20_000
+_MAX_FOR_ANALOGY, _MAX_OF_MARKUP = 600, 20_000
 """Tokens in all the distinct examples, once classes stand for their tokens."""
 _LONGEST_FOR_ANALOGY = 300
 _NESTED = re.compile(r"[([{][^)\]}]*[([{]")
@@ -31,12 +32,16 @@ def learn_unaided(sample: Sample, run: Run, patience: float) -> Iterator[Grammar
     if run.start:
         yield from Lesson(sample, run, race, patience)
         return
+    notes = run.account.setdefault("notes", [])
+    notes.append("Without an oracle the grammar is a guess. Check what it generates, or give --oracle.")
     vocabulary, sentences = _classed(sample)
+    if not vocabulary.tags and not run.noise and (survey := learn_records(sample, run.deadline.part(0.5))):
+        yield survey.grammar
+        if survey.is_convincing and not any(survey.grammar.accepts_many(sample.negative)):
+            return
     codes = _codes(itertools.chain(*sentences[0], *sentences[1]))
     positive, negative = (["".join(map(codes.__getitem__, sentence)) for sentence in side] for side in sentences)
     meanings = distinctly_named({code: terminal for terminal, code in codes.items()})
-    notes = run.account.setdefault("notes", [])
-    notes.append("Without an oracle the grammar is a guess. Check what it generates, or give --oracle.")
     if _suits_analogy(set(positive), is_markup=bool(vocabulary.tags)) and not run.noise:
         sketch = Analogy(Counter(map(tuple, filter(None, positive))), codes.get(TAG)).sketch
         sketch.terminals = {phrase: meanings[terminal.name] for phrase, terminal in sketch.terminals.items()}
@@ -55,7 +60,7 @@ def learn_unaided(sample: Sample, run: Run, patience: float) -> Iterator[Grammar
 def _suits_analogy(texts: Collection[str], is_markup: bool) -> bool:
     """Statistics need examples that show how phrases nest. They cannot tell that a tag is closed by its own name."""
     size, nested = sum(map(len, texts)), sum(bool(_NESTED.search(text)) for text in texts)
-    is_small = size <= _MOST_OF_MARKUP if is_markup else size <= _MOST_FOR_ANALOGY and nested < 3
+    is_small = size <= _MAX_OF_MARKUP if is_markup else size <= _MAX_FOR_ANALOGY and nested < 3
     return is_small and max(map(len, texts)) <= _LONGEST_FOR_ANALOGY
 
 

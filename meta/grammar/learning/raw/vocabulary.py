@@ -30,13 +30,14 @@ _BYTE = numbers_between(0, 255)
 _WELL_KNOWN = (
     *(_DATE % (sign, sign) for sign in "-/"),
     _TIME,
+    f"[12][0-9]{{3}}:{_TIME}:{_MINUTE}",  # as web servers log it
     *(base + end for base in (f"{_TIME}:{_MINUTE}", _STAMP) for end in ("", "Z", r"\.[0-9]+", r"\.[0-9]+Z")),
     rf"{_BYTE}(?:\.{_BYTE}){{3}}",
 )
 _TRUTH_VALUES = ("true", "false"), ("True", "False"), ("TRUE", "FALSE")
 _FEWEST_OF_A_CLASS = 4
 _COINCIDENCE = 0.003
-_MOST_EXAMPLES = 6
+_MAX_EXAMPLES = 6
 
 
 class Vocabulary:
@@ -112,12 +113,12 @@ class Vocabulary:
                 token.removeprefix(p) for token in self._counts if (p := self._family(token)[1:]) in self._prefixes
             ]
             self._classes |= dict.fromkeys(
-                members, token_class(family[1:] + _run_pattern(numbers), members[:_MOST_EXAMPLES])
+                members, token_class(family[1:] + _run_pattern(numbers), members[:_MAX_EXAMPLES])
             )
             return
         if len(members) < 2:
             return
-        kind = token_class(pattern_of(members), members[:_MOST_EXAMPLES])
+        kind = token_class(pattern_of(members), members[:_MAX_EXAMPLES])
         self._classes |= dict.fromkeys(members, kind)
         some = every[:: len(every) // 500 + 1]
         for context, tokens in by_context.items():
@@ -127,7 +128,7 @@ class Vocabulary:
                 # A few values that all recur, such as status codes, are taken to be all that there are.
                 is_list = len(tokens) >= 4 * len(own) and all(len(t) > 1 and counts[t] > 1 for t in own)
                 pattern = either(map(re.escape, sorted(own))) if is_list else pattern_of(own)
-                narrow = Terminal(own[0]) if len(own) == 1 else token_class(pattern, own[:_MOST_EXAMPLES])
+                narrow = Terminal(own[0]) if len(own) == 1 else token_class(pattern, own[:_MAX_EXAMPLES])
                 is_attribute = self.tags and context[1] == "=" and len(own) > 1
                 if is_attribute or (sum(map(narrow.matches, some)) / len(some)) ** len(tokens) < _COINCIDENCE:
                     self._narrow[family, context] = narrow
@@ -211,13 +212,18 @@ def pattern_of(tokens: Sequence[str]) -> str:
         return rf"{first[0]}(?:[^{first[0]}\\\x00-\x1f]|\\[{first[0]}\\nt]){'+' if all(texts) else '*'}{first[0]}"
     if numbers := [number for token in tokens if (number := _NUMBER.fullmatch(token))]:
         return _number_pattern(numbers)
-    if known := next((known for known in _WELL_KNOWN if all(re.fullmatch(known, token) for token in tokens)), None):
+    if known := well_known(tokens):
         return known
     runs = zip(*(WORD.findall(token) for token in tokens), strict=True)
     between = WORD.split(first)
     return "".join(re.escape(sign) + _run_pattern(run) for sign, run in zip(between, runs, strict=False)) + re.escape(
         between[-1]
     )
+
+
+def well_known(tokens: Collection[str]) -> str | None:
+    """The pattern of dates, times or addresses, if they are such."""
+    return next((known for known in _WELL_KNOWN if all(re.fullmatch(known, token) for token in tokens)), None)
 
 
 def _number_pattern(numbers: Sequence[re.Match[str]]) -> str:

@@ -16,7 +16,7 @@ from meta.grammar.model.symbols import NonTerminal, Terminal, TokenClass
 
 Key = TypeVar("Key")
 
-_MOST_LENGTHS = 200
+_MAX_LENGTHS = 200
 _NESTED_LENGTH = 100
 _OPENING_BRACKETS = set(map(Terminal, "([{<"))
 
@@ -64,7 +64,7 @@ def _shared_sets(sketch: Sketch, sets: list[frozenset[int]]) -> list[frozenset[i
 
 def usual_lengths(grammar: Grammar[Any], sample: Sample) -> list[int]:
     """How many tokens generated sentences should have. Where brackets nest, short examples are no measure of that."""
-    some = sample.positive[:: len(sample.positive) // _MOST_LENGTHS + 1]
+    some = sample.positive[:: len(sample.positive) // _MAX_LENGTHS + 1]
     lengths = sorted(len(grammar.sentence(sentence.text)) for sentence in some)
     if lengths[-1] < _NESTED_LENGTH // 3 and _nests(grammar):
         lengths += [lengths[-1] + at * _NESTED_LENGTH // (2 * len(some)) for at in range(2 * len(some))]
