@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from meta.text.filters.words import Stemmer
-from meta_inflection.entries import LONGEST_WORD
+from meta_inflection.entries import MAX_WORD_LENGTH
 
 if TYPE_CHECKING:
     from meta_inflection.inflector import Inflector
@@ -25,7 +25,7 @@ class Lemmatizer(Stemmer):
         path = Path(self.model)
         inflector = _loaded(path.absolute(), path.stat().st_mtime_ns if path.exists() else 0)
         real = [
-            word for word in words if len(word) <= LONGEST_WORD and any(map(str.isalpha, word)) and min(word) >= " "
+            word for word in words if len(word) <= MAX_WORD_LENGTH and any(map(str.isalpha, word)) and min(word) >= " "
         ]
         lemmas = dict(zip(real, inflector.lemmatize_many(real), strict=True))
         return [lemmas.get(word, word) for word in words]
@@ -35,4 +35,4 @@ class Lemmatizer(Stemmer):
 def _loaded(path: Path, modified: int) -> "Inflector":
     from meta_inflection.inflector import Inflector
 
-    return Inflector.load(path)
+    return Inflector.load(path, "lemmatize")

@@ -1,26 +1,30 @@
 """The inflector: a memory of the forms that it was given, and a strategy for all others, in both directions."""
 
 import functools
-import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
-from meta.core.errors import InputError, MetaError, excerpt
+from pydantic import Field
+
+from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, extension
 from meta.core.saving import loading_model, save, save_model
-from meta_inflection.entries import Entry, checked_tag, checked_word
+from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word
 from meta_inflection.reading import Source, read_entries
-from meta_inflection.strategy import Example, InflectStrategy, Query, Rewriter, inflectors, prefixed, within
-from meta_inflection.tags import Features, features
+from meta_inflection.storing import Word, checked_record, joined, parted
+from meta_inflection.strategy import Example, InflectStrategy, Query, Rewriter, inflectors
+from meta_inflection.tags import Features, TagSet, category, features
 
 Direction: TypeAlias = Literal["inflect", "lemmatize"]
 Rows: TypeAlias = Iterable[str | Sequence[str | None]]
 """Words, or rows of a word and its tag."""
 
 DIRECTIONS: tuple[Direction, ...] = ("inflect", "lemmatize")
-_KIND, _VERSION = "inflector", 1
+_KIND, _VERSION = "inflector", 2
+_Tag: TypeAlias = Annotated[str, Field(max_length=MAX_TAG_LENGTH)]
+_StoredEntry: TypeAlias = tuple[Word, Word, _Tag, Annotated[float, Field(ge=0, le=MAX_FREQUENCY)]]
 _ALTERNATIVES = 5
 _SLOT = re.compile(r"\{([^{}|\n]*[^{}|\s][^{}|\n]*)\|([^{}\n]*)\}")
 
@@ -63,12 +67,7 @@ class Inflector:
         sides: Mapping[Direction, _Side],
     ) -> None:
         self.strategy, self.entries, self._sides = strategy, entries, sides
-        self._spelled: dict[Features, str] = {}
-        for tag in tags:
-            self._spelled.setdefault(features(tag), tag)
-        self._features = {feature for tag in self._spelled for feature in tag}
-        self._categories = set(map(_category, self._spelled.values()))
-        self._warned: set[str] = set()
+        self._tags = TagSet(tags)
 
     @classmethod
     def train(
@@ -86,12 +85,11 @@ class Inflector:
     ) -> Self:
         """Learn from a file, or from rows of (lemma, form[, tag]). Other keywords are the strategy's settings."""
         chosen = inflectors.get(strategy, **settings)
-        if direction not in ("both", *DIRECTIONS):
-            raise MetaError(f"there is no direction {direction!r}", "Choose from: both, inflect, lemmatize.")
+        directions = _directions(direction)
         if seed < 0:
             raise MetaError(f"the seed must be at least 0, not {seed}")
         entries, sides = read_entries(source, columns, encoding, separator), {}
-        for way in DIRECTIONS if direction == "both" else [direction]:
+        for way in directions:
             examples = _examples(entries, way)
             sides[way] = _Side(chosen.fit(examples, seed, jobs), examples)
         return cls(chosen, entries, dict.fromkeys(entry.tag for entry in entries), sides)
@@ -99,7 +97,7 @@ class Inflector:
     @property
     def tags(self) -> list[str]:
         """The tags of the training data, each as it was first spelled."""
-        return list(self._spelled.values())
+        return list(self._tags.spelled.values())
 
     def inflect(self, lemma: str, tag: str | None = None) -> str:
         return self.inflect_many([(lemma, tag)])[0]
@@ -126,13 +124,13 @@ class Inflector:
 
         By default these are the tags of the lemma's part of speech if the lemma is known, and otherwise all.
         """
-        lemma, wanted = checked_word(lemma, "lemma"), set(features(like))
-        tags = [tag for key, tag in self._spelled.items() if wanted <= set(key)]
+        lemma, wanted = checked_word(lemma, "lemma"), set(self._tags.meant(like))
+        tags = [tag for key, tag in self._tags.spelled.items() if wanted <= set(key)]
         if not tags:
             raise MetaError(f"no tag has the features {like!r}", f"The tags are such as {self.tags[0]}.")
-        own = {_category(entry.tag) for entry in self.entries if entry.lemma == lemma}
+        own = {category(entry.tag) for entry in self.entries if entry.lemma == lemma}
         if like is None and own and "" not in own:
-            tags = [tag for tag in tags if _category(tag) in own]
+            tags = [tag for tag in tags if category(tag) in own]
         return dict(zip(tags, self.answers([(lemma, tag) for tag in tags]), strict=True))
 
     def fill(self, text: str) -> str:
@@ -148,15 +146,16 @@ class Inflector:
         side, queries, unknown = self._side(direction), [], []
         if isinstance(rows, str):
             raise MetaError("expected rows, not one string", "Put the word in a list.")
+        resolved = functools.cache(lambda tag: self._tags.resolved(tag, required=direction == "inflect"))
         for row in rows:
             word, tag = (row, None) if isinstance(row, str) else (*row, None)[:2]
-            known, strange = self._resolved(checked_tag(tag), direction)
+            known, strange = resolved(checked_tag(tag))
             queries.append((checked_word(word, "lemma" if direction == "inflect" else "form"), known))
             unknown.append(strange)
         remembered = [side.memory.get(query, []) for query in queries]
         if direction == "lemmatize":
             for at, (word, key) in enumerate(queries):
-                if not remembered[at] and (not key or len(self._spelled) == 1) and word in side.lemmas:
+                if not remembered[at] and (not key or len(self._tags.spelled) == 1) and word in side.lemmas:
                     remembered[at] = [word]
         wanted = list(
             dict.fromkeys(query for query, words in zip(queries, remembered, strict=True) if len(words) < count)
@@ -173,29 +172,8 @@ class Inflector:
 
     def _side(self, direction: Direction) -> _Side:
         if direction not in self._sides:
-            raise MetaError(f"this model was not trained to {direction}", "Train it with --direction both.")
+            raise MetaError(f"this model was not trained or loaded to {direction}", "Train it with --direction both.")
         return self._sides[direction]
-
-    def _resolved(self, tag: str, direction: Direction) -> tuple[Features, Features]:
-        """The tag's known features and its others."""
-        key = features(tag)
-        if key in self._spelled:
-            return key, ()
-        # Without a part of speech a tag is no new combination but an abbreviation, as ACC is of N;ACC;SG.
-        if key and set(key).isdisjoint(self._categories) and "" not in self._categories:
-            fuller = [known for known in self._spelled if set(key) < set(known)]
-            if len(fuller) == 1:
-                return fuller[0], ()
-        unknown = tuple(feature for feature in key if feature not in self._features)
-        if news := [feature for feature in unknown if feature not in self._warned]:
-            self._warned.update(news)
-            message = "The tag %s has %s, which training never showed; predicting from its other features."
-            logging.getLogger("meta").warning(message, excerpt(tag), ", ".join(news))
-        if len(self._spelled) == 1:
-            return next(iter(self._spelled)), unknown
-        if not key and direction == "inflect":
-            raise MetaError(f"the model knows {len(self._spelled)} tags", f"Say which, such as {self.tags[0]}.")
-        return tuple(feature for feature in key if feature in self._features), unknown
 
     def rules(self) -> str:
         """The rules as text to read, edit and load again. For another strategy, they are learned anew."""
@@ -203,7 +181,7 @@ class Inflector:
 
         ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules())
         books = {way: side.rewriter for way, side in ruled._sides.items() if isinstance(side.rewriter, RuleBook)}
-        return format_rules(books, self._spelled)
+        return format_rules(books, self._tags.spelled)
 
     def save(self, path: PathLike) -> None:
         """Store the model or, if the name ends in `.rules`, the text of its rules."""
@@ -214,49 +192,51 @@ class Inflector:
             return
         stored = {way: side.rewriter.stored() for way, side in self._sides.items()}
         record = {
-            "strategy": inflectors.name_of(self.strategy),
+            "strategy": inflectors.name_to_save(self.strategy),
             "settings": self.strategy.settings(),
             "entries": self.entries,
             "tags": self.tags,
             "directions": {way: part for way, (part, _) in stored.items()},
         }
-        arrays = {name: array for way, (_, part) in stored.items() for name, array in prefixed(way, part).items()}
-        save_model(path, _KIND, _VERSION, record, arrays)
+        save_model(path, _KIND, _VERSION, record, joined({way: part for way, (_, part) in stored.items()}))
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """A stored model, or a `.rules` file."""
+    def load(cls, path: PathLike, direction: Direction | Literal["both"] = "both") -> Self:
+        """A stored model, or a `.rules` file. One direction alone is ready sooner."""
+        directions = _directions(direction)
         if extension(path) == ".rules":
             from meta_inflection.rules import Rules, read_rules
 
             books, tags = read_rules(path)
-            return cls(Rules(), [], tags, {way: _Side(books[way], []) for way in DIRECTIONS if way in books})
+            return cls(Rules(), [], tags, {way: _Side(books[way], []) for way in directions if way in books})
         with loading_model(path, _KIND, _VERSION) as (record, arrays):
             try:
                 strategy = inflectors.get(record["strategy"], **record["settings"])
             except MetaError as error:
                 raise InputError(path, None, error.problem, error.remedy) from None
-            entries, sides = [Entry(*row) for row in record["entries"]], {}
-            for way, part in record["directions"].items():
+            entries = list(map(Entry._make, checked_record(record["entries"], list[_StoredEntry])))
+            tags = checked_record(record["tags"], Annotated[list[_Tag], Field(min_length=1)])
+            stored, parts, sides = checked_record(record["directions"], dict[Direction, Any]), parted(arrays), {}
+            for way in filter(stored.__contains__, directions):
                 examples = _examples(entries, way)
-                sides[way] = _Side(strategy.restore(examples, part, within(way, arrays)), examples)
-            return cls(strategy, entries, record["tags"], sides)
+                sides[way] = _Side(strategy.restore(examples, stored[way], parts[way]), examples)
+            return cls(strategy, entries, tags, sides)
+
+
+def _directions(choice: Direction | Literal["both"]) -> Sequence[Direction]:
+    if choice not in ("both", *DIRECTIONS):
+        raise MetaError(f"there is no direction {choice!r}", "Choose from: both, inflect, lemmatize.")
+    return DIRECTIONS if choice == "both" else [choice]
 
 
 def _examples(entries: Sequence[Entry], direction: Direction) -> list[Example]:
     """Distinct examples, the most frequent first. The lemmatiser also gets each without its tag."""
-    counts: Counter[Example] = Counter()
+    counts: dict[tuple[str, str, Features, str], float] = defaultdict(float)
     for lemma, form, tag, frequency in entries:
-        words = (lemma, form) if direction == "inflect" else (form, lemma)
-        counts[Example(*words, features(tag), lemma)] += frequency  # type: ignore[assignment]
-    if direction == "lemmatize" and len({example.tag for example in counts}) > 1:
-        for example, count in list(counts.items()):
-            if example.tag:
-                counts[example._replace(tag=())] += count
-    return [example for example, _ in counts.most_common()]
-
-
-def _category(tag: str) -> str:
-    """The part of speech, where a tag starts with one."""
-    known = re.match(r"(N|NOUN|PROPN|V|VERB|AUX|ADJ|ADV|PRON?|DET|NUM)(?=[;.|])|[NVAPRM](?=[a-z])", tag)
-    return known[0] if known else ""
+        source, target = (lemma, form) if direction == "inflect" else (form, lemma)
+        counts[source, target, features(tag), lemma] += frequency
+    if direction == "lemmatize" and len({key for _, _, key, _ in counts}) > 1:
+        for (source, target, key, lemma), count in list(counts.items()):
+            if key:
+                counts[source, target, (), lemma] += count
+    return list(map(Example._make, sorted(counts, key=counts.__getitem__, reverse=True)))

@@ -7,31 +7,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from rapidfuzz.distance import Indel
-
 from meta.core.conllu import read_conllu
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
 from meta.core.tables import Row, Table, read_table
-from meta_inflection.entries import Entry, checked_entries, checked_word
-from meta_inflection.tags import is_positional
+from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_entries, checked_tag, checked_word
+from meta_inflection.sheets import SAMPLE, likeness, sheet_entries
+from meta_inflection.tags import is_positional, looks_like_tag
 
 Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
 
-HEADINGS = {
-    "lemma": {"lemma", "lemmas", "lexeme", "headword", "base", "base form", "stem", "dictionary form", "source"},
-    "form": {"form", "forms", "word form", "wordform", "word-form", "inflected", "inflected form", "surface", "target"},
-    "tag": {"tag", "tags", "msd", "features", "feats", "morphology", "analysis"},
-    "frequency": {"frequency", "freq", "count"},
-}
-_SHEET_LEMMAS = {"lemma", "lexeme", "headword", "base form", "dictionary form", "infinitive", "singular", "nominative"}
-_SHEET_LEMMAS |= {"word", "stem", "base", "noun", "verb", "adjective"}
-_REMARKS = {"id", "#", "note", "notes", "comment", "comments", "source", "pos", "gender"}
-_REMARKS |= {"gloss", "meaning", "translation", "english"}
-_TAG_LIKE = re.compile(r"[A-Z0-9][A-Z0-9;.+/(),_ -]*|.*[;|=].*")
 _NUMBER = re.compile(r"\d{1,18}(\.\d+)?")
-_SAY_COLUMNS = "Add a header, or name the columns with --columns, such as lemma,form,tag."
-_SAMPLE = 500
 
 
 def read_entries(
@@ -54,7 +40,7 @@ def _treebank(path: PathLike, encoding: str | None) -> list[Entry]:
         (
             checked_word(word.lemma, "lemma", path, sentence.line),
             checked_word(word.form, "form", path, sentence.line),
-            "|".join(part for part in (word.upos, word.feats) if part != "_"),
+            checked_tag("|".join(part for part in (word.upos, word.feats) if part != "_"), path, sentence.line),
         )
         for sentence in read_conllu(path, encoding)
         for word in sentence.words
@@ -79,7 +65,7 @@ def _table(table: Table, columns: str | None) -> list[Entry]:
         if not {"lemma", "form"} <= places.keys() <= HEADINGS.keys() or len(places) + names.count("-") < len(names):
             raise MetaError(f"bad columns {columns!r}", "Name lemma and form, and if wanted tag, frequency or -, once.")
     elif not headed:
-        if (sheet := _sheet(table)) is not None:
+        if (sheet := sheet_entries(table)) is not None:
             return sheet
         places = _told_columns(table.source, rows)
     return [_entry(table.source, row, places) for row in rows]
@@ -90,57 +76,18 @@ def _entry(source: PathLike, row: Row, places: dict[str, int]) -> Entry:
     for name, cell in cells.items():
         if not cell:
             raise InputError(source, row.line, f"the row has no {name}", "Fill it in, or remove the row.")
-    lemma, form = (checked_word(cells[name], name, source, row.line) for name in ("lemma", "form"))
-    return Entry(lemma, form, cells.get("tag", ""), frequency(cells.get("frequency", "1"), source, row.line))
+    return Entry(
+        checked_word(cells["lemma"], "lemma", source, row.line),
+        checked_word(cells["form"], "form", source, row.line),
+        checked_tag(cells.get("tag"), source, row.line),
+        frequency(cells["frequency"], source, row.line) if "frequency" in cells else 1,
+    )
 
 
 def frequency(cell: str, source: PathLike, line: int) -> float:
     if not _NUMBER.fullmatch(cell):
         raise InputError(source, line, f"the frequency is {excerpt(cell)}", "Write a plain number, such as 1200.")
     return float(cell)
-
-
-def _sheet(table: Table) -> list[Entry] | None:
-    """The entries of a table with a column of lemmas and a column for each tag, or None if it is not one."""
-    header, *rows = table.below_title()
-    named = [at for at, cell in enumerate(header.cells) if cell.casefold() in _SHEET_LEMMAS]
-    column = named[0] if named else 0
-    tags = {at: cell for at, cell in enumerate(header.cells) if at != column and cell}
-    # `lemma, lemmas, N;PL` is a row like any other.
-    if not tags or any(_likeness(header.cells[column], tag) > 0.7 for tag in tags.values()):
-        return None
-    below = [cell for row in rows[:_SAMPLE] for cell in row.cells if cell]
-    if not named and (not all(map(_is_tag, tags.values())) or not rows or 5 * sum(map(_is_tag, below)) > len(below)):
-        return None
-    if any(tag.casefold() in HEADINGS["tag"] for tag in tags.values()):
-        raise InputError(table.source, header.line, "no column is headed form", _SAY_COLUMNS)
-    skipped = {column, *(at for at, tag in tags.items() if tag.casefold() in _REMARKS | HEADINGS["frequency"])}
-    for at in sorted(tags.keys() - skipped):
-        pairs = [(row.cells[column], row.cells[at]) for row in rows[:_SAMPLE] if len(row.cells) > max(at, column)]
-        if len(pairs) > 1 and all(_likeness(*pair) < 0.4 for pair in pairs):
-            message = "%s: the column %s is read as forms, but they are unlike their lemmas. Head remarks with 'note'."
-            logging.getLogger("meta").warning(message, table.source, excerpt(tags[at]))
-    entries = []
-    for row in rows:
-        lemma = checked_word("".join(row.cells[column : column + 1]), "lemma", table.source, row.line)
-        for at, cell in enumerate(row.cells):
-            if at not in skipped and cell.strip("-–—"):
-                if at not in tags:
-                    problem = f"{excerpt(cell)} is in a column without a heading"
-                    raise InputError(table.source, row.line, problem, "Head each column with its tag.")
-                forms = [cell] if re.search("[,/;]", lemma) else filter(str.strip, re.split("[,/;\n]", cell))
-                entries += [
-                    Entry(lemma, checked_word(form, "form", table.source, row.line), tags[at]) for form in forms
-                ]
-    return entries
-
-
-def _is_tag(cell: str) -> bool:
-    return bool(_TAG_LIKE.fullmatch(cell))
-
-
-def _likeness(first: str, second: str) -> float:
-    return Indel.normalized_similarity(first.casefold(), second.casefold())
 
 
 def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
@@ -156,32 +103,32 @@ def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
     if width > 2 and all(map(_NUMBER.fullmatch, columns[width - 1])):
         # Small whole numbers in a third column are as likely to be persons or classes.
         if width == 3:
-            raise InputError(source, None, "cannot tell whether the numbers are tags or frequencies", _SAY_COLUMNS)
+            raise InputError(source, None, "cannot tell whether the numbers are tags or frequencies", SAY_COLUMNS)
         places["frequency"] = width - 1
         del columns[width - 1]
     if len(columns) == 2:
         lemmas, forms = columns.values()
-        if all(map(_is_tag, forms)) and not any(map(_is_tag, lemmas)):
-            raise InputError(source, None, "the second column holds tags or classes, not forms", _SAY_COLUMNS)
+        if all(map(looks_like_tag, forms)) and not any(map(looks_like_tag, lemmas)):
+            raise InputError(source, None, "the second column holds tags or classes, not forms", SAY_COLUMNS)
         if _mostly_shorter(forms, lemmas):
-            logging.getLogger("meta").warning("%s: the longer words are read as the lemmas. %s", source, _SAY_COLUMNS)
+            logging.getLogger("meta").warning("%s: the longer words are read as the lemmas. %s", source, SAY_COLUMNS)
         return {"lemma": 0, "form": 1}
     tag = _tag_column(list(columns.values())) if len(columns) == 3 else None
     if tag is None:
-        raise InputError(source, None, "cannot tell which columns hold the lemma, the form and the tag", _SAY_COLUMNS)
+        raise InputError(source, None, "cannot tell which columns hold the lemma, the form and the tag", SAY_COLUMNS)
     first, second = (at for at in columns if at != tag)
     lemma_first = _lemma_comes_first(columns[first], columns[second], columns[tag], usual=tag > 0)
     if lemma_first is None:
         problem = f"cannot tell whether column {first + 1} or column {second + 1} holds the lemma"
-        raise InputError(source, None, problem, _SAY_COLUMNS)
+        raise InputError(source, None, problem, SAY_COLUMNS)
     return places | {"tag": tag, "lemma": first if lemma_first else second, "form": second if lemma_first else first}
 
 
 def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
     """The column that is spelled as tags are or, failing that, the one without which the other two look most alike."""
-    columns = [column[:: len(column) // _SAMPLE + 1] for column in columns]
-    spelled = [sum(_is_tag(cell) or is_positional(cell) for cell in column) / len(column) for column in columns]
-    alike = [sum(map(_likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
+    columns = [column[:: len(column) // SAMPLE + 1] for column in columns]
+    spelled = [sum(looks_like_tag(cell) or is_positional(cell) for cell in column) / len(column) for column in columns]
+    alike = [sum(map(likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
     # Tags recur. A third column of forms, as in go, went, gone, does not.
     alike = [score * (2 * len(set(column)) <= len(column) + 1) for score, column in zip(alike, columns, strict=True)]
     for scores, lead in (spelled, 0.5), (alike, 0.2):
@@ -229,7 +176,7 @@ def read_queries(
     queries = []
     for row in rows:
         word, tag = ("".join(row.cells[at : at + 1]) for at in (places.get(role, 0), places.get("tag", 1)))
-        queries.append((checked_word(word, role, path, row.line), tag))
+        queries.append((checked_word(word, role, path, row.line), checked_tag(tag, path, row.line)))
     return queries
 
 

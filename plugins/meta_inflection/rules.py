@@ -5,26 +5,30 @@ becomes an exception. Each tag has its own list.
 """
 
 import difflib
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
+from rapidfuzz.distance import Prefix
 
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike, nfc, read_lines
-from meta_inflection.entries import checked_word
-from meta_inflection.strategy import Arrays, Example, Guess, InflectStrategy, Query, Rewriter
+from meta_inflection.entries import checked_tag, checked_word
+from meta_inflection.storing import Arrays, Text, Word, checked_record
+from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.tags import Features, features, nearest_tag
 
 _VERSION = 1
 _PREFIX_CONTEXT, _SUFFIX_CONTEXT = 2, 6
 _SIDE = r"((?:\\.|[^\\*#>])*?)(?:(\*)((?:\\.|[^\\*#>])*?))?"
-_RULE = re.compile(rf"{_SIDE} ?-> ?{_SIDE}(?: *#\s*(?:(\d+) of (\d+))?.*)?")
+_RULE = re.compile(rf"{_SIDE} ?-> ?{_SIDE}(?: *#\s*(?:(\d{{1,9}}) of (\d{{1,9}}))?.*)?")
 _Ends = tuple[str, str]
+_Count = Annotated[int, Field(ge=0, lt=10**9)]
+_StoredRule = tuple[Text, Text, Text, Text, _Count, _Count, list[Word]]
+_StoredLists = Annotated[list[tuple[tuple[Text, ...], list[tuple[Word, Word]], list[_StoredRule]]], Field(min_length=1)]
 
 
 class Rule(NamedTuple):
@@ -94,9 +98,10 @@ class Rules(InflectStrategy):
         return RuleBook({tag: _counted(found, self._learn(found)) for tag, found in pairs.items()})
 
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> RuleBook:
-        return RuleBook(
-            {tuple(tag): RuleList(pairs, [Rule(*rule) for rule in rules]) for tag, pairs, rules in record["lists"]}
-        )
+        lists = checked_record(record["lists"], _StoredLists)
+        if any(right > reached for *_, rules in lists for *_, right, reached, _ in rules):
+            raise ValueError("a rule is right more often than it is reached")
+        return RuleBook({tag: RuleList(pairs, list(map(Rule._make, rules))) for tag, pairs, rules in lists})
 
     def _learn(self, pairs: Sequence[tuple[str, str]]) -> list[Rule]:
         best: dict[_Ends, Rule] = {}
@@ -128,7 +133,7 @@ class Rules(InflectStrategy):
 
 def _generalisations(source: str, target: str) -> Iterator[tuple[str, str, str, str]]:
     """The rules that make this change, from the barest to those with several letters of context."""
-    start, new_start, size = 0, 0, len(os.path.commonprefix([source, target]))  # noqa: RUF071
+    start, new_start, size = 0, 0, Prefix.similarity(source, target)
     if 2 * size < min(len(source), len(target)):
         start, new_start, size = difflib.SequenceMatcher(None, source, target, autojunk=False).find_longest_match()
     for before in range(min(_PREFIX_CONTEXT + 1, size)):
@@ -196,7 +201,7 @@ def read_rules(path: PathLike) -> tuple[dict[str, RuleBook], list[str]]:
         if not line or line.startswith("#"):
             continue
         if heading := re.fullmatch(r"\[\s*(inflect|lemmatize)(\s.*)?\]\s*(#.*)?", line, re.IGNORECASE):
-            tags.append((heading[2] or "").strip())
+            tags.append(checked_tag((heading[2] or "").strip(), path, number))
             current = lists[heading[1].lower()].setdefault(features(tags[-1]), RuleList([], []))
             continue
         if current is None:

@@ -1,16 +1,14 @@
 """The contract of an inflection strategy. It learns one direction; the inflector runs it once for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
-
-from numpy.typing import NDArray
 
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
+from meta_inflection.storing import Arrays
 from meta_inflection.tags import Features
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 Query: TypeAlias = tuple[str, Features]
 Guess: TypeAlias = tuple[str, float]
 """A word and its probability."""
@@ -50,16 +48,7 @@ class InflectStrategy(Strategy):
 
     @abstractmethod
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> Rewriter:
-        """The rewriter that was fitted to these examples and stored so."""
+        """The rewriter that was fitted to these examples and stored so. Any error here counts as a damaged file."""
 
 
 inflectors: Registry[InflectStrategy] = Registry("inflectors", InflectStrategy)
-
-
-def within(prefix: str, arrays: Arrays) -> Arrays:
-    """The arrays that `prefixed` put under that name."""
-    return {name.removeprefix(f"{prefix}."): array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
-
-
-def prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}

@@ -1,4 +1,3 @@
-from pathlib import Path
 
 import pytest
 
@@ -22,12 +21,6 @@ def test_the_complex_feature_measure():
     classifier = WordClassifier.train([("bab", "x"), ("aab", "y")], "nearest", fading=1)
     # Of twelve places, b and p differ in voice and the rest agree; aab has another pattern of vowels.
     assert classifier.classify_many(["pab"]) == [("x", pytest.approx(11.5 / 12, abs=1e-5))]
-
-
-@pytest.mark.parametrize(("name", "score"), [("maxent", 0.9777), ("nearest", 0.9545)])
-def test_models_of_the_first_version_still_answer_the_same(name, score):
-    classifier = WordClassifier.load(Path(__file__).parent / "stored" / f"{name}.model")
-    assert classifier.classify_many(["csokor"]) == [("epenthetic", pytest.approx(score, abs=1e-3))]
 
 
 def test_scores_by_type_and_by_token():

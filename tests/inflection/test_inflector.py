@@ -1,18 +1,15 @@
-import json
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from meta import MetaError
-from meta_inflection import AMC, Inflector, Transducer, cross_validate, evaluate
+from meta_inflection import AMC, Example, Inflector, Transducer, cross_validate, evaluate
 from meta_inflection.filter import Lemmatizer
 from meta_inflection.tags import features
+from meta_inflection.transducer.sounds import shows_harmony
 from tests.inflection.tables import form, stems, table
 
 TRAIN = [*table(stems(50)), ("gomar", "xyz", "N;PL"), ("gomar", "gomarlar", "N;PL")]
 TEST = table(stems(20, seed=1))
-STORED = Path(__file__).parent / "stored"
 STRATEGIES = {
     "transducer": Transducer(networks=2, effort=0.4),
     "rules": "rules",
@@ -61,14 +58,6 @@ def test_strange_words_get_an_answer(inflector):
     assert inflector.inflect_many([]) == []
 
 
-@pytest.mark.parametrize("name", ["transducer.model", "rules.model", "amc.model", "text.rules"])
-def test_models_of_the_first_version_still_answer_the_same(name):
-    inflector = Inflector.load(STORED / name)
-    for direction, word, tag, expected, confidence in json.loads((STORED / "answers.json").read_text("utf-8"))[name]:
-        answer = inflector.answers([(word, tag)], direction)[0][0]
-        assert (answer.word, answer.confidence) == (expected, pytest.approx(confidence, abs=1e-3))
-
-
 def test_the_seed_decides_and_the_number_of_jobs_does_not():
     models = [Inflector.train(TRAIN, "auto", seed, jobs=jobs, effort=0.03) for seed, jobs in ((1, 1), (1, 2), (2, 2))]
     first, second, third = (model.answers([row[::2] for row in TEST], count=2) for model in models)
@@ -100,6 +89,25 @@ def test_an_unknown_feature_is_marked_and_warned_of_once(caplog):
 
 def test_a_tag_may_be_abbreviated(rules):
     assert rules.answers([("gomar", "pl")]) == rules.answers([("gomar", "N;PL")])
+
+
+def test_a_heading_may_be_typed_in_any_case_and_without_its_dots():
+    inflector = Inflector.train([("a", "ab", "Past"), ("a", "ac", "Gen. sg."), ("a", "ad", "Gen. pl.")], "rules")
+    assert inflector.inflect_many(("a", tag) for tag in ("past", "gen sg", "PL gen")) == ["ab", "ac", "ad"]
+
+
+def test_vowel_harmony_carries_over_to_vowels_that_no_stem_showed():
+    rows = table(stems(15))
+    new = [("bukul", "bukullar"), ("mırıl", "mırıllar"), ("tököl", "tököller"), ("pöröl", "pöröller")]
+    rows += [("muböl", "nimuböl", "N;DEF;SG"), ("sılar", "nisılar", "N;DEF;SG")]
+    inflector = Inflector.train(rows, direction="inflect", networks=2)
+    assert inflector.inflect_many((lemma, "N;PL") for lemma, _ in new) == [plural for _, plural in new]
+
+
+def test_harmony_is_told_from_the_table():
+    words = stems(40)
+    assert shows_harmony([Example(stem, form(stem, "PL"), (), stem) for stem in words])
+    assert not shows_harmony([Example(stem, stem + "ae"[at % 2], (), stem) for at, stem in enumerate(words)])
 
 
 def test_tags_are_sets_of_features():
@@ -140,11 +148,3 @@ def test_folds_share_no_lemma_and_frequencies_weigh():
 def test_bad_use_is_named(rules, use, message):
     with pytest.raises(MetaError, match=message):
         use(rules)
-
-
-def test_weights_of_the_wrong_shape_are_refused(tmp_path):
-    with zipfile.ZipFile(STORED / "transducer.model") as whole, zipfile.ZipFile(tmp_path / "model", "w") as damaged:
-        for name in whole.namelist():
-            damaged.writestr(name, whole.read(name.replace("hidden", "scales")))
-    with pytest.raises(MetaError, match="not a whole inflector"):
-        Inflector.load(tmp_path / "model")

@@ -38,6 +38,22 @@ def test_a_workbook_with_two_forms_in_a_cell(tmp_path):
     assert found == [("dreamed", "past"), ("dreamt", "past"), ("dreaming", "gerund")]
 
 
+@pytest.mark.parametrize(
+    "header", ["No.,Deutsch,Nominative sg.,Genitive sg.,Partitive pl.", "Nr,Deutsch,Sana,Gen sg,Part. pl"]
+)
+def test_a_sheet_without_the_heading_lemma(tmp_path, header, caplog):
+    rows = "1,Haus,talo,talon,taloja", "2,Apfel,omena,omenan,omenoita/omenia", "3,Tisch,pöytä,pöydän,?"
+    found = read(tmp_path, "\n".join([header, *rows]), "nouns.csv")
+    assert [form for _, form, _ in found] == ["talon", "taloja", "omenan", "omenoita", "omenia", "pöydän"]
+    assert found[0] == ("talo", "talon", header.split(",")[3])
+    assert "is read as the lemmas" in caplog.text and "'Deutsch' is passed over" in caplog.text
+
+
+@pytest.mark.parametrize("first", ["fugitive\tfugitives", "past\tpast", "sing\tsang", "presented\tpresent"])
+def test_grammatical_words_in_a_first_row_are_no_header(tmp_path, first):
+    assert len(read(tmp_path, f"{first}\ncat\tcats\ndog\tdogs\n")) == 3
+
+
 def test_a_lexicon_has_its_form_first(tmp_path):
     assert read(tmp_path, "градот\tград\tNcmsny\nжена\tжена\tNcfsnn\n")[0] == ("град", "градот", "Ncmsny")
 

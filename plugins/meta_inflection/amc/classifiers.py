@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from meta_inflection.strategy import Arrays
+from meta_inflection.storing import MAX_MAGNITUDE, Arrays, checked_array
 
 Name: TypeAlias = Literal["naive-bayes", "kstar", "mlp"]
 Table: TypeAlias = NDArray[Any]
@@ -38,6 +38,37 @@ class Classifier(NamedTuple):
             "variances": np.array([rows.var(axis=0) for rows in members]) + 0.01,
         }
 
+    def checked(self, stored: Arrays, length: int, max_classes: int) -> Arrays:
+        """What `fit` learned from vectors of this length, as it comes from a file."""
+        learned: dict[str, Table] = {}
+
+        def take(name: str, dtype: type, shape: Sequence[int | None], *bounds: float) -> tuple[int, ...]:
+            learned[name] = checked_array(stored, name, dtype, shape, *bounds)
+            return learned[name].shape
+
+        if not stored:
+            return learned
+        if self.name == "kstar":
+            take("labels", np.int32, take("instances", np.float32, [None, length])[:1], 0, max_classes - 1)
+            return learned
+        if self.nominal:
+            width = length * take("letters", np.float64, [None])[0]
+        else:
+            width = length
+            take("centre", np.float64, [length])
+            take("spread", np.float64, [length], 1 / MAX_MAGNITUDE)
+        if self.name == "mlp":
+            for layer, size in enumerate([*self.hidden, None]):
+                width = take(f"weights{layer}", np.float32, [width, size])[1]
+                take(f"bias{layer}", np.float32, [width])
+        else:
+            shape = take("means", np.float32, [None, width])
+            take("variances", np.float32, shape, 1 / MAX_MAGNITUDE)
+            (width,) = take("priors", np.float64, shape[:1], 1 / MAX_MAGNITUDE)
+        if width > max_classes:
+            raise ValueError("the classifier has more classes than there are transformations")
+        return learned
+
     def probabilities(self, learned: Arrays, vectors: Table) -> Table:
         """A row for each vector and a column for each class."""
         if not learned:
@@ -47,11 +78,10 @@ class Classifier(NamedTuple):
         values = _inputs(vectors, learned)
         if self.name == "mlp":
             for layer in range(len(self.hidden) + 1):
-                values = (np.maximum(values, 0) if layer else values) @ learned[f"weights{layer}"] + learned[
-                    f"bias{layer}"
-                ]
+                inputs = values.clip(0, MAX_MAGNITUDE) if layer else values
+                values = inputs @ learned[f"weights{layer}"] + learned[f"bias{layer}"]
             return _softmax(values)
-        means, variances = learned["means"], learned["variances"]
+        means, variances = learned["means"].astype(float), learned["variances"].astype(float)
         squares = (
             values**2 @ (1 / variances).T - 2 * values @ (means / variances).T + (means**2 / variances).sum(axis=1)
         )
@@ -70,7 +100,8 @@ def _standardising(vectors: Table) -> dict[str, Table]:
 def _inputs(vectors: Table, scaling: Arrays) -> Table:
     if "letters" in scaling:
         return np.asarray(vectors[:, :, None] == scaling["letters"], dtype=np.float32).reshape(len(vectors), -1)
-    return np.asarray((vectors - scaling["centre"]) / scaling["spread"], dtype=np.float32)
+    standard = (vectors - scaling["centre"]) / scaling["spread"]
+    return np.asarray(standard.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE), dtype=np.float32)
 
 
 def _train_perceptron(inputs: Table, labels: Table, hidden: Sequence[int], seed: int) -> dict[str, Table]:

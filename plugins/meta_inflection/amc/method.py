@@ -12,11 +12,13 @@ from pydantic import Field, model_validator
 
 from meta.core.transformation import Transformation
 from meta_inflection.amc.classifiers import Classifier, Name, Table
-from meta_inflection.strategy import Arrays, Example, Guess, InflectStrategy, Query, Rewriter, prefixed, within
+from meta_inflection.storing import Arrays, Text, checked_record, checked_rows, joined, parted
+from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.tags import Features, nearest_tag
 from meta_phonetic import Alphabet, WordEncoding
 
-_CHUNK = 4096
+_NUMBERS_AT_ONCE = 1 << 22
+_StoredClasses = Annotated[list[tuple[tuple[Text, ...], list[Text]]], Field(min_length=1)]
 
 
 class _Part(NamedTuple):
@@ -39,19 +41,20 @@ class MemoryAndClassifier(Rewriter):
         results: list[list[Guess]] = [[] for _ in queries]
         for tag, rows in rows_of.items():
             part = self._parts[tag if tag in self._parts else nearest_tag(tag, self._parts)]
-            for start in range(0, len(rows), _CHUNK):
-                words = [queries[row][0] for row in rows[start : start + _CHUNK]]
+            widest = max([len(part.transformations), *self._settings.hidden])
+            chunk = _NUMBERS_AT_ONCE // (widest + len(part.learned.get("letters", " ")) * self._settings.length) + 1
+            for start in range(0, len(rows), chunk):
+                words = [queries[row][0] for row in rows[start : start + chunk]]
                 table = self._settings.method().probabilities(
                     part.learned, self._settings.vectors(words, self._alphabet)
                 )
-                for row, word, shares in zip(rows[start:], words, table, strict=False):
+                for row, word, shares in zip(rows[start : start + chunk], words, table, strict=True):
                     results[row] = _fitting(word, part.transformations, shares, count)
         return results
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {"memorised": self._memorised}
-        for number, part in enumerate(self._parts.values()):
-            arrays |= prefixed(str(number), part.learned)
+        arrays = joined({number: part.learned for number, part in enumerate(self._parts.values())})
+        arrays["memorised"] = self._memorised
         classes = [(tag, list(map(str, part.transformations))) for tag, part in self._parts.items()]
         return {"classes": classes, "alphabet": self._alphabet.model_dump()}, arrays
 
@@ -135,8 +138,11 @@ class AMC(InflectStrategy):
         return MemoryAndClassifier(self, parts, np.array(sorted(memorised), dtype=np.int32), alphabet)
 
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> MemoryAndClassifier:
-        parts = {
-            tuple(tag): _Part(list(map(Transformation.parse, texts)), within(str(number), arrays))
-            for number, (tag, texts) in enumerate(record["classes"])
-        }
-        return MemoryAndClassifier(self, parts, arrays["memorised"], Alphabet.from_record(record["alphabet"]))
+        parts, learned = {}, parted(arrays)
+        for number, (tag, texts) in enumerate(checked_record(record["classes"], _StoredClasses)):
+            if not 0 < len(texts) <= len(examples):
+                raise ValueError("a tag has no transformations, or more than there are words")
+            checked = self.method().checked(learned[str(number)], self.length, len(texts))
+            parts[tag] = _Part(list(map(Transformation.parse, texts)), checked)
+        memorised = checked_rows(arrays, "memorised", len(examples))
+        return MemoryAndClassifier(self, parts, memorised, Alphabet.from_record(record["alphabet"]))

@@ -3,23 +3,25 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike
 from meta.core.saving import loading_model, save_model
 from meta.core.tables import read_table
 from meta_inflection.classes.methods import ClassStrategy, class_strategies
-from meta_inflection.entries import checked_word
+from meta_inflection.entries import HEADINGS, checked_word
 from meta_inflection.evaluation import folds_of
-from meta_inflection.reading import HEADINGS, frequency
-from meta_inflection.strategy import Arrays
+from meta_inflection.reading import frequency
+from meta_inflection.storing import Arrays, Text, Word, checked_record
 from meta_phonetic import Alphabet
 
 _KIND, _VERSION = "word classifier", 1
-_MOST_CLASSES = 100
+_MAX_CLASSES = 100
+_CHUNK = 20_000
 _HEADINGS = {
     "word": {"word", "noun", "verb", "lemma", "stem"},
     "class": {"class", "label", "category", "type"},
@@ -83,8 +85,8 @@ class WordClassifier(NamedTuple):
             read_labelled(source),
         )
         labels = [label for label, _ in Counter(row.label for row in rows).most_common()]
-        if not 2 <= len(labels) <= _MOST_CLASSES:
-            problem = f"there must be from 2 to {_MOST_CLASSES} classes, not {len(labels)}"
+        if not 2 <= len(labels) <= _MAX_CLASSES:
+            problem = f"there must be from 2 to {_MAX_CLASSES} classes, not {len(labels)}"
             raise MetaError(problem, "Give each row a word and then its class.")
         words = [row.word for row in rows]
         spelled = [
@@ -102,15 +104,18 @@ class WordClassifier(NamedTuple):
     def classify_many(self, words: Iterable[str]) -> list[tuple[str, float]]:
         """Each word's class and its score. A training word keeps its class, with the score 1."""
         words = [checked_word(word, "word") for word in words]
-        scores = self.strategy.scores(self.alphabet, self.learned, words) if words else np.zeros(0)
-        return [
-            (self.known[word], 1.0) if word in self.known else (self.labels[row.argmax()], float(row.max()))
-            for word, row in zip(words, scores, strict=True)
-        ]
+        answers = {word: (self.known[word], 1.0) for word in words if word in self.known}
+        new = [word for word in dict.fromkeys(words) if word not in answers]
+        for start in range(0, len(new), _CHUNK):
+            chunk = new[start : start + _CHUNK]
+            scores = self.strategy.scores(self.alphabet, self.learned, chunk)
+            labels = [self.labels[number] for number in scores.argmax(axis=1)]
+            answers.update(zip(chunk, zip(labels, scores.max(axis=1).tolist(), strict=True), strict=True))
+        return [answers[word] for word in words]
 
     def save(self, path: PathLike) -> None:
         record = {
-            "strategy": class_strategies.name_of(self.strategy),
+            "strategy": class_strategies.name_to_save(self.strategy),
             "settings": self.strategy.settings(),
             "alphabet": self.alphabet.model_dump(),
             "labels": self.labels,
@@ -122,9 +127,12 @@ class WordClassifier(NamedTuple):
     def load(cls, path: PathLike) -> Self:
         with loading_model(path, _KIND, _VERSION) as (record, arrays):
             strategy = class_strategies.get(record["strategy"], **record["settings"])
-            return cls(
-                strategy, Alphabet.from_record(record["alphabet"], path), record["labels"], record["known"], arrays
+            alphabet = Alphabet.from_record(record["alphabet"], path)
+            labels = checked_record(
+                record["labels"], Annotated[list[Text], Field(min_length=2, max_length=_MAX_CLASSES)]
             )
+            known = checked_record(record["known"], dict[Word, Text])
+            return cls(strategy, alphabet, labels, known, strategy.checked(alphabet, arrays, len(labels)))
 
 
 def cross_classify(source: Labelled, folds: int = 10, **training: Any) -> list[tuple[LabelledWord, str]]:

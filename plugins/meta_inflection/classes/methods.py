@@ -4,6 +4,7 @@ The features are the categories of the language file and vowel or consonant, not
 """
 
 import itertools
+import sys
 import warnings
 from abc import abstractmethod
 from collections import defaultdict
@@ -14,14 +15,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from meta.core.errors import MetaError
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
-from meta_inflection.strategy import Arrays
-from meta_inflection.transducer.spelling import is_vowel
+from meta_inflection.storing import Arrays, checked_array
+from meta_inflection.transducer.sounds import is_vowel
 from meta_phonetic import Alphabet
 
 Table = NDArray[Any]
 _EDGE = ""
+_MAX_SEQUENCES = 20_000
+"""Of features, in one stretch of letters."""
+_NEAREST_LETTERS = 12
+_CHUNK = 1024
 _ENDING_WEIGHT = 2
 """How much a whole ending counts beside all the features of a stretch of letters."""
 
@@ -32,6 +38,10 @@ class ClassStrategy(Strategy):
     @abstractmethod
     def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
         """Learn labels that run from 0 without gaps."""
+
+    def checked(self, alphabet: Alphabet, stored: Arrays, classes: int) -> Arrays:
+        """What `fit` learned, as it comes from a file. Any error here counts as a damaged file."""
+        return stored
 
     @abstractmethod
     def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
@@ -59,6 +69,17 @@ def _sounds(alphabet: Alphabet) -> list[list[str]]:
         [" unknown"],
         *([kind, *text.split()] for kind, text in zip(kinds, alphabet.letters.values(), strict=True)),
     ]
+
+
+def _feature_numbers(sounds: Sequence[Sequence[str]]) -> Table:
+    """A row for each sound with the numbers of its features, from 1, filled up with zeros."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(itertools.chain(*sounds)), 1)}
+    width = max(map(len, sounds))
+    return np.array([[numbers[name] for name in sound] + [0] * (width - len(sound)) for sound in sounds])
+
+
+def _chunks(rows: Table) -> list[Table]:
+    return np.array_split(rows, len(rows) // _CHUNK + 1)
 
 
 def _telling(words: Sequence[str], labels: Table) -> list[int]:
@@ -105,10 +126,10 @@ class MaximumEntropy(ClassStrategy):
         from scipy.sparse import block_diag, csr_array, hstack
 
         sounds = _sounds(alphabet)
-        names = {name: number for number, name in enumerate(dict.fromkeys(itertools.chain(*sounds)), 1)}
-        table = np.array(
-            [[names[name] for name in sound] + [0] * (max(map(len, sounds)) - len(sound)) for sound in sounds]
-        )
+        if (most := max(map(len, sounds))) ** self.sequence > _MAX_SEQUENCES:
+            problem = f"letters with {most} features make more than the limit of {_MAX_SEQUENCES:,} sequences"
+            raise MetaError(problem, "Lower --sequence.")
+        table = _feature_numbers(sounds)
         letters = _endings(alphabet, words, max(self.suffix, self.endings))
         spans = [(at, size, True) for size in range(1, self.sequence + 1) for at in range(self.suffix - size + 1)]
         spans += [(0, size, False) for size in range(1, self.endings + 1)]
@@ -121,7 +142,7 @@ class MaximumEntropy(ClassStrategy):
                 found = np.zeros(len(rows), dtype=np.int64)
                 for column in letters[first, at : at + size].T:
                     kept, choice = table[column[rows]].nonzero()
-                    rows, found = rows[kept], found[kept] * (len(names) + 1) + table[column[rows[kept]], choice]
+                    rows, found = rows[kept], found[kept] * (table.max() + 1) + table[column[rows[kept]], choice]
             distinct = np.unique(found)
             weights = (1 if phonetic else _ENDING_WEIGHT) / np.sqrt(np.bincount(rows))[rows]
             meanings.append(csr_array((weights, (rows, distinct.searchsorted(found)))))
@@ -157,6 +178,16 @@ class MaximumEntropy(ClassStrategy):
         with threadpool_limits(1):
             found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100})
         return np.asarray(found.x.reshape(shape))
+
+    def checked(self, alphabet: Alphabet, stored: Arrays, classes: int) -> Arrays:
+        keys = checked_array(stored, "keys", np.int64, [None], -np.inf, np.inf)
+        learned = {"keys": keys, "weights": checked_array(stored, "weights", np.float32, [len(keys), classes - 1])}
+        if self.compounds:
+            learned["words"] = checked_array(stored, "words", str, [None])
+            learned["labels"] = checked_array(stored, "labels", np.int64, learned["words"].shape, 0, classes - 1)
+            # NumPy lets a file hold numbers that are no code points.
+            checked_array({"words": learned["words"].view(np.int32)}, "words", np.int32, [None], 0, sys.maxunicode)
+        return learned
 
     def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
         from scipy.special import softmax
@@ -198,28 +229,33 @@ class NearestNeighbour(ClassStrategy):
     """Each letter from the end counts this many times as much as the one after it."""
 
     def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
-        return {"endings": _endings(alphabet, words, 12).astype(np.int16), "labels": labels}
+        return {"endings": _endings(alphabet, words, _NEAREST_LETTERS).astype(np.int16), "labels": labels}
+
+    def checked(self, alphabet: Alphabet, stored: Arrays, classes: int) -> Arrays:
+        endings = checked_array(stored, "endings", np.int16, [None, _NEAREST_LETTERS], 0, len(_sounds(alphabet)) - 1)
+        return {"endings": endings, "labels": checked_array(stored, "labels", np.int64, [len(endings)], 0, classes - 1)}
 
     def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
         sounds, known, labels = _sounds(alphabet), learned["endings"], learned["labels"]
+        kinds, table = np.unique([sound[0] for sound in sounds], return_inverse=True)[1], _feature_numbers(sounds)
+        has = np.zeros((len(sounds), table.max() + 1), dtype=np.float32)
+        np.put_along_axis(has, table, table > 0, axis=1)
         # Each feature that differs halves the likeness, and a vowel has none with a consonant.
-        likeness = np.array(
-            [[(a[0] == b[0]) * 0.5 ** max(len({*a} - {*b}), len({*b} - {*a})) for b in sounds] for a in sounds]
-        )
-        asked, weights = _endings(alphabet, words, known.shape[1]), self.fading ** np.arange(known.shape[1])
-        kinds = np.unique([sound[0] for sound in sounds], return_inverse=True)[1]
+        differing = np.maximum.outer(has.sum(axis=1), has.sum(axis=1)) - has @ has.T
+        likeness = np.equal.outer(kinds, kinds) * 0.5**differing
+        asked, weights = _endings(alphabet, words, _NEAREST_LETTERS), self.fading ** np.arange(_NEAREST_LETTERS)
         groups, patterns = defaultdict(list), kinds[known[:, :4]]
         for row, pattern in enumerate(kinds[asked[:, :4]].tolist()):
             groups[tuple(pattern)].append(row)
-        result = np.zeros((len(words), labels.max() + 1))
+        letters, result = np.eye(len(sounds), dtype=np.float32), np.zeros((len(words), labels.max() + 1))
         for shape, rows in groups.items():
             # Only words whose last four letters have the same pattern of vowels compete, if there are any.
             same = (patterns == shape).all(axis=1)
             rivals = np.flatnonzero(same if same.any() else ~same)
-            has = np.eye(len(sounds), dtype=np.float32)[known[rivals]].reshape(len(rivals), -1)
-            for chunk in np.array_split(rows, len(rows) // 1024 + 1):
-                wants = likeness[asked[chunk]] * (weights / weights.sum())[:, None]
-                alike = has @ wants.reshape(len(chunk), -1).T.astype(np.float32)
+            for chunk in _chunks(np.array(rows)):
+                wants = (likeness[asked[chunk]] * (weights / weights.sum())[:, None]).astype(np.float32)
                 for label in np.unique(labels[rivals]):
-                    result[chunk, label] = alike[labels[rivals] == label].max(axis=0)
+                    for members in _chunks(rivals[labels[rivals] == label]):
+                        alike = letters[known[members]].reshape(len(members), -1) @ wants.reshape(len(chunk), -1).T
+                        result[chunk, label] = np.maximum(result[chunk, label], alike.max(axis=0))
         return result.round(6)

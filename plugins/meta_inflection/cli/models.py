@@ -57,7 +57,7 @@ def _answering(name: str, direction: "Direction", given: str, wanted: str) -> cl
     @click.argument("file", default="-")
     @click.option("-w", "--word", "words", multiple=True, help="Answer for this word, not for a file.")
     @click.option("--tag", help="The tag of words that have none.")
-    @click.option("-n", "--count", type=click.IntRange(min=1), help="Rank up to this many alternatives.")
+    @click.option("-n", "--number", type=click.IntRange(min=1), metavar="N", help="Rank up to N alternatives.")
     @encoding_option
     @separator_option
     @jobs_option
@@ -67,7 +67,7 @@ def _answering(name: str, direction: "Direction", given: str, wanted: str) -> cl
         file: str,
         words: Sequence[str],
         tag: str | None,
-        count: int | None,
+        number: int | None,
         jobs: int | None,
         as_json: bool,
         **reading: Any,
@@ -77,11 +77,11 @@ def _answering(name: str, direction: "Direction", given: str, wanted: str) -> cl
         from meta_inflection.reading import read_queries
 
         with progress("Working"):
-            inflector = Inflector.load(model)
+            inflector = Inflector.load(model, direction)
             queries = [(word, "") for word in words] or read_queries(file, given, **reading)
             queries = [(word, own or tag or "") for word, own in queries]
-            results = inflector.answers(queries, direction, count or 1, jobs)
-        shown = slice(None if count else 1)
+            results = inflector.answers(queries, direction, number or 1, jobs)
+        shown = slice(None if number else 1)
         rows = ((*query, answer) for query, answers in zip(queries, results, strict=True) for answer in answers[shown])
         _print_answers(given, wanted, rows, as_json)
 
@@ -110,7 +110,7 @@ def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) 
     """Print every form of the LEMMAS."""
     from meta_inflection import Inflector
 
-    inflector = Inflector.load(model)
+    inflector = Inflector.load(model, "inflect")
     tables = [(lemma, inflector.paradigm(lemma, tag)) for lemma in lemmas]
     rows = ((lemma, own, answer) for lemma, table in tables for own, answers in table.items() for answer in answers)
     _print_answers("lemma", "form", rows, as_json)
@@ -144,7 +144,7 @@ def fill(model: str, file: str, encoding: str | None) -> None:
     from meta.core.files import read_text
     from meta_inflection import Inflector
 
-    sys.stdout.write(Inflector.load(model).fill(read_text(file, encoding)))
+    sys.stdout.write(Inflector.load(model, "inflect").fill(read_text(file, encoding)))
 
 
 @click.command(cls=StrategyCommand, kind="inflectors")
@@ -191,7 +191,7 @@ def evaluate(
                 entries, folds, direction, not untagged, strategy=strategy, seed=seed, jobs=jobs
             )
         elif _is_model(source):
-            scored = evaluation.evaluate(Inflector.load(source), entries, direction, not untagged, jobs)
+            scored = evaluation.evaluate(Inflector.load(source, direction), entries, direction, not untagged, jobs)
         else:
             inflector = Inflector.train(source, strategy, seed, direction=direction, jobs=jobs, **reading)
             scored = evaluation.evaluate(inflector, entries, direction, not untagged, jobs)

@@ -2,26 +2,53 @@
 
 import functools
 import math
-import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from rapidfuzz.distance import LCSseq, Prefix
 
 from meta_inflection.strategy import Example, Query
 from meta_inflection.tags import Features
 
 _Change: TypeAlias = tuple[int, str]
 """How many letters are cut from the end, and what is added."""
-_LONGEST_ENDING = 12
+_MAX_ENDING = 12
 _LEMMA_ENDING = 4
 _SAMPLE = 500
 
 
 def _change(source: str, target: str) -> _Change:
-    kept = len(os.path.commonprefix([source, target]))  # noqa: RUF071
+    kept = Prefix.similarity(source, target)
     return len(source) - kept, target[kept:]
+
+
+def _affixes(source: str, target: str) -> tuple[str, ...]:
+    """What is added, wherever it is."""
+    return tuple(target[start:end] for kind, _, _, start, end in LCSseq.opcodes(source, target) if kind == "insert")
+
+
+class _Ending:
+    """The rows whose sources end alike. They are counted and parted only when a word asks, so one word costs little."""
+
+    def __init__(self, examples: Sequence[Example], length: int) -> None:
+        self._examples, self._length = examples, length
+
+    @functools.cached_property
+    def changes(self) -> Counter[_Change]:
+        """Those that stay within the ending."""
+        changes = (_change(source, target) for source, target, _, _ in self._examples)
+        return Counter(change for change in changes if change[0] <= self._length)
+
+    @functools.cached_property
+    def longer(self) -> dict[str, "_Ending"]:
+        """By the letter before."""
+        groups = defaultdict(list)
+        for example in self._examples:
+            if len(example.source) > self._length:
+                groups[example.source[-self._length - 1]].append(example)
+        return {letter: _Ending(group, self._length + 1) for letter, group in groups.items()}
 
 
 class Analogy:
@@ -29,22 +56,25 @@ class Analogy:
         self._examples = examples
 
     @functools.cached_property
-    def _changes(self) -> dict[Query, dict[_Change, int]]:
-        counts: dict[Query, dict[_Change, int]] = defaultdict(dict)
-        for source, target, tag, _ in self._examples:
-            change = _change(source, target)
-            for length in range(change[0], min(len(source), _LONGEST_ENDING) + 1):
-                seen = counts[source[len(source) - length :], tag]
-                seen[change] = seen.get(change, 0) + 1
-        return dict(counts)
+    def _by_tag(self) -> dict[Features, _Ending]:
+        groups = defaultdict(list)
+        for example in self._examples:
+            groups[example.tag].append(example)
+        return {tag: _Ending(group, 0) for tag, group in groups.items()}
+
+    def _endings(self, word: str, tag: Features) -> Iterator[_Ending]:
+        """From the empty one to the longest that the word shares with a row."""
+        ending, letters = self._by_tag.get(tag), list(word[-_MAX_ENDING:])
+        while ending:
+            yield ending
+            ending = ending.longer.get(letters.pop()) if letters else None
 
     def targets(self, query: Query, left_out: _Change | None = None) -> dict[str, float]:
         """What the words of this tag that end alike suggest, with Witten-Bell smoothing from short to long endings."""
         word, tag = query
         shares: dict[_Change, float] = {}
-        for length in range(min(len(word), _LONGEST_ENDING) + 1):
-            seen = self._changes.get((word[len(word) - length :], tag), {})
-            seen = {change: rest for change, count in seen.items() if (rest := count - (change == left_out))}
+        for ending in self._endings(word, tag):
+            seen = {change: rest for change, count in ending.changes.items() if (rest := count - (change == left_out))}
             if seen:
                 total = sum(seen.values()) + len(seen)
                 shares = {change: share * len(seen) / total for change, share in shares.items()}
@@ -60,6 +90,18 @@ class Analogy:
             found = self.targets((source, tag), _change(source, target))
             right += bool(found) and max(found, key=found.__getitem__) == target
         return float(np.interp(right / len(sample), [0.85, 0.93], [0, 1])) if len(sample) >= 50 else 0.0
+
+    @functools.cached_property
+    def _affix_counts(self) -> Counter[tuple[str, ...]]:
+        return Counter(_affixes(example.source, example.target) for example in self._examples)
+
+    def is_familiar(self, source: str, target: str) -> bool:
+        """Whether a row of any tag adds the same letters."""
+        return _affixes(source, target) in self._affix_counts
+
+    def novelty(self) -> float:
+        """The chance that a new row is not familiar, by Good and Turing's estimate."""
+        return list(self._affix_counts.values()).count(1) / len(self._examples)
 
     @functools.cached_property
     def _letters(self) -> dict[Query, Counter[str]]:

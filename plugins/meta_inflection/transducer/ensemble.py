@@ -4,22 +4,25 @@ The transducer is that of Makarov and Clematide (2018), with a feed-forward netw
 recurrent one, and with pointers into related training rows.
 """
 
+import functools
 import itertools
 import math
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from meta.core.jobs import map_ordered
-from meta_inflection.strategy import Arrays, Example, Guess, InflectStrategy, Query, Rewriter, prefixed, within
+from meta_inflection.storing import Arrays, checked_record, checked_rows, joined, parted
+from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.transducer.analogy import Analogy
 from meta_inflection.transducer.guides import Guides
 from meta_inflection.transducer.network import Network, Plan, View, tag_fingerprints
+from meta_inflection.transducer.sounds import shows_harmony
 
 _VIEWS = [
     View(False, "NFC", 0.5),
@@ -29,18 +32,32 @@ _VIEWS = [
     View(False, "NFC", 1.5),
     View(True, "NFC", 0.3),
 ]
-_MOST_ROWS = 60_000
+_MAX_ROWS = 60_000
 """The networks learn from a sample of this size. The inflector still remembers every row."""
+_MAX_NETWORKS = 32
+_SMALL_TABLE = 5_000
+"""Up to this many rows, inflection gains from classes of sounds and from a bonus for new affixes."""
 _CHUNK = 1024
-_MOST_REMOTE = 4
+_MAX_REMOTE = 4
 _SURE = 0.995
 """Once the networks asked so far give a word this probability, the rest are spared."""
 _UNLISTED = 0.01
 """The probability of a word that a network's search did not reach."""
 _LENGTH_BONUS = 0.2
 """Networks err by stopping an affix early more often than by going on too long."""
+_NOVELTY_BONUS = 1.8
+"""They also repeat a whole affix that they have seen where a new one is due, the more so the more affixes are rare."""
 _ANALOGY_FOR_FORMS, _ANALOGY_FOR_LEMMAS, _PLAUSIBILITY = 0.5, 1.5, 0.35
 """Weights beside that of all the networks, which is 1."""
+
+
+class _Weighing(NamedTuple):
+    """What a table says about the corrections to its networks' votes."""
+
+    trust: Annotated[float, Field(ge=0, le=1)]
+    """In the counts of endings."""
+    novelty: Annotated[float, Field(ge=0, le=100)]
+    """The bonus for a form whose affixes no training row has."""
 
 
 class Ensemble(Rewriter):
@@ -48,12 +65,15 @@ class Ensemble(Rewriter):
         self,
         examples: Sequence[Example],
         kept: NDArray[np.int32],
-        guides: Guides,
         networks: list[Network],
-        trust: float,
+        weighing: _Weighing,
     ) -> None:
-        self._kept, self._guides, self._networks, self._trust = kept, guides, networks, trust
+        self._examples, self._kept, self._networks, self._weighing = examples, kept, networks, weighing
         self._analogy, self._lemmatising = Analogy(examples), _lemmatising(examples)
+
+    @functools.cached_property
+    def _guides(self) -> Guides:
+        return Guides(self._examples)
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
         chunks = [queries[start : start + _CHUNK] for start in range(0, len(queries), _CHUNK)]
@@ -76,8 +96,8 @@ class Ensemble(Rewriter):
             remote = self._networks[0].guess([word for word, _ in queries], tags, guides, 1e-5)
             for listed, vote in zip(ranked, remote, strict=True):
                 known = dict(listed)
-                ceiling = min([*known.values(), 1 - sum(known.values())]) / _MOST_REMOTE
-                others = sorted(vote.keys() - known, key=lambda word: (-vote[word], word))[:_MOST_REMOTE]
+                ceiling = min([*known.values(), 1 - sum(known.values())]) / _MAX_REMOTE
+                others = sorted(vote.keys() - known, key=lambda word: (-vote[word], word))[:_MAX_REMOTE]
                 listed += [(word, max(0, min(vote[word], ceiling))) for word in others]
         return [listed[:count] for listed in ranked]
 
@@ -85,9 +105,10 @@ class Ensemble(Rewriter):
         """Rank by the geometric mean, and hand out the arithmetic means, which are better calibrated, in that order."""
         if len(votes) == 1 == len(votes[0]) and not doubted:
             return list(votes[0].items())
+        trust, novelty = self._weighing
         ballots = [(vote, 1 / len(votes), _UNLISTED) for vote in votes]
-        if doubted and self._trust:
-            weight = self._trust * (_ANALOGY_FOR_LEMMAS if self._lemmatising else _ANALOGY_FOR_FORMS)
+        if doubted and trust:
+            weight = trust * (_ANALOGY_FOR_LEMMAS if self._lemmatising else _ANALOGY_FOR_FORMS)
             ballots.append((self._analogy.targets(doubted), weight, 10 * _UNLISTED))
         scores: dict[str, float] = defaultdict(float)
         shares: dict[str, float] = defaultdict(float)
@@ -99,17 +120,17 @@ class Ensemble(Rewriter):
         for word in scores:
             if not self._lemmatising:
                 scores[word] += _LENGTH_BONUS * len(word)
-            elif doubted and self._trust:
-                scores[word] += _PLAUSIBILITY * self._trust * self._analogy.plausibility(word, doubted[1])
+                if doubted and novelty and not self._analogy.is_familiar(doubted[0], word):
+                    scores[word] += novelty
+            elif doubted and trust:
+                scores[word] += _PLAUSIBILITY * trust * self._analogy.plausibility(word, doubted[1])
         order = sorted(scores, key=scores.__getitem__, reverse=True)
         return list(zip(order, sorted(shares.values(), reverse=True), strict=True))
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         parts = [network.stored() for network in self._networks]
-        arrays: dict[str, NDArray[Any]] = {"kept": self._kept}
-        for number, (_, part) in enumerate(parts):
-            arrays |= prefixed(str(number), part)
-        return {"networks": [record for record, _ in parts], "trust": self._trust}, arrays
+        arrays = {"kept": self._kept} | joined({number: part for number, (_, part) in enumerate(parts)})
+        return {"networks": [record for record, _ in parts], **self._weighing._asdict()}, arrays
 
 
 def _lemmatising(examples: Sequence[Example]) -> bool:
@@ -126,7 +147,7 @@ def _settled(votes: Sequence[Mapping[str, float]]) -> bool:
 class Transducer(InflectStrategy):
     """Copy, delete and insert letters as a small neural network directs."""
 
-    networks: int = Field(default=1, ge=1, le=32)
+    networks: int = Field(default=1, ge=1, le=_MAX_NETWORKS)
     """How many networks vote."""
     effort: float = Field(default=1.0, gt=0, le=100)
     """Train this many times as long as usual."""
@@ -135,36 +156,42 @@ class Transducer(InflectStrategy):
         return self.networks
 
     def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> Ensemble:
-        kept = np.sort(np.random.default_rng(seed).permutation(len(examples))[:_MOST_ROWS]).astype(np.int32)
+        kept = np.sort(np.random.default_rng(seed).permutation(len(examples))[:_MAX_ROWS]).astype(np.int32)
         examples = [examples[row] for row in kept]
         guides = Guides(examples)
         seen, unseen = guides.of_training(lemma_seen=True), guides.of_training(lemma_seen=False)
         tags = tag_fingerprints([(example.source, example.tag) for example in examples])
         plan, stop = Plan.for_rows(len(examples), self.effort), threading.Event()
+        small = len(examples) <= _SMALL_TABLE and not _lemmatising(examples)
+        harmony = small and shows_harmony(examples)
 
         def trained(number: int) -> Network:
-            network = Network(examples, _VIEWS[number % len(_VIEWS)])
+            network = Network(examples, _VIEWS[number % len(_VIEWS)]._replace(harmony=harmony))
             return network.train(tags, [seen, seen, unseen], plan, np.random.default_rng([seed, number]), stop)
 
         try:
             networks = list(map_ordered(trained, range(self._size(examples)), jobs))
         finally:
             stop.set()  # after Ctrl-C, the other threads must not train on
-        return Ensemble(examples, kept, guides, networks, Analogy(examples).trust())
+        analogy = Analogy(examples)
+        novelty = _NOVELTY_BONUS * math.sqrt(analogy.novelty()) if small else 0
+        return Ensemble(examples, kept, networks, _Weighing(trust=analogy.trust(), novelty=novelty))
 
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> Ensemble:
-        examples = [examples[row] for row in arrays["kept"].tolist()]
-        networks = [
-            Network(examples, View(*part["view"]), part["letters"]).load(within(str(number), arrays))
-            for number, part in enumerate(record["networks"])
-        ]
-        return Ensemble(examples, arrays["kept"], Guides(examples), networks, float(record["trust"]))
+        kept, parts = checked_rows(arrays, "kept", len(examples)), parted(arrays)
+        if not (len(kept) and 0 < len(record["networks"]) <= _MAX_NETWORKS):
+            raise ValueError("there are no rows, or no networks or too many")
+        examples = [examples[row] for row in kept.tolist()]
+        networks = [Network.restore(examples, part, parts[str(at)]) for at, part in enumerate(record["networks"])]
+        return Ensemble(
+            examples, kept, networks, checked_record([record["trust"], record.get("novelty", 0)], _Weighing)
+        )
 
 
 class Auto(Transducer):
     """The most accurate at each size of table: several transducers that vote."""
 
-    networks: int = Field(default=0, ge=0, le=32)
+    networks: int = Field(default=0, ge=0, le=_MAX_NETWORKS)
     """How many networks vote; 0 chooses by the size of the table."""
 
     def _size(self, examples: Sequence[Example]) -> int:

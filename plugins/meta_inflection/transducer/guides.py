@@ -1,6 +1,5 @@
 """Training rows that may show the way for a word: its other forms, and words that end or begin like it."""
 
-import os
 import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Prefix
 
 from meta.core.kernels import kernel
 from meta_inflection.strategy import Example, Query
@@ -41,16 +41,18 @@ def fingerprint(text: str) -> int:
 
 class Guides:
     def __init__(self, examples: Sequence[Example]) -> None:
-        names = sorted({feature for example in examples for feature in example.tag})
+        tags = {tag: f" {tag}" for tag in {example.tag for example in examples}}
+        names = sorted({feature for tag in tags for feature in tag})
         self._bits = {feature: 1 << number % 63 for number, feature in enumerate(names)}
         self._queries = [(example.source, example.tag) for example in examples]
         self._known = self._words(self._queries, [fingerprint(example.lemma) for example in examples])
         changes = [_change(example) for example in examples]
-        tagged = [f"{change} {example.tag}" for change, example in zip(changes, examples, strict=True)]
+        tagged = [change + tags[example.tag] for change, example in zip(changes, examples, strict=True)]
         self._changes = np.array([list(map(fingerprint, changes)), list(map(fingerprint, tagged))], dtype=np.int64)
         keys = _sort_keys(self._queries, self._known)
-        self._orders = [np.array(sorted(range(len(examples)), key=column.__getitem__)) for column in keys]
-        self._sorted = [sorted(column) for column in keys]
+        orders = [sorted(range(len(examples)), key=column.__getitem__) for column in keys]
+        self._sorted = [[column[row] for row in order] for column, order in zip(keys, orders, strict=True)]
+        self._orders = np.array(orders)
 
     def of_new(self, queries: Sequence[Query]) -> NDArray[np.int64]:
         """An array of query, guide and fact."""
@@ -81,7 +83,7 @@ class Guides:
 
 
 def _sort_keys(queries: Sequence[Query], words: _Words) -> list[list[str]]:
-    tags = words.tags.tolist()
+    tags = list(map(str, words.tags.tolist()))
     endings = [word[::-1] for word, _ in queries]
     # The tag after the word puts the likest forms of a large paradigm within reach.
     return [
@@ -93,7 +95,7 @@ def _sort_keys(queries: Sequence[Query], words: _Words) -> list[list[str]]:
 
 def _change(example: Example) -> str:
     """A sign of the word's inflection class: the last letters on either side, as far as they differ."""
-    shared = len(os.path.commonprefix([example.source, example.target]))  # noqa: RUF071
+    shared = Prefix.similarity(example.source, example.target)
     return f"{example.source[shared:][-2:]} {example.target[shared:][-4:]}"
 
 

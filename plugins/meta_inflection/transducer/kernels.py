@@ -2,11 +2,12 @@
 
 Hashed features index embeddings, whose sum passes two rectified layers and a softmax over the actions. Stored models
 depend on every feature and on its number. No kernel here allocates, so they run without numba's reference counting.
+They call each other, and numba's cache notices edits to a kernel's own file alone, so they share this one.
 Throughout, `i` counts the letters read and `j` the letters written.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,69 +15,33 @@ from numpy.typing import NDArray
 from meta.core.kernels import kernel
 from meta_inflection.transducer import guides as told
 from meta_inflection.transducer.guides import GUIDES
+from meta_inflection.transducer.layout import (
+    AFFIX,
+    GROUPS,
+    MAX_KEYS,
+    POINTERS,
+    SEQUENCE,
+    SOUND,
+    STEP,
+    TAG,
+    WHOLE_TAG,
+    WIDTH,
+    WORD,
+    Batch,
+    Floats,
+    Integers,
+    Letters,
+    Scratch,
+    Weights,
+)
+from meta_inflection.transducer.sounds import CONSONANTAL, FRONT, ROUNDED, SIBILANT, SONORANT, STOP, VOCALIC, VOICELESS
 from meta_inflection.transducer.spelling import CONSONANT, COPY, DELETE, END, FIRST_LETTER, GAP, SPACE, VOWEL
 
-WIDTH = 128
-POINTERS = GUIDES + 3
-"""Outputs that vote for a letter seen elsewhere: in a guide, just written, the last vowel, or in a part that moves."""
-MOST_KEYS = 256
-WHOLE_TAG, TAG, AFFIX, WORD, SEQUENCE, STEP = range(0, 6 << 6, 1 << 6)
-"""Features come in groups of up to 64, and each group has its own dropout and learning rate."""
-GROUPS = 8
-
-Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
-Letters = NDArray[np.int32]
 _ZERO = np.float32(0)
 _long = cast(Callable[[Any], int], np.int64)
 """One type for every whole number that is passed on, so that each kernel is compiled once."""
 _inner = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 _outer = kernel(_nrt=False, fastmath=True, no_cfunc_wrapper=True)
-
-
-class Weights(NamedTuple):
-    row_of: NDArray[np.uint16]
-    """The row in `embeddings` of each hashed feature, or 0."""
-    embeddings: Floats
-    hidden: Floats
-    outputs: Floats
-    """From both layers to the actions and then the pointers."""
-
-
-class Batch(NamedTuple):
-    words: Letters
-    lengths: Integers
-    tags: Integers
-    """Fingerprints of the whole tag and then of each feature, filled up with zeros."""
-    guides: Integers
-    guide_targets: Letters
-    guide_lengths: Integers
-    """The lengths of the guides' sources."""
-    lower: Letters
-    kinds: Letters
-    neutral: NDArray[np.bool_]
-
-
-class Scratch(NamedTuple):
-    keys: Integers
-    """The first element counts the others."""
-    hints: Integers
-    written: Letters
-    rows: Integers
-    """For the word, the step and the firing units, the rows of weights that are in play."""
-    values: Floats
-    """What each of those rows is multiplied by."""
-    rates: Floats
-    word_sum: Floats
-    word_gradient: Floats
-    units: Floats
-    gradients: Floats
-    scores: Floats
-    actions: int
-    random: Integers
-    dropouts: Floats
-    """For each group of features and, last, for the units."""
-    group_rates: Floats
 
 
 @_inner
@@ -86,7 +51,7 @@ def _mix(first: int, second: int) -> int:
 
 @kernel(_nrt=False, signature_or_function="void(i8[::1], i8, i8)")  # else compiled anew for each constant
 def _put(keys: Integers, feature: int, value: int) -> None:
-    keys[0] = min(keys[0] + 1, MOST_KEYS - 1)
+    keys[0] = min(keys[0] + 1, MAX_KEYS - 1)
     mixed = (value + feature * 0x1E3779B97F4A7C15) * 0x2545F4914F6CDD1D
     keys[keys[0]] = ((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 32) * GROUPS + (feature >> 6)
 
@@ -283,12 +248,40 @@ def _see_guides(batch: Batch, row: int, i: int, j: int, scratch: Scratch) -> Non
 
 
 @_inner
+def _see_sounds(batch: Batch, letters: Letters, start: int, stop: int, ahead: int, scratch: Scratch) -> None:
+    """On one side: the classes of the next letter, of the nearest vowel, and of the vowel that governs harmony."""
+    sounds, keys, feature = batch.sounds, scratch.keys, SOUND + 8 * ahead
+    next_sound, nearest, governing = sounds[letters[start]], 0, 0
+    _put(keys, feature, next_sound & (VOCALIC | CONSONANTAL | VOICELESS))
+    for manner in STOP, SIBILANT, SONORANT:
+        if next_sound & manner:
+            _put(keys, feature, manner)
+    for place in range(start, stop, 2 * ahead - 1):
+        if sounds[letters[place]] & VOCALIC and not governing:
+            nearest = nearest or sounds[letters[place]]
+            governing = sounds[letters[place]] * (not batch.neutral[letters[place]])
+    governing = governing or nearest
+    if nearest:
+        _put(keys, feature + 1, governing & FRONT)
+        _put(keys, feature + 2, nearest & FRONT)
+        _put(keys, feature + 3, nearest & ROUNDED)
+        _put(keys, feature + 4, nearest & (FRONT | ROUNDED))
+    for action in range(scratch.actions):
+        vote = 0.5 * (sounds[action] & nearest & VOCALIC)
+        scratch.agreements[2 * ahead, action] = -vote if (sounds[action] ^ governing) & FRONT else vote
+        scratch.agreements[2 * ahead + 1, action] = -vote if (sounds[action] ^ nearest) & ROUNDED else vote
+
+
+@_inner
 def _see_step(batch: Batch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
     scratch.keys[0] = 0
     _see_source(batch, row, i, scratch.keys)
     _see_written(batch, scratch.written, j, scratch.keys, scratch.hints)
     _see_edits(batch, row, actions, step, i, j, scratch)
     _see_guides(batch, row, i, j, scratch)
+    if len(scratch.agreements):
+        _see_sounds(batch, scratch.written, j - 1, _long(-1), _long(0), scratch)
+        _see_sounds(batch, batch.words[row], i, batch.lengths[row], _long(1), scratch)
 
 
 @_inner
@@ -361,6 +354,9 @@ def _predict(weights: Weights, scratch: Scratch, letter: int) -> int:
         action = _hinted(scratch.hints, pointer, letter, size)
         if action >= 0:
             scores[action] += scores[size + pointer]
+    for agreement in range(len(scratch.agreements)):
+        for action in range(size):
+            scores[action] += scratch.agreements[agreement, action] * scores[size + POINTERS + agreement]
     if letter == END:
         scores[COPY] = scores[DELETE] = -1e9
     else:
@@ -369,7 +365,7 @@ def _predict(weights: Weights, scratch: Scratch, letter: int) -> int:
     for action in range(size):
         top = max(top, scores[action])
     for action in range(size):
-        scores[action] = np.exp(scores[action] - top) if scores[action] > top - 11 else _ZERO
+        scores[action] = np.exp(scores[action] - top) if scores[action] >= top - 11 else _ZERO
         total += scores[action]
     for action in range(size):
         scores[action] /= total
@@ -385,6 +381,11 @@ def _correct(weights: Weights, scratch: Scratch, letter: int, action: int, count
     for pointer in range(POINTERS):
         hinted = _hinted(scratch.hints, pointer, letter, size)
         scores[size + pointer] = scores[hinted] if hinted >= 0 else _ZERO
+    for agreement in range(len(scratch.agreements)):
+        total = _ZERO
+        for other in range(size):
+            total += scratch.agreements[agreement, other] * scores[other]
+        scores[size + POINTERS + agreement] = total
     for unit in range(2 * WIDTH):
         gradients[unit] = 0
     for k in range(count - 1, -1, -1):
@@ -493,7 +494,7 @@ def search(
             probability, actions, i, j = taken[0], paths[row, path], _long(0), _long(0)
             taken[0] = 0
             for step in range(paths.shape[2] - batch.words.shape[1] + batch.lengths[row]):
-                if probability <= floor * best:
+                if probability <= floor * best or i > batch.lengths[row]:  # only absurd weights read past the end
                     break
                 action = paths[row, int(taken[1]), step] if step < taken[2] else int(taken[3])
                 if step > taken[2]:
@@ -513,19 +514,3 @@ def search(
                     probabilities[row, path], best = probability, max(best, probability)
                     break
                 i, j = _act(word, scratch.written, actions[step], i, j)
-
-
-@_outer
-def spell_out(paths: Letters, words: Integers, codes: Letters, letter_codes: Letters, backwards: bool) -> None:
-    """Turn each row of actions, in place, into the code points that it makes of its word."""
-    for row in range(len(paths)):
-        path, i, j = paths[row], 0, 0
-        for action in path:
-            if action == END:
-                break
-            path[j] = codes[words[row], i] if action == COPY else letter_codes[action]
-            i, j = i + (action == COPY) + (action == DELETE), j + (action != DELETE)
-        for place in range(j, len(path)):
-            path[place] = 0
-        for place in range(j // 2 if backwards else 0):
-            path[place], path[j - 1 - place] = path[j - 1 - place], path[place]

@@ -1,6 +1,5 @@
 """Words as rows of letter numbers."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Self
@@ -8,26 +7,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from meta.core.kernels import kernel
+from meta_inflection.transducer.sounds import VOWELS, is_neutral, is_vowel, sound
+
 END, COPY, DELETE = range(3)
 """The actions that insert nothing. Any other action is the number of the letter that it inserts."""
 UNKNOWN, SPACE, FIRST_LETTER = 1, 3, 3
 CONSONANT, VOWEL, GAP = 1, 2, 3
 MARGIN = 8
 """Zeros after each word. Negative indices reach them too, so a kernel may look this far past either end."""
-
-_VOWELS = "aeiouyæøœıəɛɔɨаеиоуыэюяієәөүαεηιουωაეიოუաեէըիոօ"
-_NEUTRAL = "eiеиі"
-"""The vowels that harmony most often passes over."""
-
-
-def _base(letter: str) -> str:
-    return unicodedata.normalize("NFD", letter.lower())[0]
-
-
-def is_vowel(letter: str) -> bool:
-    """By script, not by language. The marks of Arabic, Hebrew and the Indic scripts count; accents do not."""
-    base = _base(letter)
-    return base in _VOWELS or "\u1161" <= base <= "\u1175" or (base > "\u036f" and unicodedata.category(base)[0] == "M")
 
 
 def code_points(words: Sequence[str]) -> NDArray[np.int32]:
@@ -44,11 +32,13 @@ class Spelling:
         self._numbers = np.full(self.codes.max() + 2, UNKNOWN, dtype=np.int32)
         self._numbers[self.codes] = np.arange(len(self.codes))
         self._numbers[0] = END
-        lower = [FIRST_LETTER + letters.index(letter.lower()[0]) for letter in letters]
+        places = {letter: place for place, letter in enumerate(letters, FIRST_LETTER)}
+        lower = [places[letter.lower()[0]] for letter in letters]
         self.lower = np.array([END, UNKNOWN, UNKNOWN, *lower], dtype=np.int32)
         kinds = [GAP if letter in " -" else VOWEL if is_vowel(letter) else CONSONANT for letter in letters]
         self.kinds = np.array([END, CONSONANT, CONSONANT, *kinds], dtype=np.int32)
-        self.neutral = np.array([False] * FIRST_LETTER + [_base(letter) in _NEUTRAL for letter in letters])
+        self.neutral = np.array([False] * FIRST_LETTER + [is_neutral(letter) for letter in letters])
+        self.sounds = np.array([0] * FIRST_LETTER + list(map(sound, letters)), dtype=np.int32)
 
     @classmethod
     def of(cls, sources: Sequence[str], targets: Sequence[str]) -> Self:
@@ -57,8 +47,30 @@ class Spelling:
         text = "".join(
             letter for words in (added, "".join([*targets, *sources])) for letter, _ in Counter(words).most_common()
         )
-        text += text.upper() + _VOWELS
+        text += text.upper() + VOWELS
         return cls("".join(dict.fromkeys(f" {text}{text.lower()}")))
 
     def numbers(self, codes: NDArray[np.int32]) -> NDArray[np.int32]:
         return self._numbers.take(codes, mode="clip")
+
+
+@kernel(_nrt=False)
+def spell_out(
+    paths: NDArray[np.int32],
+    words: NDArray[np.intp],
+    codes: NDArray[np.int32],
+    letter_codes: NDArray[np.int32],
+    backwards: bool,
+) -> None:
+    """Turn each row of actions, in place, into the code points that it makes of its word."""
+    for row in range(len(paths)):
+        path, i, j = paths[row], 0, 0
+        for action in path:
+            if action == END:
+                break
+            path[j] = codes[words[row], i] if action == COPY else letter_codes[action]
+            i, j = i + (action == COPY) + (action == DELETE), j + (action != DELETE)
+        for place in range(j, len(path)):
+            path[place] = 0
+        for place in range(j // 2 if backwards else 0):
+            path[place], path[j - 1 - place] = path[j - 1 - place], path[place]

@@ -1,0 +1,102 @@
+"""Sheets with a column of lemmas and a column for each tag, as linguists lay them out."""
+
+import logging
+import re
+from collections.abc import Sequence
+from statistics import mean
+
+from rapidfuzz.distance import Indel, Prefix
+
+from meta.core.errors import InputError, excerpt
+from meta.core.tables import Row, Table
+from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_tag, checked_word
+from meta_inflection.tags import looks_like_tag
+
+SAMPLE = 500
+"""How many rows are enough to tell what a column holds."""
+_LEMMAS = {"lemma", "lexeme", "headword", "base form", "dictionary form", "infinitive", "singular", "nominative"}
+_LEMMAS |= {"word", "stem", "base", "noun", "verb", "adjective"}
+_REMARKS = {"id", "#", "no", "nr", "note", "notes", "comment", "comments", "remarks", "source", "pos", "gender"}
+_REMARKS |= {"gloss", "meaning", "translation", "english", *HEADINGS["frequency"]}
+_GRAMMATICAL = re.compile(
+    r"\b([123]?(sg|pl|du)|sing|singular|plural|dual|nom|acc|gen|dat|abl|loc|voc|erg|abs|inf|past|present|future|pres"
+    r"|(im)?perfect|participle|gerund|(in)?definite|masculine|feminine|neuter|\w+[ai]tive|\w*essive|instrumental)\b",
+    re.IGNORECASE,
+)
+_MAX_COLUMNS_BEFORE = 5
+_NO_FORM = "-–—?"
+_RELATED = 0.4
+"""The least likeness of a form to its lemma."""
+
+
+def likeness(first: str, second: str) -> float:
+    return Indel.normalized_similarity(first.casefold(), second.casefold())
+
+
+def sheet_entries(table: Table) -> list[Entry] | None:
+    """None if the table is not such a sheet."""
+    header, *rows = table.below_title()
+    headings = {at: cell for at, cell in enumerate(header.cells) if cell}
+    remarks = {at for at, cell in headings.items() if cell.casefold().removesuffix(".") in _REMARKS}
+    named = [at for at, cell in headings.items() if cell.casefold() in _LEMMAS]
+    column = named[0] if named else _lemma_column(header, rows[:SAMPLE], remarks)
+    if column is None:
+        return None
+    tags = {at: checked_tag(cell, table.source, header.line) for at, cell in headings.items() if at != column}
+    # `lemma, lemmas, N;PL` is a row like any other.
+    if not tags or (
+        named and any(likeness(headings[column], tag) > 0.7 and not _is_heading(tag) for tag in tags.values())
+    ):
+        return None
+    if any(tag.casefold() in HEADINGS["tag"] for tag in tags.values()):
+        raise InputError(table.source, header.line, "no column is headed form", SAY_COLUMNS)
+    warn, skipped = logging.getLogger("meta").warning, {column, *remarks}
+    if not named and column in headings:
+        warn("%s: the column %s is read as the lemmas.", table.source, excerpt(headings[column]))
+    for at in sorted(tags.keys() - skipped):
+        if not _is_heading(tags[at]) and _are_unrelated(rows[:SAMPLE], column, at):
+            message = "%s: the column %s is passed over, as its words are unlike the lemmas. Head forms with a tag."
+            warn(message, table.source, excerpt(tags[at]))
+            skipped.add(at)
+    entries = []
+    for row in rows:
+        lemma = checked_word("".join(row.cells[column : column + 1]), "lemma", table.source, row.line)
+        for at, cell in enumerate(row.cells):
+            if at not in skipped and cell.strip(_NO_FORM):
+                if at not in tags:
+                    problem = f"{excerpt(cell)} is in a column without a heading"
+                    raise InputError(table.source, row.line, problem, "Head each column with its tag.")
+                forms = [cell] if re.search("[,/;]", lemma) else filter(str.strip, re.split("[,/;\n]", cell))
+                entries += [
+                    Entry(lemma, checked_word(form, "form", table.source, row.line), tags[at]) for form in forms
+                ]
+    return entries
+
+
+def _is_heading(cell: str) -> bool:
+    return looks_like_tag(cell) or bool(_GRAMMATICAL.search(cell))
+
+
+def _lemma_column(header: Row, rows: Sequence[Row], remarks: set[int]) -> int | None:
+    """Where no heading says lemma: the first column with related ones after it, all headed by tags."""
+    below = [cell for row in rows for at, cell in enumerate(row.cells) if cell and at not in remarks]
+    if not rows or 5 * sum(map(_is_heading, below)) > len(below):
+        return None
+    columns = [at for at, cell in enumerate(header.cells) if at not in remarks and (cell or not at)]
+    if len(columns) > 1 and all(looks_like_tag(header.cells[at]) for at in columns[1:]):
+        return columns[0]
+    for column in columns[:_MAX_COLUMNS_BEFORE]:
+        related = [at for at in columns if at > column and not _are_unrelated(rows, column, at)]
+        if related:
+            headings = [header.cells[at] for at in related]
+            # A first row of words, such as `fugitive, fugitives`, has the likeness of those below it.
+            alike = Prefix.normalized_similarity(header.cells[column].casefold(), headings[0].casefold()) > 0.5
+            spelled_out = " " in header.cells[column] and _is_heading(header.cells[column])
+            return column if all(map(_is_heading, headings)) and (spelled_out or not alike) else None
+    return None
+
+
+def _are_unrelated(rows: Sequence[Row], first: int, second: int) -> bool:
+    pairs = [(row.cells[first], row.cells[second]) for row in rows if len(row.cells) > max(first, second)]
+    scores = [likeness(one, other) for one, other in pairs if other.strip(_NO_FORM)]
+    return len(scores) > 1 and mean(scores) < _RELATED

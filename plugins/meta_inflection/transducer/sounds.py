@@ -1,0 +1,72 @@
+"""What letters tell of their sounds, without a language file.
+
+The classes finer than vowel and consonant cover Latin and Cyrillic letters, and serve small tables that show vowel
+harmony. A large table tells by itself which letters behave alike, and in other languages the classes gain nothing.
+"""
+
+import functools
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from rapidfuzz.distance import Prefix
+
+from meta_inflection.strategy import Example
+
+VOCALIC, FRONT, ROUNDED, CONSONANTAL, VOICELESS, STOP, SIBILANT, SONORANT = (1 << bit for bit in range(8))
+
+VOWELS = "aeiouyæøœıəɛɔɨаеиоуыэюяієәөүαεηιουωაეიოუաեէըիոօ"
+_NEUTRAL = "eiеиі"
+"""The vowels that harmony most often passes over."""
+_FRONTING_MARKS = {"\N{COMBINING DIAERESIS}", "\N{COMBINING DOUBLE ACUTE ACCENT}"}
+_VOWEL_CLASSES = {FRONT: "eiyæøœəеиэәөүі", ROUNDED: "ouyøœоуөүю"}
+_CONSONANT_CLASSES = {
+    VOICELESS: "ptkfscqxhпткфсцчшх",
+    STOP: "ptkqbdgпткбдг",
+    SIBILANT: "szcxсзшжцч",
+    SONORANT: "mnlrjwмнлрјй",
+}
+_MIN_CORRELATION = 0.35
+_MIN_SUFFIXES = 20
+
+
+def _decomposed(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter.lower())
+
+
+def is_vowel(letter: str) -> bool:
+    """By script, not by language. The marks of Arabic, Hebrew and the Indic scripts count; accents do not."""
+    base = _decomposed(letter)[0]
+    return base in VOWELS or "\u1161" <= base <= "\u1175" or (base > "\u036f" and unicodedata.category(base)[0] == "M")
+
+
+def is_neutral(letter: str) -> bool:
+    return _decomposed(letter)[0] in _NEUTRAL
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def sound(letter: str) -> int:
+    """A bit for each class that the letter is in."""
+    base, *marks = _decomposed(letter)
+    if is_vowel(letter):
+        fronted = FRONT * bool(_FRONTING_MARKS.intersection(marks))
+        return VOCALIC | fronted | sum(bit for bit, letters in _VOWEL_CLASSES.items() if base in letters)
+    return CONSONANTAL * letter.isalpha() | sum(bit for bit, letters in _CONSONANT_CLASSES.items() if base in letters)
+
+
+def shows_harmony(examples: Sequence[Example]) -> bool:
+    """Whether front stems tend to take front suffixes, and back stems back ones."""
+    pairs = []
+    for source, target, *_ in examples:
+        kept = Prefix.similarity(source, target)
+        if (stem := _frontness(target[:kept])) and (suffix := _frontness(target[kept:])):
+            pairs.append((stem[-1], suffix[0]))
+    if len(pairs) < _MIN_SUFFIXES or not np.ptp(pairs, axis=0).all():
+        return False
+    return bool(np.corrcoef(pairs, rowvar=False)[0, 1] >= _MIN_CORRELATION)
+
+
+def _frontness(text: str) -> list[int]:
+    """Of each vowel, where the neutral ones count only if there are no others."""
+    vowels = [letter for letter in text if sound(letter) & VOCALIC]
+    return [sound(vowel) & FRONT for vowel in [vowel for vowel in vowels if not is_neutral(vowel)] or vowels]
