@@ -1,4 +1,5 @@
 import contextlib
+import sys
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -84,6 +85,7 @@ def learn(
     check_format(output)
     began, failure = time.monotonic(), None
     with contextlib.ExitStack() as stack:
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # what a plugin prints is no part of the grammar
         if scheduler:
             from meta.core.cluster import cluster
 

@@ -31,8 +31,10 @@ class Program(click.Group):
         try:
             super().main(*arguments, **named)  # type: ignore[call-overload]
         except MetaError as error:
+            from meta.cli.output import folded
+
             with contextlib.suppress(OSError):
-                click.echo(f"{'Error: ' * (error.exit_code == 2)}{error}", err=True)
+                click.echo(folded(f"{'Error: ' * (error.exit_code == 2)}{error}"), err=True)
             sys.exit(error.exit_code)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -73,6 +75,18 @@ def program() -> None:
     """
 
 
+class _Terminal(io.TextIOWrapper):
+    """Shows the control characters in users' text, which a terminal would obey."""
+
+    def write(self, text: str) -> int:
+        from meta.core.reports import without_controls
+
+        if not isinstance(text, str):  # click tries bytes, to tell what kind of stream this is
+            return super().write(text)
+        super().write(without_controls(text, spared="\t\n"))
+        return len(text)
+
+
 def main() -> None:
     # Libraries make many objects that live to the end. Searching them for garbage took up to a third of a short run.
     gc.set_threshold(20_000)
@@ -80,8 +94,10 @@ def main() -> None:
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whoever started the program
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
+    for name in "stdout", "stderr":
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            if stream.isatty():
+                setattr(sys, name, _Terminal(stream.buffer, "utf-8", "backslashreplace", line_buffering=True))
     logging.basicConfig(format="%(message)s")
     program(prog_name="meta")

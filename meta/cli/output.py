@@ -6,13 +6,14 @@ import json
 import math
 import shutil
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
-from meta.core.reports import text_table
+from meta.core.reports import text_table, without_controls
 from meta.core.saving import replacing
 
 _QUIET_SECONDS = 1.0
@@ -20,7 +21,15 @@ _QUIET_SECONDS = 1.0
 
 def note(text: str) -> None:
     sys.stdout.flush()  # where both streams go to one file, a note stays behind the results that it is about
-    click.echo(text, err=True)
+    click.echo(folded(text), err=True)
+
+
+def folded(message: str) -> str:
+    """For a terminal, with long lines broken between words. Indented lines are users' text, and stay whole."""
+    if not sys.stderr.isatty():
+        return message
+    wrapper = textwrap.TextWrapper(shutil.get_terminal_size().columns, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(line if line.startswith(" ") else wrapper.fill(line) for line in message.split("\n"))
 
 
 def print_json(record: Mapping[str, Any]) -> None:
@@ -70,12 +79,12 @@ def progress(doing: str) -> Iterator[Callable[[str], None]]:
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    display = Progress(*columns, console=Console(file=sys.__stderr__), transient=True, redirect_stdout=False)
     task = display.add_task(doing)
     delay = threading.Timer(_QUIET_SECONDS, display.start)
     delay.start()
     try:
-        yield lambda text: display.update(task, description=f"{doing}: {text}")
+        yield lambda text: display.update(task, description=without_controls(f"{doing}: {text}"))
     finally:
         delay.cancel()
         delay.join()

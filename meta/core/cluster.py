@@ -1,6 +1,7 @@
 """Work on several machines, through a Dask scheduler that the user runs."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 
@@ -19,7 +20,7 @@ def cluster(address: str, timeout: float = 10) -> Iterator[tuple[Executor, int]]
         client = distributed.Client(address, timeout=timeout, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MetaError(f"cannot reach a Dask scheduler at {address} ({error})", remedy) from None
-    with contextlib.closing(client):
+    with _without_tracebacks(), contextlib.closing(client):
         try:
             client.wait_for_workers(1, timeout=timeout)
         except TimeoutError:
@@ -29,6 +30,22 @@ def cluster(address: str, timeout: float = 10) -> Iterator[tuple[Executor, int]]
             # Dask would otherwise take two calls with equal arguments for one.
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except (distributed.KilledWorker, CancelledError) as error:
+            cause = str(error) or "the connection was lost"
             raise MetaError(
-                f"the cluster at {address} gave up the work ({error})", "Check it, and run again."
+                f"the cluster at {address} gave up the work ({cause})", "Check it, and run again."
             ) from None
+
+
+@contextlib.contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one for each attempt to reach a scheduler that has gone."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_plain)

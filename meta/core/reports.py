@@ -4,6 +4,7 @@ import base64
 import contextlib
 import html
 import io
+import logging
 import re
 import textwrap
 import warnings
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff; margin: 2rem auto; padding: 0 1rem;
        max-width: 70rem }
@@ -37,9 +39,9 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def visible(text: str) -> str:
+def without_controls(text: str, spared: str = "") -> str:
     """With escapes in place of the control characters, which a terminal would obey."""
-    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+    return _CONTROL.sub(lambda control: control[0] if control[0] in spared else repr(control[0])[1:-1], text)
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: int | None = None) -> str:
@@ -51,7 +53,7 @@ def text_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: i
         numeric.append(any(issubclass(kind, int | float) for kind in set(map(type, values))))
         texts = list(map(cell_text, values))
         # Large tables repeat few texts.
-        shown = {text: visible(text) for text in set(texts)}
+        shown = {text: without_controls(text) for text in set(texts)}
         sizes = {text: cell_len(safe) for text, safe in shown.items()}
         widest, pad = max(sizes.values()), str.rjust if numeric[-1] else str.ljust
         padded = {text: pad(safe, len(safe) + widest - sizes[text]) for text, safe in shown.items()}
@@ -120,10 +122,16 @@ def _rendered(figure: "Figure", kind: str) -> bytes:
 
     picture = io.BytesIO()
     # An SVG keeps its text as text, which the browser shapes in any script, whatever matplotlib's font lacks.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "meta"}), warnings.catch_warnings():
-        if kind == "svg":
-            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "meta"}),
+        warnings.catch_warnings(record=True) as faults,
+    ):
+        warnings.simplefilter("always")
         figure.savefig(picture, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)
+    if kind == "svg":
+        return _NOT_XML.sub("\ufffd", picture.getvalue().decode()).encode()
+    if any("Glyph" in str(fault.message) for fault in faults):
+        logging.getLogger("meta").warning("The picture's font lacks some of the letters. An .svg would show them.")
     return picture.getvalue()
 
 

@@ -32,6 +32,8 @@ _ROWS_TO_JUDGE_BY = 200
 MAX_TITLE_ROWS = 10
 _MAX_SHEET_ROWS = 1 << 20
 _MAX_SHEET_CELLS = 20_000_000
+_FENCE = re.compile(r"```\w*")
+_SHEET_OF_NOTES = re.compile(r"read ?me|notes?|about|info|legend|metadata|instructions", re.IGNORECASE)
 _TAG = re.compile(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]")
 
 
@@ -161,6 +163,7 @@ def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
         raise InputError(path, None, problem, "Save it again as .xlsx or CSV.") from None
     filled = {title: rows for title, rows in sheets.items() if rows}
     chosen = [title for title in filled if not wanted or title.casefold() == wanted.casefold()]
+    chosen = [title for title in chosen if not _SHEET_OF_NOTES.fullmatch(title)] or chosen
     if len(chosen) > 1 or (filled and not chosen):
         problem = "several sheets hold data" if chosen else f"no sheet named {wanted!r} holds data"
         remedy = f"Name one of {', '.join(filled)} after the file, as in {shlex.quote(f'{file}#{next(iter(filled))}')}."
@@ -187,7 +190,7 @@ def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
             cells = [nfc(cell.strip()) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
+            if cells and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
                 yield Row(line, tuple(cells))
 
     def indent(row: Row) -> int:

@@ -48,6 +48,15 @@ def test_broken_streams_and_full_disks(line, status):
     )
 
 
+def test_a_terminal_is_shown_control_characters_and_a_pipe_gets_them():
+    Path("red.cfg").write_text("S -> '\x1b[31m'")
+    screen, terminal = os.openpty()
+    subprocess.run(["meta", "generate", "red.cfg", "-n", "1"], stdout=terminal, check=True)
+    assert os.read(screen, 100) == b"\\x1b[31m\r\n"
+    assert shell("meta generate red.cfg -n 1").stdout == "\x1b[31m\n"
+    os.close(screen), os.close(terminal)
+
+
 def test_naming_standard_output_does_not_replace_the_file_behind_it():
     shell("meta generate g.cfg -n 1 --length 1 -o /dev/stdout >> out.txt")
     assert Path("out.txt").read_text() == "old\nb\n"
@@ -83,6 +92,21 @@ def test_an_output_never_replaces_an_input(meta, line):
     result = meta(*line.split())
     assert (result.exit_code, "also an input" in result.stderr) == (2, True)
     assert (Path("g.cfg").read_text(encoding="utf-8"), Path("out.txt").read_text()) == (GRAMMAR, "old\n")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["learn s.tsv --strategy rpni -o o.xml.gz", "grammar convert o.cfg --cnf -o o.cfg", "grammar show g.cfg -o o.html",
+     "parse g.cfg -s b -o o.svg", "phonetic alphabet --plot o.svg", "inflect train s.tsv --strategy rules -o o.model"],
+)  # fmt: skip
+def test_every_kind_of_file_is_whole_on_disk_before_it_replaces_the_old(meta, monkeypatch, line):
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    Path("s.tsv").write_text("ab\tyes\nba\tno\n")
+    (old := Path(line.split()[-1])).write_text("S -> 'a' S |")
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert (meta(*line.split()).exit_code, old.read_text(), list(Path().glob(".meta-*"))) == (130, "S -> 'a' S |", [])
 
 
 def test_a_grammar_may_be_converted_in_place(meta):

@@ -1,4 +1,16 @@
-from meta.core.reports import text_table
+from lxml import etree
+
+from meta.core.reports import plotting, save_figure, text_table
+
+
+def test_any_label_gives_a_picture_that_opens(tmp_path, caplog):
+    with plotting() as figure:
+        figure.subplots().set_xticks([0], ["<b>$x^$\x1b"])
+    save_figure(figure, tmp_path / "p.svg")
+    assert "<b>$x^$\ufffd" in etree.parse(tmp_path / "p.svg").getroot().itertext()
+    assert not caplog.text
+    save_figure(figure, tmp_path / "p.png")
+    assert "font lacks" in caplog.text
 
 
 def test_a_table_keeps_control_characters_from_the_terminal():

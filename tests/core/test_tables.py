@@ -23,6 +23,7 @@ def cells(rows):
         "Form,LEMMA\n007,null\n",
         "My nouns;\n\n;\nlemma;form\nnull;007\n;\n",
         'sep=;\n"lemma";"form"\n"null";"007"',
+        "```csv\nlemma,form\nnull,007\n```\n",
         ",lemma, form,\n,null, 007,\n",
         '"lemma"\t"form"\n"null"\t"007"\n',
     ],
@@ -66,12 +67,15 @@ def test_a_workbook_is_read_as_text_unless_it_has_two_tables(tmp_path):
     book.active["B3"], book.active["C3"] = "a", 7
     book.save(tmp_path / "t.xlsx")
     assert list(read_table(tmp_path / "t.xlsx").rows) == [(3, ("a", "7"))]
+    book.create_sheet("Read me")["A1"] = "Collected in May"
+    book.save(tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx").rows) == [("a", "7")]
     book.create_sheet("Other")["A1"] = "b"
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(InputError, match="several sheets"):
         read_table(tmp_path / "t.xlsx")
     assert cells(read_table(tmp_path / "t.xlsx#other").rows) == [("b",)]
-    with pytest.raises(InputError, match=r"no sheet named 'Third'.*Sheet, Other"):
+    with pytest.raises(InputError, match=r"no sheet named 'Third'.*Sheet, Read me, Other"):
         read_table(tmp_path / "t.xlsx#Third")
 
 

@@ -16,7 +16,10 @@ _NO = "0 0.0 - -1 no n false neg negative reject rejected invalid bad"
 LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "examples", "input", "word", "sequence")
 _LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target", "verdict")
-_REMARK_HEADINGS = ("id", "#", "number", "note", "notes", "comment", "comments", "source", "gloss", "translation")
+_REMARK_HEADINGS = (
+    *("id", "#", "no.", "number", "source", "gloss", "translation"),
+    *("note", "notes", "comment", "comments", "remark", "remarks"),
+)
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
 _UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
