@@ -37,23 +37,47 @@ from meta_inflection.transducer.layout import (
 from meta_inflection.transducer.sounds import CONSONANTAL, FRONT, ROUNDED, SIBILANT, SONORANT, STOP, VOCALIC, VOICELESS
 from meta_inflection.transducer.spelling import CONSONANT, COPY, DELETE, END, FIRST_LETTER, GAP, SPACE, VOWEL
 
+_SCRAMBLER = 0x2545F4914F6CDD1D
 _ZERO = np.float32(0)
 _long = cast(Callable[[Any], int], np.int64)
 """One type for every whole number that is passed on, so that each kernel is compiled once."""
 _inner = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_putting = kernel(_nrt=False, signature_or_function="void(i8[::1], i8, i8)")  # else compiled anew for each constant
 _outer = kernel(_nrt=False, fastmath=True, no_cfunc_wrapper=True)
 
 
 @_inner
+def _wrapped(number: int, factor: int, addend: int) -> int:
+    """Modulo 2**64. Signed overflow is undefined in compiled code, and would tie a model to one compiler."""
+    return _long(np.uint64(number) * np.uint64(factor) + np.uint64(addend))
+
+
+@_inner
 def _mix(first: int, second: int) -> int:
-    return (first ^ (first >> 29)) * 0x2545F4914F6CDD1D + second + 1
+    return _wrapped(first ^ (first >> 29), _long(_SCRAMBLER), second + 1)
 
 
-@kernel(_nrt=False, signature_or_function="void(i8[::1], i8, i8)")  # else compiled anew for each constant
-def _put(keys: Integers, feature: int, value: int) -> None:
+@_putting
+def _put_slot(keys: Integers, feature: int, slot: int) -> None:
     keys[0] = min(keys[0] + 1, MAX_KEYS - 1)
-    mixed = (value + feature * 0x1E3779B97F4A7C15) * 0x2545F4914F6CDD1D
-    keys[keys[0]] = ((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 32) * GROUPS + (feature >> 6)
+    keys[keys[0]] = slot * GROUPS + (feature >> 6)
+
+
+@_inner
+def _hashed(feature: int, value: int) -> int:
+    mixed = _wrapped(_wrapped(feature, _long(0x1E3779B97F4A7C15), value), _long(_SCRAMBLER), _long(0))
+    return _wrapped(mixed ^ (mixed >> 29), _long(_SCRAMBLER), _long(0))
+
+
+@_putting
+def _put(keys: Integers, feature: int, value: int) -> None:
+    _put_slot(keys, feature, _hashed(feature, value) >> 32)
+
+
+@_putting
+def _put_low(keys: Integers, feature: int, value: int) -> None:
+    """As good as `_put`. Stored models have some features under the hash's low bits."""
+    _put_slot(keys, feature, _hashed(feature, value) >> 3)
 
 
 @_inner
@@ -78,13 +102,13 @@ def _see_word(batch: Batch, row: int, keys: Integers) -> None:
         shape = _mix(shape, CONSONANT if batch.kinds[letter] == CONSONANT else letter)
         if batch.kinds[letter] == VOWEL:
             vowels, first_vowel, last_vowels = vowels + 1, letter, _mix(last_vowels, letter)
-            _put(keys, WORD, letter * 4 + min(vowels, 3))
+            _put_low(keys, WORD, letter * 4 + min(vowels, 3))
             if 1 < vowels < 4:
                 _put(keys, WORD + 1, last_vowels)
     _put(keys, WORD + 2, shape)
     _put(keys, WORD + 3, first_vowel)
     _put(keys, WORD + 4, min(vowels, 5))
-    _put(keys, WORD + 5, (word[0] != lower[word[0]]) + 2 * (word[n - 1] != lower[word[n - 1]]))
+    _put_slot(keys, WORD + 5, 0)  # a bias
     for guide in range(GUIDES):
         same = guides[guide, told.SHARED] == told.SAME_WORD
         if guides[guide, told.SHARED] > 5:
@@ -101,7 +125,10 @@ def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
     word, n, lower, kinds = batch.words[row], batch.lengths[row], batch.lower, batch.kinds
     shape = ahead = behind = vowels = harmony = gaps = gaps_behind = _long(0)
     for offset in range(-3, 4):
-        _put(keys, STEP, lower[word[i + offset]] * 8 + offset)
+        if offset > 0:
+            _put(keys, STEP, lower[word[i + offset]] * 8 + offset)
+        else:
+            _put_low(keys, STEP, lower[word[i + offset]] * 8 + offset)
         shape = shape * 4 + kinds[word[i + offset]] * (abs(offset) < 3)
     for reach in range(4):
         ahead, behind = (
@@ -112,10 +139,10 @@ def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
             _put(keys, SEQUENCE, ahead)
             _put(keys, SEQUENCE + 1, behind)
     _put(keys, SEQUENCE + 2, lower[word[i - 1]] << 20 | lower[word[i]])
-    _put(keys, STEP + 1, shape)
+    _put_low(keys, STEP + 1, shape)
     _put(keys, STEP + 2, min(n - i, 7))
     _put(keys, STEP + 3, min(i, 5))
-    _put(keys, STEP + 4, (word[i - 1] == word[i]) + 2 * (word[i] == word[i + 1]) + 4 * (word[i + 1] == word[i + 2]))
+    _put_low(keys, STEP + 4, (word[i - 1] == word[i]) + 2 * (word[i] == word[i + 1]) + 4 * (word[i + 1] == word[i + 2]))
     word_end = n
     for place in range(n):
         letter = lower[word[place]]
@@ -132,8 +159,8 @@ def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
     _put(keys, STEP + 6, min(vowels, 3) * 4 + kinds[word[i]])
     _put(keys, STEP + 7, harmony)
     if gaps or gaps_behind:
-        _put(keys, STEP + 8, min(gaps, 2) * 3 + min(gaps_behind, 2))
-        _put(keys, STEP + 9, min(word_end - i, 5) * 2 + min(gaps, 1))
+        _put_low(keys, STEP + 8, min(gaps, 2) * 3 + min(gaps_behind, 2))
+        _put_low(keys, STEP + 9, min(word_end - i, 5) * 2 + min(gaps, 1))
 
 
 @_inner
@@ -182,13 +209,13 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
             inserted, edit = inserted + 1, _mix(edit, action)
             skeleton = _mix(skeleton, VOWEL if kinds[action] == VOWEL else action)
     last = min(actions[step - 1], FIRST_LETTER) if step else END
-    _put(keys, STEP + 15, last)
+    _put_low(keys, STEP + 15, last)
     _put(keys, STEP + 16, (min(inserted, 12) * 8 + min(deleted, 7) * (not inserted)) * 2 + (i == n))
-    _put(keys, STEP + 17, min(copies, 4) * 4 + min(edits, 3))
+    _put_low(keys, STEP + 17, min(copies, 4) * 4 + min(edits, 3))
     _put(keys, STEP + 18, edit_before)
     _put(keys, STEP + 19, first_edit)
     _put(keys, STEP + 20, _mix(_mix(batch.tags[row, 0], skeleton), min(n - i, 3) * 2 + (i == 0)))
-    _put(keys, SEQUENCE + 4, batch.lower[word[i]] * 4 + last)
+    _put_low(keys, SEQUENCE + 4, batch.lower[word[i]] * 4 + last)
     for place in range(i - deleted, i):
         removed = _mix(removed, _long(batch.lower[word[place]]))
     if deleted:
@@ -203,10 +230,10 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
         if 1 < back < 6:
             _put(keys, STEP + 24, recent)
         if back > 2 and kinds[letter] != VOWEL:
-            _put(keys, STEP + 25, letter)
+            _put_low(keys, STEP + 25, letter)
     for place in range(1, batch.tags.shape[1] if inserted or i == n or i == 0 else 0):
         if batch.tags[row, place]:
-            _put(keys, STEP + 26, _mix(batch.tags[row, place], skeleton * 2 + (i == 0)))
+            _put(keys, STEP + 26, _mix(batch.tags[row, place], skeleton << 1 | (i == 0)))
 
     # A particle moves from behind the last space to the front, or from the front to behind a new space.
     moving = _long(-1)
@@ -219,7 +246,7 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
             break
     scratch.hints[GUIDES + 2] = moving
     if dropped or moving >= 0:
-        _put(keys, STEP + 27, min(dropped, 2) * 4 + min(moving, 1))
+        _put_low(keys, STEP + 27, min(dropped, 2) * 4 + min(moving, 1))
 
 
 @_inner
@@ -286,7 +313,7 @@ def _see_step(batch: Batch, row: int, actions: Letters, step: int, i: int, j: in
 
 @_inner
 def _chance(random: Integers) -> float:
-    random[0] = random[0] * 6364136223846793005 + 1442695040888963407
+    random[0] = _wrapped(random[0], _long(6364136223846793005), _long(1442695040888963407))
     return float((random[0] >> 40) & 0xFFFF) / 0x10000
 
 
