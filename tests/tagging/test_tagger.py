@@ -72,7 +72,7 @@ def test_scores_agree_with_scikit_learn():
     evaluation = trained.evaluate(TEST)
     assert evaluation.accuracy == metrics.accuracy_score(truth, guesses) < 1
     labels, support, *shares = zip(*evaluation.by_role(), strict=True)
-    expected = metrics.precision_recall_fscore_support(truth, guesses, labels=labels, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(truth, guesses, labels=labels, average=None, zero_division=0)
     assert np.array([*shares, support]) == pytest.approx(np.array(expected))
 
 
