@@ -17,5 +17,5 @@ def smallest(values: NDArray[Any], count: int) -> NDArray[np.intp]:
         candidates = np.flatnonzero(values <= np.partition(values[::_STRIDE], count - 1)[count - 1])
     else:
         candidates = np.arange(len(values))
-    best = candidates[values[candidates].argsort(kind="stable")[:count]]
-    return best[values[best] < np.inf]
+    best: NDArray[np.intp] = candidates[values[candidates].argsort(kind="stable")[:count]]
+    return best.compress(values[best] < np.inf)
