@@ -17,7 +17,7 @@ from meta_inflection.tags import is_positional, looks_like_tag
 
 Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
 
-_NUMBER = re.compile(r"\d{1,18}(\.\d+)?")
+_NUMBER = re.compile(r"\d{1,18}(\.\d+)?|\d(\.\d+)?[eE](-\d+|\+?(0?\d|1[0-6]))")
 
 
 def read_entries(
@@ -67,8 +67,20 @@ def _table(table: Table, columns: str | None) -> list[Entry]:
     elif not headed:
         if (sheet := sheet_entries(table)) is not None:
             return sheet
+        rows = _below_title(table.source, rows)
         places = _told_columns(table.source, rows)
     return [_entry(table.source, row, places) for row in rows]
+
+
+def _below_title(source: PathLike, rows: list[Row]) -> list[Row]:
+    """Without a header, a title is told from a short row by having several words or an empty row below it."""
+    body = Table(source, tuple(rows)).below_title()
+    title = rows[: len(rows) - len(body)]
+    if title and (body[0].line > title[-1].line + 1 or all(" " in row.cells[0] for row in title)):
+        message = "%s, line %d: %s is passed over as a title."
+        logging.getLogger("meta").warning(message, source, title[0].line, excerpt("".join(title[0].cells)))
+        return list(body)
+    return rows
 
 
 def _entry(source: PathLike, row: Row, places: dict[str, int]) -> Entry:
@@ -163,9 +175,12 @@ def _mostly_shorter(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def read_queries(
-    path: PathLike, role: str, encoding: str | None = None, separator: str | None = None
+    path: PathLike, role: str, encoding: str | None = None, separator: str | None = None, tagged: bool = False
 ) -> list[tuple[str, str]]:
-    """Words with their tags, if any. `role` is `lemma` or `form`; of a whole table of forms, that column is taken."""
+    """Words with their tags, if any, or always if `tagged`.
+
+    `role` is `lemma` or `form`; of a whole table of forms, that column is taken.
+    """
     table = read_table(path, encoding, separator)
     names = {role: HEADINGS[role] | {"word"}, "tag": HEADINGS["tag"]}
     places, rows = table.find_header(names) or ({}, table.rows)
@@ -176,17 +191,30 @@ def read_queries(
     queries = []
     for row in rows:
         word, tag = ("".join(row.cells[at : at + 1]) for at in (places.get(role, 0), places.get("tag", 1)))
+        if tagged and not tag:
+            remedy = "Write it after a tab, or give --tag for all rows without one."
+            raise InputError(path, row.line, f"{excerpt(word)} has no tag, and the model knows several", remedy)
         queries.append((checked_word(word, role, path, row.line), checked_tag(tag, path, row.line)))
     return queries
 
 
 def read_frequencies(path: PathLike, encoding: str | None = None) -> dict[str, float]:
     """A table of words and their counts, in either order."""
-    rows = read_table(path, encoding).below_title()
+    table = read_table(path, encoding)
+    words = HEADINGS["form"] | HEADINGS["lemma"] | {"word", "token"}
+    if headed := table.find_header({"word": words, "frequency": HEADINGS["frequency"]}):
+        places, rows = headed
+    else:
+        rows = table.below_title()
+        rows = rows[1:] if rows and not any(map(_NUMBER.fullmatch, rows[0].cells)) else rows
+        counts_last = not rows or bool(_NUMBER.fullmatch(rows[-1].cells[-1]))
+        places = {"word": int(not counts_last), "frequency": int(counts_last)}
     counts: dict[str, float] = defaultdict(float)
-    for row in rows[1:] if rows and not any(map(_NUMBER.fullmatch, rows[0].cells)) else rows:
-        if len(row.cells) != 2:
-            raise InputError(path, row.line, "the row is not a word and a count", "Part them with a tab.")
-        word, count = row.cells if _NUMBER.fullmatch(rows[-1].cells[-1]) else row.cells[::-1]
-        counts[word] += frequency(count, path, row.line)
+    for row in rows:
+        if len(row.cells) <= max(places.values()) or (len(row.cells) > 2 and not headed):
+            remedy = "Part them with a tab, or head their columns word and count."
+            raise InputError(path, row.line, "the row is not a word and a count", remedy)
+        counts[row.cells[places["word"]]] += frequency(row.cells[places["frequency"]], path, row.line)
+    if not counts:
+        raise InputError(path, None, "there are no words with counts", "Give a word and its count in each row.")
     return dict(counts)

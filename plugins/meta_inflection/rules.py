@@ -43,11 +43,9 @@ class Rule(NamedTuple):
     """How many training words came as far as this rule and fitted it."""
     examples: Sequence[str] = ()
 
-    def apply(self, word: str) -> str | None:
-        end = len(word) - len(self.suffix)
-        if end > len(self.prefix) and word.endswith(self.suffix) and word.startswith(self.prefix):
-            return nfc(self.new_prefix + word[len(self.prefix) : end] + self.new_suffix)
-        return None
+    def applied(self, word: str) -> str:
+        """What becomes of a word that fits."""
+        return nfc(self.new_prefix + word[len(self.prefix) : len(word) - len(self.suffix)] + self.new_suffix)
 
 
 class RuleList(NamedTuple):
@@ -55,21 +53,42 @@ class RuleList(NamedTuple):
     rules: list[Rule]
 
 
+class _Index:
+    """Finds the rules that fit a word without trying them all."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._by_suffix: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        for number, rule in enumerate(rules):
+            self._by_suffix[rule.suffix].setdefault(rule.prefix, []).append(number)
+        self._prefix_lengths = {suffix: set(map(len, prefixes)) for suffix, prefixes in self._by_suffix.items()}
+
+    def fitting(self, word: str) -> list[int]:
+        """Their numbers, in order."""
+        numbers: list[int] = []
+        for end in range(1, len(word) + 1):
+            if prefixes := self._by_suffix.get(suffix := word[end:]):
+                for start in self._prefix_lengths[suffix]:
+                    if start < end:
+                        numbers += prefixes.get(word[:start], ())
+        return sorted(numbers)
+
+
 class RuleBook(Rewriter):
     def __init__(self, lists: Mapping[Features, RuleList]) -> None:
         self.lists = lists
+        self._indexed: dict[Features, tuple[list[Rule], _Index]] = {}
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
-        by_ending: dict[tuple[Features, str], list[Rule]] = {}
         results = []
         for word, tag in queries:
-            if (tag, word[-2:]) not in by_ending:
+            if tag not in self._indexed:
                 rules = self.lists[tag if tag in self.lists else nearest_tag(tag, self.lists)].rules
-                by_ending[tag, word[-2:]] = [rule for rule in rules if word.endswith(rule.suffix[-2:])]
+                self._indexed[tag] = rules, _Index(rules)
+            rules, index = self._indexed[tag]
             guesses: dict[str, float] = {}
             left = last = 1.0
-            for rule in by_ending[tag, word[-2:]]:
-                if (target := rule.apply(word)) and target not in guesses:
+            for rule in map(rules.__getitem__, index.fitting(word)):
+                if (target := rule.applied(word)) not in guesses:
                     guesses[target] = last = min(last, left * (rule.right + 1) / (rule.reached + 2))
                     left -= last
                     if len(guesses) == count:
@@ -109,24 +128,22 @@ class Rules(InflectStrategy):
             if support >= self.least_gain or len(pairs) < 20:
                 best.setdefault(fields[:2], Rule(*fields))
         candidates = sorted(best.values(), key=lambda rule: (len(rule.prefix) + len(rule.suffix), len(rule.prefix)))
-        numbers = {rule[:2]: number for number, rule in enumerate(candidates)}
-        shapes = {(len(rule.prefix), len(rule.suffix)) for rule in candidates}
+        index = _Index(candidates)
         # A gain is the words that a rule gets right, less those among its words that are right already.
         gains = np.array([-float(bool(rule.prefix) and rule.prefix == rule.new_prefix) for rule in candidates])
-        reach: list[list[int]] = [[] for _ in candidates]
-        fitting = []
+        # For each rule the rows that it fits, and whether it gets each right.
+        reach: list[list[tuple[int, bool]]] = [[] for _ in candidates]
+        fitting = [index.fitting(source) for source, _ in pairs]
         for row, (source, target) in enumerate(pairs):
-            ends = ((source[:start], source[len(source) - end :]) for start, end in shapes if start + end < len(source))
-            fitting.append(np.array([numbers[end] for end in ends if end in numbers], dtype=np.intp))
-            for number in fitting[-1].tolist():
-                reach[number].append(row)
-            gains[fitting[-1]] += [candidates[number].apply(source) == target for number in fitting[-1].tolist()]
+            for number in fitting[row]:
+                reach[number].append((row, candidates[number].applied(source) == target))
+        gains += [sum(hit for _, hit in rows) for rows in reach]
         right, rules = [False] * len(pairs), list[Rule]()
         while candidates and gains[number := int(gains.argmax())] >= (self.least_gain if rules else 1):
             rules.insert(0, candidates[number])
-            for row in reach[number]:
-                if right[row] != (rules[0].apply(pairs[row][0]) == pairs[row][1]):
-                    right[row] = not right[row]
+            for row, hit in reach[number]:
+                if right[row] != hit:
+                    right[row] = hit
                     gains[fitting[row]] += -1 if right[row] else 1
         return rules
 
@@ -151,16 +168,13 @@ def _counted(pairs: Sequence[tuple[str, str]], rules: Sequence[Rule]) -> RuleLis
     targets = Counter(source for source, _ in pairs)
     rights: list[list[str]] = [[] for _ in rules]
     reached, exceptions = [0] * len(rules), []
-    by_ending: dict[str, list[tuple[int, Rule]]] = {}
+    index = _Index(rules)
     for source, target in pairs:
-        if source[-2:] not in by_ending:
-            by_ending[source[-2:]] = [item for item in enumerate(rules) if source.endswith(item[1].suffix[-2:])]
         result = None
-        for number, rule in by_ending[source[-2:]]:
-            if result := rule.apply(source):
-                reached[number] += 1
-                rights[number] += [source] * (result == target)
-                break
+        for number in index.fitting(source)[:1]:
+            result = rules[number].applied(source)
+            reached[number] += 1
+            rights[number] += [source] * (result == target)
         if result != target or targets[source] > 1:
             exceptions.append((source, target))
     if not all(rights):

@@ -17,7 +17,7 @@ from meta_phonetic import WordEncoding
 ENCODINGS: list[tuple[Any, Any]] = list(itertools.product(["alphabetical", "phonetic"], ["left", "right"]))
 
 
-def word_classes(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+def transformation_classes(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
     """The lemmas and their transformation strings."""
     if len({features(entry.tag) for entry in entries}) > 1:
         raise MetaError("the experiment is on one tag, and the table has several", "Choose one with --tag.")
@@ -35,5 +35,5 @@ def encoded(words: Sequence[str], language: str) -> dict[tuple[str, str], NDArra
 
 def class_separability(entries: Sequence[Entry], language: str = "hu") -> dict[tuple[str, str], ClassSeparability]:
     """For each kind of letter numbers and each adjustment, the separability of the transformation classes."""
-    words, classes = word_classes(entries)
+    words, classes = transformation_classes(entries)
     return {encoding: ClassSeparability(vectors, classes) for encoding, vectors in encoded(words, language).items()}

@@ -14,7 +14,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from meta_inflection.entries import MAX_WORD_LENGTH
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+Array: TypeAlias = NDArray[Any]
+Arrays: TypeAlias = Mapping[str, Array]
 Word: TypeAlias = Annotated[str, Field(max_length=MAX_WORD_LENGTH, pattern=r"^[^\x00\t\n\r]+$")]
 Text: TypeAlias = Annotated[str, Field(max_length=1 << 20)]
 """Any string that can be printed: measuring it refuses lone surrogates."""
@@ -41,7 +42,7 @@ def checked_array(
     shape: Sequence[int | None],
     least: float = -MAX_MAGNITUDE,
     most: float = MAX_MAGNITUDE,
-) -> NDArray[Any]:
+) -> Array:
     """The array of that name, with numbers of the same kind as `dtype`. None in the shape is any size but 0."""
     array = arrays[name]
     fits = (size > 0 if wanted is None else size == wanted for size, wanted in zip(array.shape, shape, strict=True))
@@ -60,7 +61,7 @@ def checked_rows(arrays: Arrays, name: str, rows: int) -> NDArray[np.int32]:
     return numbers
 
 
-def joined(parts: Mapping[Any, Arrays]) -> dict[str, NDArray[Any]]:
+def joined(parts: Mapping[Any, Arrays]) -> dict[str, Array]:
     """The arrays of several parts, each named after its part."""
     return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
 

@@ -1,4 +1,3 @@
-
 import pytest
 
 from meta import MetaError

@@ -23,6 +23,15 @@ def test_apply_and_lemmatize(inflect):
     assert (record["lemma"], record["remembered"]) == ("tomal", False)
 
 
+def test_a_word_without_its_tag_is_named(inflect):
+    assert "line 2: 'rakor' has no tag" in inflect("apply", "model", input="tomal\tN;PL\nrakor\n").stderr
+
+
+def test_classes_that_differ_in_case_alone_are_warned_of(meta, caplog):
+    meta("inflect", "classes", "train", "-", "-o", "model", "--strategy", "nearest", input="bokor\tEP\ncukor\tep\n")
+    assert "'EP' and 'ep' are two classes" in caplog.text
+
+
 def test_evaluate_a_model_a_table_and_folds(inflect):
     Path("test.tsv").write_text("tomal\ttomallar\tN;PL\nrakor\tx\tN;PL\n")
     Path("counts.tsv").write_text("word\tcount\ntomallar\t3\nrakor\t1\n")

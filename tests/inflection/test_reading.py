@@ -3,7 +3,7 @@ import pytest
 
 from meta import MetaError
 from meta_inflection import read_entries
-from meta_inflection.reading import read_queries
+from meta_inflection.reading import read_frequencies, read_queries
 
 ROWS = [("alma", "almát", "N;ACC"), ("alma", "almák", "N;PL"), ("kéz", "kezet", "N;ACC")]
 
@@ -22,6 +22,7 @@ def read(tmp_path, text, name="table.tsv", **options):
         "My nouns\n\nTAG,Word,Lemma,note\nN;ACC,almát,alma,x\nN;PL,almák,alma,\nN;ACC,kezet,kéz,\n",
         "Nouns\nLemma\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\t-\n",
         "ID\tword\tN;ACC\tGloss\tN;PL\n1\talma\talmát\tapple\talmák\n2\tkéz\tkezet\thand\n",
+        "My own nouns\nalma\talmát\tN;ACC\nalma\talmák\tN;PL\nkéz\tkezet\tN;ACC\n",
         "szó\tN;ACC\tN;PL\nalma\talmát\talmák\nkéz\tkezet\n",
     ],
 )
@@ -88,6 +89,17 @@ def test_a_treebank_gives_counts(tmp_path):
 def test_what_cannot_be_told_is_said(tmp_path, text, message):
     with pytest.raises(MetaError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text", ["ház\t1.2E+03\nfa\t7\n", "1200\tház\n7\tfa\n", "Rank,Count,Word\n1,1200,ház\n2,7,fa\n"]
+)
+def test_frequencies(tmp_path, text):
+    (tmp_path / "counts").write_text(text, encoding="utf-8")
+    assert read_frequencies(tmp_path / "counts") == {"ház": 1200, "fa": 7}
+    (tmp_path / "counts").write_text("word\tcount\n")
+    with pytest.raises(MetaError, match="no words with counts"):
+        read_frequencies(tmp_path / "counts")
 
 
 def test_columns_settle_it(tmp_path):

@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from meta_inflection.storing import MAX_MAGNITUDE, Arrays, checked_array
+from meta_inflection.storing import MAX_MAGNITUDE, Array, Arrays, checked_array
 
 Name: TypeAlias = Literal["naive-bayes", "kstar", "mlp"]
-Table: TypeAlias = NDArray[Any]
 
 
 class Classifier(NamedTuple):
@@ -20,7 +18,7 @@ class Classifier(NamedTuple):
     hidden: Sequence[int] = (64,)
     blend: float = 0.2
 
-    def fit(self, vectors: Table, labels: Table, seed: int) -> Arrays:
+    def fit(self, vectors: Array, labels: Array, seed: int) -> Arrays:
         """`labels` run from 0 without gaps."""
         if not labels.any():
             return {}
@@ -40,7 +38,7 @@ class Classifier(NamedTuple):
 
     def checked(self, stored: Arrays, length: int, max_classes: int) -> Arrays:
         """What `fit` learned from vectors of this length, as it comes from a file."""
-        learned: dict[str, Table] = {}
+        learned: dict[str, Array] = {}
 
         def take(name: str, dtype: type, shape: Sequence[int | None], *bounds: float) -> tuple[int, ...]:
             learned[name] = checked_array(stored, name, dtype, shape, *bounds)
@@ -69,7 +67,7 @@ class Classifier(NamedTuple):
             raise ValueError("the classifier has more classes than there are transformations")
         return learned
 
-    def probabilities(self, learned: Arrays, vectors: Table) -> Table:
+    def probabilities(self, learned: Arrays, vectors: Array) -> Array:
         """A row for each vector and a column for each class."""
         if not learned:
             return np.ones((len(vectors), 1))
@@ -88,23 +86,23 @@ class Classifier(NamedTuple):
         return _softmax(np.log(learned["priors"]) - (squares + np.log(variances).sum(axis=1)) / 2)
 
 
-def _softmax(scores: Table) -> Table:
+def _softmax(scores: Array) -> Array:
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _standardising(vectors: Table) -> dict[str, Table]:
+def _standardising(vectors: Array) -> dict[str, Array]:
     return {"centre": vectors.mean(axis=0), "spread": np.maximum(vectors.std(axis=0), vectors.std() / 4 + 1e-9)}
 
 
-def _inputs(vectors: Table, scaling: Arrays) -> Table:
+def _inputs(vectors: Array, scaling: Arrays) -> Array:
     if "letters" in scaling:
         return np.asarray(vectors[:, :, None] == scaling["letters"], dtype=np.float32).reshape(len(vectors), -1)
     standard = (vectors - scaling["centre"]) / scaling["spread"]
     return np.asarray(standard.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE), dtype=np.float32)
 
 
-def _train_perceptron(inputs: Table, labels: Table, hidden: Sequence[int], seed: int) -> dict[str, Table]:
+def _train_perceptron(inputs: Array, labels: Array, hidden: Sequence[int], seed: int) -> dict[str, Array]:
     from sklearn.neural_network import MLPClassifier
     from threadpoolctl import threadpool_limits
 
@@ -123,11 +121,11 @@ def _train_perceptron(inputs: Table, labels: Table, hidden: Sequence[int], seed:
     }
 
 
-def _kstar(instances: Table, labels: Table, vectors: Table, blend: float, nominal: bool) -> Table:
+def _kstar(instances: Array, labels: Array, vectors: Array, blend: float, nominal: bool) -> Array:
     """K* (Cleary and Trigg 1995): a class gets the summed probability of transforming the vector into its instances."""
     from scipy.sparse import csr_array
 
-    apart: Callable[[Table, Table], Table] = (lambda a, b: (a != b) * 1.0) if nominal else (lambda a, b: np.abs(a - b))
+    apart: Callable[[Array, Array], Array] = (lambda a, b: (a != b) * 1.0) if nominal else (lambda a, b: np.abs(a - b))
     tables, queries, columns, offset = [], [], [], 0
     for known, asked in zip(instances.T, vectors.T, strict=True):
         values, which, counts = np.unique(known, return_inverse=True, return_counts=True)
@@ -137,7 +135,7 @@ def _kstar(instances: Table, labels: Table, vectors: Table, blend: float, nomina
         columns.append(which + offset)
         offset += len(values)
 
-    def indicator(places: Table, width: int) -> Any:
+    def indicator(places: Array, width: int) -> Any:
         starts = np.arange(0, places.size + 1, places.shape[1])
         return csr_array((np.ones(places.size, np.float32), places.ravel(), starts), shape=(len(places), width))
 
@@ -153,7 +151,7 @@ def _kstar(instances: Table, labels: Table, vectors: Table, blend: float, nomina
     return np.asarray(sums / sums.sum(axis=1, keepdims=True))
 
 
-def transformation_logs(distances: Table, counts: Table, blend: float) -> Table:
+def transformation_logs(distances: Array, counts: Array, blend: float) -> Array:
     """For each asked value, -distance / x0 to each known value of an attribute, up to a constant.
 
     x0 is found by bisection so that the effective number of instances, (Σp)² / Σp², lies `blend` of the way from

@@ -18,7 +18,7 @@ from meta.core.reports import Report, plotting
 from meta_inflection.amc.classifiers import Classifier, Name
 from meta_inflection.amc.method import rarest_first
 from meta_inflection.entries import Entry
-from meta_inflection.separability import ENCODINGS, encoded, word_classes
+from meta_inflection.separability import ENCODINGS, encoded, transformation_classes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +52,7 @@ class Experiment:
         if len(entries) < 40:
             raise MetaError(f"the experiment needs at least 40 pairs, not {len(entries)}")
         shuffled = [entries[row] for row in np.random.default_rng(seed).permutation(len(entries))]
-        self._words, self._classes = word_classes(shuffled)
+        self._words, self._classes = transformation_classes(shuffled)
         self._vectors, self._seed = encoded(self._words, language), seed
         self._labels = np.unique(self._classes, return_inverse=True)[1]
         self.run: Callable[[Setup], Outcome] = functools.cache(self._run)

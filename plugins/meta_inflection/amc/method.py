@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from meta.core.transformation import Transformation
-from meta_inflection.amc.classifiers import Classifier, Name, Table
-from meta_inflection.storing import Arrays, Text, checked_record, checked_rows, joined, parted
+from meta_inflection.amc.classifiers import Classifier, Name
+from meta_inflection.storing import Array, Arrays, Text, checked_record, checked_rows, joined, parted
 from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.tags import Features, nearest_tag
 from meta_phonetic import Alphabet, WordEncoding
@@ -28,7 +28,7 @@ class _Part(NamedTuple):
 
 
 class MemoryAndClassifier(Rewriter):
-    def __init__(self, settings: "AMC", parts: Mapping[Features, _Part], memorised: Table, alphabet: Alphabet) -> None:
+    def __init__(self, settings: "AMC", parts: Mapping[Features, _Part], memorised: Array, alphabet: Alphabet) -> None:
         self._settings, self._parts, self._memorised, self._alphabet = settings, parts, memorised, alphabet
 
     def memory(self, examples: Sequence[Example]) -> Sequence[Example]:
@@ -59,7 +59,7 @@ class MemoryAndClassifier(Rewriter):
         return {"classes": classes, "alphabet": self._alphabet.model_dump()}, arrays
 
 
-def _fitting(word: str, transformations: Sequence[Transformation], shares: Table, count: int) -> list[Guess]:
+def _fitting(word: str, transformations: Sequence[Transformation], shares: Array, count: int) -> list[Guess]:
     guesses: dict[str, float] = {}
     for number in [*np.argsort(-shares, kind="stable").tolist(), *range(len(shares), len(transformations))]:
         if target := transformations[number].apply(word):
@@ -110,7 +110,7 @@ class AMC(InflectStrategy):
     def method(self) -> Classifier:
         return Classifier(self.classifier, self.letters == "nominal", self.hidden, self.blend)
 
-    def vectors(self, words: Sequence[str], alphabet: Alphabet) -> Table:
+    def vectors(self, words: Sequence[str], alphabet: Alphabet) -> Array:
         letters = "code-point" if self.letters == "nominal" else self.letters
         encoding = WordEncoding(letters=letters, adjust=self.adjust, language=alphabet, keep_unknown=True)
         return encoding.encode([word.lower() for word in words], self.length, cut=True)

@@ -1,5 +1,7 @@
 """A classifier of words: its table, its training and storing, and its scores by type and by token."""
 
+import itertools
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from meta.core.errors import InputError, MetaError
+from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.saving import loading_model, save_model
 from meta.core.tables import read_table
@@ -65,6 +67,11 @@ def read_labelled(source: Labelled, encoding: str | None = None, separator: str 
         words.append(
             LabelledWord(checked_word(word, "word", source, row.line), label, frequency(count or "1", source, row.line))
         )
+    labels = sorted({word.label for word in words}, key=lambda label: (label.casefold(), label))
+    for one, other in itertools.pairwise(labels):
+        if one.casefold() == other.casefold():
+            message = "%s: %s and %s are two classes. Spell them alike if they are one."
+            logging.getLogger("meta").warning(message, source, excerpt(one), excerpt(other))
     return words
 
 

@@ -12,17 +12,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from meta.core.errors import MetaError
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
-from meta_inflection.storing import Arrays, checked_array
+from meta_inflection.storing import Array, Arrays, checked_array
 from meta_inflection.transducer.sounds import is_vowel
 from meta_phonetic import Alphabet
 
-Table = NDArray[Any]
 _EDGE = ""
 _MAX_SEQUENCES = 20_000
 """Of features, in one stretch of letters."""
@@ -36,7 +34,7 @@ class ClassStrategy(Strategy):
     """A way to tell word classes."""
 
     @abstractmethod
-    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
+    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Array) -> Arrays:
         """Learn labels that run from 0 without gaps."""
 
     def checked(self, alphabet: Alphabet, stored: Arrays, classes: int) -> Arrays:
@@ -44,14 +42,14 @@ class ClassStrategy(Strategy):
         return stored
 
     @abstractmethod
-    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Array:
         """For each word and class a number from 0 to 1; the highest wins."""
 
 
 class_strategies: Registry[ClassStrategy] = Registry("word_classifiers", ClassStrategy)
 
 
-def _endings(alphabet: Alphabet, words: Sequence[str], length: int) -> Table:
+def _endings(alphabet: Alphabet, words: Sequence[str], length: int) -> Array:
     """Each word's letters from its end, as places in `_sounds`. Letters outside the alphabet share one."""
     places = {letter: place for place, letter in enumerate(alphabet.letters, 2)}
     rows = np.zeros((len(words), length), dtype=np.int64)
@@ -71,18 +69,18 @@ def _sounds(alphabet: Alphabet) -> list[list[str]]:
     ]
 
 
-def _feature_numbers(sounds: Sequence[Sequence[str]]) -> Table:
+def _feature_numbers(sounds: Sequence[Sequence[str]]) -> Array:
     """A row for each sound with the numbers of its features, from 1, filled up with zeros."""
     numbers = {name: number for number, name in enumerate(dict.fromkeys(itertools.chain(*sounds)), 1)}
     width = max(map(len, sounds))
     return np.array([[numbers[name] for name in sound] + [0] * (width - len(sound)) for sound in sounds])
 
 
-def _chunks(rows: Table) -> list[Table]:
+def _chunks(rows: Array) -> list[Array]:
     return np.array_split(rows, len(rows) // _CHUNK + 1)
 
 
-def _telling(words: Sequence[str], labels: Table) -> list[int]:
+def _telling(words: Sequence[str], labels: Array) -> list[int]:
     """The rows to learn from. Where all words with the same last two letters are of one class, a dozen say as much."""
     groups = defaultdict(list)
     for row, word in enumerate(words):
@@ -118,7 +116,7 @@ class MaximumEntropy(ClassStrategy):
     penalty: float = Field(default=0.01, gt=0)
     """How strongly weights are held near zero."""
 
-    def _design(self, alphabet: Alphabet, words: Sequence[str], known: Arrays) -> tuple[Any, Any, Table]:
+    def _design(self, alphabet: Alphabet, words: Sequence[str], known: Arrays) -> tuple[Any, Any, Array]:
         """Words by stretches of letters, stretches by features, and the features' keys.
 
         A word has thousands of features but few stretches, and words share stretches, so the two are kept apart.
@@ -155,14 +153,14 @@ class MaximumEntropy(ClassStrategy):
             keys.append(found * 128 + 127)
         return hstack(holders, format="csr"), block_diag(meanings, format="csr"), np.concatenate(keys)
 
-    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
+    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Array) -> Arrays:
         rows = _telling(words, labels)
         known = {"words": np.array(words), "labels": labels} if self.compounds else {}
         holders, meanings, keys = self._design(alphabet, [words[row] for row in rows], known)
         weights, order = self._weights(holders, meanings, labels[rows]), np.argsort(keys)
         return known | {"keys": keys[order], "weights": weights[order].astype(np.float32)}
 
-    def _weights(self, holders: Any, meanings: Any, labels: Table) -> Table:
+    def _weights(self, holders: Any, meanings: Any, labels: Array) -> Array:
         """A column for each class but the first, against which the others are measured."""
         from scipy.optimize import minimize
         from scipy.special import log_softmax
@@ -170,7 +168,7 @@ class MaximumEntropy(ClassStrategy):
 
         truth, shape = np.eye(labels.max() + 1)[labels], (meanings.shape[1], labels.max())
 
-        def loss(flat: Table) -> tuple[float, Table]:
+        def loss(flat: Array) -> tuple[float, Array]:
             logs = log_softmax(np.pad(holders @ (meanings @ flat.reshape(shape)), ((0, 0), (1, 0))), axis=1)
             gradient = meanings.T @ (holders.T @ (np.exp(logs) - truth)[:, 1:])
             return -(logs * truth).sum() + self.penalty * flat @ flat / 2, gradient.ravel() + self.penalty * flat
@@ -189,7 +187,7 @@ class MaximumEntropy(ClassStrategy):
             checked_array({"words": learned["words"].view(np.int32)}, "words", np.int32, [None], 0, sys.maxunicode)
         return learned
 
-    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Array:
         from scipy.special import softmax
 
         holders, meanings, keys = self._design(alphabet, words, learned if self.compounds else {})
@@ -210,7 +208,7 @@ class AutoClasses(MaximumEntropy):
     penalty: float = Field(default=2, gt=0)
     """How strongly weights are held near zero."""
 
-    def _weights(self, holders: Any, meanings: Any, labels: Table) -> Table:
+    def _weights(self, holders: Any, meanings: Any, labels: Array) -> Array:
         from sklearn.svm import LinearSVC
 
         design = holders @ meanings
@@ -228,14 +226,14 @@ class NearestNeighbour(ClassStrategy):
     fading: float = Field(default=0.6, gt=0, le=1)
     """Each letter from the end counts this many times as much as the one after it."""
 
-    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Table) -> Arrays:
+    def fit(self, alphabet: Alphabet, words: Sequence[str], labels: Array) -> Arrays:
         return {"endings": _endings(alphabet, words, _NEAREST_LETTERS).astype(np.int16), "labels": labels}
 
     def checked(self, alphabet: Alphabet, stored: Arrays, classes: int) -> Arrays:
         endings = checked_array(stored, "endings", np.int16, [None, _NEAREST_LETTERS], 0, len(_sounds(alphabet)) - 1)
         return {"endings": endings, "labels": checked_array(stored, "labels", np.int64, [len(endings)], 0, classes - 1)}
 
-    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Table:
+    def scores(self, alphabet: Alphabet, learned: Arrays, words: Sequence[str]) -> Array:
         sounds, known, labels = _sounds(alphabet), learned["endings"], learned["labels"]
         kinds, table = np.unique([sound[0] for sound in sounds], return_inverse=True)[1], _feature_numbers(sounds)
         has = np.zeros((len(sounds), table.max() + 1), dtype=np.float32)

@@ -78,7 +78,8 @@ def _answering(name: str, direction: "Direction", given: str, wanted: str) -> cl
 
         with progress("Working"):
             inflector = Inflector.load(model, direction)
-            queries = [(word, "") for word in words] or read_queries(file, given, **reading)
+            tagged = direction == "inflect" and not tag and len(inflector.tags) > 1 and "" not in inflector.tags
+            queries = [(word, "") for word in words] or read_queries(file, given, **reading, tagged=tagged)
             queries = [(word, own or tag or "") for word, own in queries]
             results = inflector.answers(queries, direction, number or 1, jobs)
         shown = slice(None if number else 1)

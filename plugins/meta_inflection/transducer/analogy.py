@@ -26,7 +26,8 @@ def _change(source: str, target: str) -> _Change:
 
 def _affixes(source: str, target: str) -> tuple[str, ...]:
     """What is added, wherever it is."""
-    return tuple(target[start:end] for kind, _, _, start, end in LCSseq.opcodes(source, target) if kind == "insert")
+    runs = LCSseq.opcodes(source, target)
+    return tuple(target[run.dest_start : run.dest_end] for run in runs if run.tag == "insert")
 
 
 class _Ending:

@@ -46,7 +46,7 @@ class Guides:
         self._bits = {feature: 1 << number % 63 for number, feature in enumerate(names)}
         self._queries = [(example.source, example.tag) for example in examples]
         self._known = self._words(self._queries, [fingerprint(example.lemma) for example in examples])
-        changes = [_change(example) for example in examples]
+        changes = [_class_sign(example) for example in examples]
         tagged = [change + tags[example.tag] for change, example in zip(changes, examples, strict=True)]
         self._changes = np.array([list(map(fingerprint, changes)), list(map(fingerprint, tagged))], dtype=np.int64)
         keys = _sort_keys(self._queries, self._known)
@@ -93,7 +93,7 @@ def _sort_keys(queries: Sequence[Query], words: _Words) -> list[list[str]]:
     ]
 
 
-def _change(example: Example) -> str:
+def _class_sign(example: Example) -> str:
     """A sign of the word's inflection class: the last letters on either side, as far as they differ."""
     shared = Prefix.similarity(example.source, example.target)
     return f"{example.source[shared:][-2:]} {example.target[shared:][-4:]}"

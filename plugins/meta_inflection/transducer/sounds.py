@@ -5,10 +5,10 @@ harmony. A large table tells by itself which letters behave alike, and in other 
 """
 
 import functools
+import statistics
 import unicodedata
 from collections.abc import Sequence
 
-import numpy as np
 from rapidfuzz.distance import Prefix
 
 from meta_inflection.strategy import Example
@@ -47,7 +47,7 @@ def is_neutral(letter: str) -> bool:
 @functools.lru_cache(maxsize=1 << 12)
 def sound(letter: str) -> int:
     """A bit for each class that the letter is in."""
-    base, *marks = _decomposed(letter)
+    base, marks = _decomposed(letter)[0], _decomposed(letter)[1:]
     if is_vowel(letter):
         fronted = FRONT * bool(_FRONTING_MARKS.intersection(marks))
         return VOCALIC | fronted | sum(bit for bit, letters in _VOWEL_CLASSES.items() if base in letters)
@@ -56,14 +56,15 @@ def sound(letter: str) -> int:
 
 def shows_harmony(examples: Sequence[Example]) -> bool:
     """Whether front stems tend to take front suffixes, and back stems back ones."""
-    pairs = []
+    stems, suffixes = [], []
     for source, target, *_ in examples:
         kept = Prefix.similarity(source, target)
         if (stem := _frontness(target[:kept])) and (suffix := _frontness(target[kept:])):
-            pairs.append((stem[-1], suffix[0]))
-    if len(pairs) < _MIN_SUFFIXES or not np.ptp(pairs, axis=0).all():
+            stems.append(stem[-1])
+            suffixes.append(suffix[0])
+    if len(suffixes) < _MIN_SUFFIXES or len(set(stems)) < 2 or len(set(suffixes)) < 2:
         return False
-    return bool(np.corrcoef(pairs, rowvar=False)[0, 1] >= _MIN_CORRELATION)
+    return statistics.correlation(stems, suffixes) >= _MIN_CORRELATION
 
 
 def _frontness(text: str) -> list[int]:
