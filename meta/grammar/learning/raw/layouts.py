@@ -195,6 +195,9 @@ def _by_separator(rows: Rows, separator: str) -> Iterator[Step]:
                 # Other things being equal, it is the later part that is optional.
                 yield _series(left, right)._replace(bits=_PART_BITS / 2 * (not all(left)))
     if len(set(counts)) == 1:
+        if counts[0] > 1:
+            first, *others = zip(*(row.split(separator) for row in rows), strict=True)
+            yield _series(first, *(part for column in others for part in ([separator] * len(rows), column)))
         return
     leads, trails = (all(has(row, separator) for row in rows) for has in (str.startswith, str.endswith))
     pieces = [row.split(separator)[leads : -1 if trails and not leads else None] for row in rows]

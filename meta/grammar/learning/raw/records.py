@@ -22,8 +22,7 @@ from meta.grammar.model.tree import Tree
 
 _FEWEST_RECORDS = 15
 _MAX_SURVEYED, _ROUNDS = 150, 6
-_MAX_ODD_SHARE = 0.5
-"""If more of the records need an alternative of their own, the layout has not caught what they have in common."""
+_MAX_PLAIN_RULES = 15
 _FIRST_CODE = 0x10000
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _SIGN_NAMES = {".": "Dot", "/": "Slash", "-": "Dash", "#": "Hash", "@": "At", "_": "Line", "\t": "Tab"}
@@ -36,7 +35,8 @@ Tail = tuple[Symbol, ...]
 
 class Survey(NamedTuple):
     grammar: Grammar[Any]
-    is_convincing: bool
+    is_plain: bool
+    """Whether the layout is so simple, or has such free text, that no other method need be tried."""
 
 
 def learn_records(sample: Sample, deadline: Deadline) -> Survey | None:
@@ -49,7 +49,7 @@ def learn_records(sample: Sample, deadline: Deadline) -> Survey | None:
         grammar = survey.grammar.replace(tokenizer=sample.tokenizer)
         missed = [record for record, known in zip(distinct, grammar.accepts_many(distinct), strict=True) if not known]
         if not missed:
-            return Survey(_with_single_spaces(grammar, distinct), survey.is_convincing)
+            return Survey(_with_single_spaces(grammar, distinct), survey.is_plain)
         surveyed += missed[:: len(missed) // (_MAX_SURVEYED // 3) + 1]
     return None
 
@@ -109,17 +109,8 @@ def _survey(records: Sequence[Sentence], deadline: Deadline) -> Survey | None:
     aligned = any(token.startswith("  ") for record in records for token in record)
     writer = _Writer({code: token for token, code in codes.items()}, Fields(records), aligned)
     grammar = writer.grammar(layout)
-    return Survey(grammar, writer.oddities <= _MAX_ODD_SHARE * len(rows) and _keeps_pairs(grammar, records))
-
-
-def _keeps_pairs(grammar: Grammar[Any], records: Sequence[Sentence]) -> bool:
-    """Whether brackets that the records always close are closed by the rule that opens them."""
-    return all(
-        rule.tail.count(Terminal(opener)) == rule.tail.count(Terminal(closer))
-        for closer, opener in _OPENERS.items()
-        if all(record.count(opener) == record.count(closer) for record in records)
-        for rule in grammar.rules
-    )
+    has_lists = any(part.step.kind == "list" for part in layout.walk())
+    return Survey(grammar, _ANYTHING in grammar.terminals or (not has_lists and len(grammar.rules) <= _MAX_PLAIN_RULES))
 
 
 def _shared(rows: Sequence[Sequence[Item]]) -> tuple[Item, ...]:
@@ -135,8 +126,6 @@ class _Writer:
         self._tails: dict[Symbol, list[Tail]] = {}
         self._stems: dict[Symbol, str] = {}
         self._uses = Counter[str]()
-        self.oddities = 0
-        """The alternatives that only one record takes."""
 
     def grammar(self, layout: Layout) -> Grammar[Any]:
         start = NonTerminal("S")
@@ -161,7 +150,6 @@ class _Writer:
             signs = map(self._sign, itertools.takewhile(lambda token: not family_of(token), shared))
             return [(*signs, self._list((_ANYTHING,), ()))]
         if kind == "choice":
-            self.oddities += sum(len(part.rows) == 1 for part in layout.parts)
             return list(dict.fromkeys(tail for part in layout.parts for tail in self._alternatives(part, last)))
         if kind == "list":
             separator = tuple(self._sign(self._tokens[code]) for code in layout.step.separator)

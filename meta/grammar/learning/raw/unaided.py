@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from meta.grammar.learning.raw.analogy import Analogy
+from meta.grammar.learning.raw.choosing import description_length
 from meta.grammar.learning.raw.levels import Levels
 from meta.grammar.learning.raw.records import learn_records
 from meta.grammar.learning.raw.vocabulary import TAG, Vocabulary
@@ -25,6 +26,8 @@ _LETTERS, _SIGNS = 0x4E00, 0xE000
 _MAX_FOR_ANALOGY, _MAX_OF_MARKUP = 600, 20_000
 """Tokens in all the distinct examples, once classes stand for their tokens."""
 _LONGEST_FOR_ANALOGY = 300
+_CLEAR_WIN = 0.94
+"""Records have the better patterns for their fields, which the description length does not show."""
 _NESTED = re.compile(r"[([{][^)\]}]*[([{]")
 
 
@@ -35,10 +38,21 @@ def learn_unaided(sample: Sample, run: Run, patience: float) -> Iterator[Grammar
     notes = run.account.setdefault("notes", [])
     notes.append("Without an oracle the grammar is a guess. Check what it generates, or give --oracle.")
     vocabulary, sentences = _classed(sample)
-    if not vocabulary.tags and not run.noise and (survey := learn_records(sample, run.deadline.part(0.5))):
+    rivals = _phrase_grammars(sample, vocabulary, sentences, run, patience)
+    survey = None if vocabulary.tags or run.noise else learn_records(sample, run.deadline.part(0.5))
+    if survey:
         yield survey.grammar
-        if survey.is_convincing and not any(survey.grammar.accepts_many(sample.negative)):
-            return
+    if not survey or any(survey.grammar.accepts_many(sample.negative)):
+        yield from rivals
+    elif not survey.is_plain:
+        bits = _CLEAR_WIN * description_length(survey.grammar, sample.positive)
+        for rival in rivals:
+            yield rival if description_length(rival, sample.positive) < bits else survey.grammar
+
+
+def _phrase_grammars(
+    sample: Sample, vocabulary: Vocabulary, sentences: list[list[Sequence[Terminal]]], run: Run, patience: float
+) -> Iterator[Grammar[Any]]:
     codes = _codes(itertools.chain(*sentences[0], *sentences[1]))
     positive, negative = (["".join(map(codes.__getitem__, sentence)) for sentence in side] for side in sentences)
     meanings = distinctly_named({code: terminal for terminal, code in codes.items()})

@@ -1,16 +1,18 @@
+import math
 import random
 
 import pytest
 from lark import Lark
 
 from meta import Grammar, Sample, near_misses
+from meta.grammar.learning.raw.choosing import description_length
 from meta.grammar.learning.raw.records import learn_records
 from meta.grammar.model.run import Deadline
 from tests.benchmarks.raw_text import succeeds
 from tests.benchmarks.records import KINDS, name, scored
 
 
-@pytest.mark.parametrize("kind", ["url", "web log", "system log", "date", "mac"])
+@pytest.mark.parametrize("kind", ["path", "web log", "system log", "date", "mac"])
 def test_fifty_lines_give_a_validator_that_lark_can_run(kind):
     grammar, precision, recall = scored(kind, seed=0)
     assert min(precision, recall) >= 0.9
@@ -31,6 +33,15 @@ def test_free_text_may_end_a_line():
     chance = random.Random(0)
     lines = [f"job={at}: " + " ".join(name(chance) for _ in range(chance.randint(1, 8))) for at in range(40)]
     assert Grammar.learn(Sample(lines)).accepts_many(["job=1: It's 100% (new)!", "job=x: a b"]) == [True, False]
+
+
+def test_a_grammar_is_measured_by_its_size_and_its_fit():
+    sentences = Sample([f"{key} = {value}" for key, value in ("a1", "b2") for _ in range(50)], tokens="words").positive
+    tied, loose, wrong = map(
+        Grammar.from_text, ["S -> a = 1 | b = 2", "S -> K = V\nK -> a | b\nV -> 1 | 2", "S -> a = 1"]
+    )
+    bits = [description_length(grammar, sentences) for grammar in (tied, loose, wrong)]
+    assert bits == [4 * 8 + 100, 4 * 12 + 200, math.inf]
 
 
 def test_lines_that_nest_are_left_to_other_methods():
