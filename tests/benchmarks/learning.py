@@ -10,14 +10,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-import psutil
 
 import meta_corpora
 from meta import Grammar, Sample, evaluate
-from tests.benchmarks.harness import best_time, main
+from tests.benchmarks.harness import best_time, main, watched
 
 LANGUAGES = [example.path for example in meta_corpora.examples() if re.match("formal-|syntax-", example.name)]
 LARGE = [example.path for example in meta_corpora.examples() if example.name.startswith("large-")]
@@ -26,19 +23,8 @@ UNSEEN = sorted((Path(__file__).parent / "languages").glob("*.cfg"))
 
 def learn(*arguments):
     """Seconds, and the peak of the megabytes that all its processes hold together."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "meta", "learn", *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    while process.poll() is None:
-        try:
-            peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
-            process.wait(0.1)
-        except psutil.Error:
-            continue
-    return time.perf_counter() - began, peak >> 20
+    use = watched([sys.executable, "-m", "meta", "learn", *map(str, arguments)], statuses=(0, 1))
+    return use.seconds, use.memory >> 20
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from meta.core.tokenizer import tokenizers
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import EMPTY
 
-_MOST_SHOWN = 10
+_MAX_SHOWN = 10
 _ENDINGS = {"time limit": " The time limit cut the search short.", "interrupted": " The search was interrupted."}
 
 
@@ -33,7 +33,7 @@ def _lines(grammar: Grammar[Any], seconds: float | None) -> Iterator[str]:
     doubted = account["errors"] <= account["noise"] * (positives + negatives)
     for key in "rejected positives", "accepted negatives":
         title = f"{key.capitalize()}{', taken to be labelled wrongly' * doubted}:"
-        yield from _listed(title, list(map(_shown, account[key])), None if doubted else _MOST_SHOWN)
+        yield from _listed(title, list(map(_shown, account[key])), None if doubted else _MAX_SHOWN)
     yield from _listed("Given rules that let negatives in, and were dropped:", account.get("dropped rules", ()))
     thin = [f"{rule}   ({_counted(count, 'example')})" for rule, count in account.get("thin rules", {}).items()]
     yield from _listed("Rules that rest on very few examples:", thin)
@@ -59,7 +59,7 @@ def _shown(sentence: str) -> str:
     return (sentence or EMPTY) if sentence.isprintable() else repr(sentence)
 
 
-def _listed(title: str, items: Sequence[str], most: int | None = _MOST_SHOWN) -> Iterator[str]:
+def _listed(title: str, items: Sequence[str], most: int | None = _MAX_SHOWN) -> Iterator[str]:
     if items:
         yield title
         yield from (f"  {item}" for item in items[:most])

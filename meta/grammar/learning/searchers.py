@@ -18,8 +18,7 @@ if TYPE_CHECKING:
     from meta.grammar.learning.search.examples import Examples
 
 
-_MOST_WORDS_FOR_DENSE = 10
-_SHORT = 12
+_MAX_WORDS_FOR_DENSE = 10
 _TOKENS_TO_CUT = 1500
 
 
@@ -81,10 +80,10 @@ def from_examples(examples: "Examples", chance: random.Random, end: Deadline) ->
 
 
 def from_brackets(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft":
-    """Where no example is short, what stands between brackets may be."""
+    """What stands between brackets is shorter than the examples, and there is more of it."""
     from meta.grammar.learning.search.brackets import bracketed
 
-    if len(examples.positive[len(examples.positive) // 10]) > _SHORT and examples.depths.any():
+    if examples.depths.any():
         some = examples.positive[: int(examples.lengths.cumsum().searchsorted(_TOKENS_TO_CUT)) + 1]
         return bracketed(some, examples.depths, examples.start)
     return from_examples(examples, chance, end)
@@ -94,7 +93,7 @@ def from_dense(examples: "Examples", chance: random.Random, end: Deadline) -> "D
     """Normal form spends a symbol on each word, so this is of use only where there are few."""
     from meta.grammar.learning.contrastive.dense import Dense
 
-    return Dense()(examples, chance, end) if ord(examples.start) <= _MOST_WORDS_FOR_DENSE else None
+    return Dense()(examples, chance, end) if ord(examples.start) <= _MAX_WORDS_FOR_DENSE else None
 
 
 def from_automaton(examples: "Examples", chance: random.Random, end: Deadline) -> "Draft | None":

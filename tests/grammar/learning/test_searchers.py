@@ -65,6 +65,13 @@ def test_wrong_labels_are_found_and_listed():
     assert set(grammar.origin.account["accepted negatives"]) == set(map(str, positive[:3]))
 
 
+def test_a_wrong_label_on_the_shortest_sentence_is_found():
+    truth = target("formal-dyck1")
+    shortest, *positive = sorted(drawn(truth, 150, longest=14), key=len)
+    sample = Sample(positive, [shortest, *near_misses(truth, 100, sentences=positive)], tokens="words")
+    assert Grammar.learn(sample, noise=0.05).origin.account["accepted negatives"] == ["( )"]
+
+
 def test_a_rule_that_a_large_sample_shows_once_is_learned():
     truth = target("syntax-json")
     sample = Sample([*drawn(truth, 2600, longest=14), "[ str , num , [ true ] , null , rare ]"], tokens="words")
@@ -125,7 +132,7 @@ SENTENCES = ["".join(words) for words in itertools.product("\1\2", "\3\4\5", ["\
 
 
 def test_words_with_the_same_neighbours_form_classes():
-    assert sorted(map(sorted, word_classes(SENTENCES, 7))) == [["\1", "\2"], ["\3", "\4", "\5"]]
+    assert sorted(map(sorted, word_classes(SENTENCES, 7, 1))) == [["\1", "\2"], ["\3", "\4", "\5"]]
 
 
 def test_words_that_never_meet_are_a_gap():

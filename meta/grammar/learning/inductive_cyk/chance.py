@@ -14,7 +14,7 @@ from meta.grammar.learning.inductive_cyk.problem import Problem, rules_for, with
 from meta.grammar.learning.population import NOTHING, Rows, needed_rules
 from meta.grammar.model.run import Deadline
 
-_MOST_CANDIDATES = 256
+_MAX_CANDIDATES = 256
 
 
 class RandomSearch:
@@ -64,9 +64,9 @@ class RandomSearch:
 
     def _harmless(self, rules: Rows, candidates: Rows, sentence: int | None = None) -> Rows:
         """The candidates that let no negative in and, if a sentence is given, complete it."""
-        if len(candidates) > _MOST_CANDIDATES:  # those for the start symbol come first
-            later = self._random.sample(range(_MOST_CANDIDATES // 4, len(candidates)), _MOST_CANDIDATES * 3 // 4)
-            candidates = candidates[[*range(_MOST_CANDIDATES // 4), *later]]
+        if len(candidates) > _MAX_CANDIDATES:  # those for the start symbol come first
+            later = self._random.sample(range(_MAX_CANDIDATES // 4, len(candidates)), _MAX_CANDIDATES * 3 // 4)
+            candidates = candidates[[*range(_MAX_CANDIDATES // 4), *later]]
         if sentence is not None:
             candidates = candidates[self._problem.alone(sentence).accepted(with_each(rules, candidates)) > 0]
         harmless: Rows = candidates[self._problem.negative.accepted(with_each(rules, candidates), until_any=True) == 0]

@@ -10,7 +10,7 @@ from meta.grammar.learning.search.examples import LONG, Examples
 from meta.grammar.learning.search.judging import Candidate, advantage
 
 FEW_EXAMPLES = 2
-_MOST_QUESTIONS = 6
+_MAX_QUESTIONS = 6
 _CLOSE = 25.0
 """A rival that is worse by more nats than this is not in doubt."""
 _TRIALS = 400
@@ -31,7 +31,7 @@ def questions(ranking: Sequence[Candidate], examples: Examples) -> list[tuple[st
             drawn = [sentence for sentence in _short_sentences(source, examples) if sentence not in labelled]
             if rejected := judge.derive(pack(drawn), most_rejected=1).rejected:
                 found[drawn[rejected[0]]] = source is best
-    return sorted(list(found.items())[:_MOST_QUESTIONS], key=lambda question: len(question[0]))
+    return sorted(list(found.items())[:_MAX_QUESTIONS], key=lambda question: len(question[0]))
 
 
 def _neighbours(best: Candidate, examples: Examples) -> list[Draft]:

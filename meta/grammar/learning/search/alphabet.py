@@ -8,7 +8,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal
 from meta.grammar.transforms.cnf import cnf_steps
 
-MOST_TERMINALS = 30_000
+MAX_TERMINALS = 30_000
 
 
 class Alphabet:

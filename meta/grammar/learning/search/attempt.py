@@ -13,6 +13,9 @@ from meta.grammar.learning.search.growth import Growth, HopelessError, Temper
 from meta.grammar.learning.search.judging import Candidate, advantage, judged
 from meta.grammar.model.run import Deadline
 
+LARGE = 170
+"""A draft with more symbols has several parts that can be improved apart."""
+
 Proposer: TypeAlias = Callable[[Examples, random.Random, Deadline], Draft | None]
 """Finds a first draft, which need not fit. An empty one has the search grow its own."""
 
@@ -46,11 +49,18 @@ class Attempt:
         for _ in range(self.jolts):
             if best is None or self.end.expired:
                 break
-            shake = chance.choices(list(shakes.SHAKES), list(shakes.SHAKES.values()))[0]
+            odds = [pair[best.draft.size > LARGE] for pair in shakes.SHAKES.values()]
+            shake = chance.choices(list(shakes.SHAKES), odds)[0]
             rival = self._mended(shake(best.draft, self.examples, chance), chance, best.draft)
             if rival and advantage(rival, best, self.examples) > 0:
                 best = rival
-        return best
+        return self._with_short_negative(best, chance) if best and self.jolts and self.examples.noise else best
+
+    def _with_short_negative(self, best: Candidate, chance: random.Random) -> Candidate:
+        if (wider := shakes.doubt_short_negative(best.draft, self.examples, chance)) is best.draft:
+            return best
+        rival = judged(Growth(self.examples, Temper(), chance, self.end).finished(wider), self.examples)
+        return rival if advantage(rival, best, self.examples) > 0 else best
 
     def _mended(self, draft: Draft, chance: random.Random, rival: Draft | None = None) -> Candidate | None:
         temper = self.temper or Temper.random(chance)

@@ -23,7 +23,7 @@ Chart: TypeAlias = tuple[Any, ...]
 STATE, ORIGIN, LEFT, RIGHT, NEXT = range(5)
 # An item's two values: the log weight of its best derivation, and the weight of them all as a multiple of that.
 BEST, ALL = range(2)
-MOST_ITEMS = 1 << 21
+MAX_ITEMS = 1 << 21
 WORD = 62
 """The longest rule whose positions fit in the bits of an integer."""
 
@@ -63,7 +63,7 @@ def unit_ranks(text: Ints, bounds: Ints, start: int) -> Ints:
 def _new_chart(text: Ints, bounds: Ints, ranks: Ints, longest: int) -> Chart:
     """Room to parse in. The first items are the rules, not yet begun, chained by their first symbols."""
     rules, states = len(bounds) - 1, len(text) + len(ranks)
-    room = rules + min(MOST_ITEMS, (longest + 1) * (longest + 2) // 2 * states)
+    room = rules + min(MAX_ITEMS, (longest + 1) * (longest + 2) // 2 * states)
     items, values = np.empty((room, 5), np.int32), np.empty((room, 2))
     beginning = np.zeros(len(ranks), np.int32)
     for symbol in range(len(ranks)):

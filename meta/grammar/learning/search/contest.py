@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from meta.core.crew import Crew
 from meta.core.kernels import working_clock
-from meta.grammar.learning.search.attempt import Attempt, Proposer
+from meta.grammar.learning.search.attempt import LARGE, Attempt, Proposer
 from meta.grammar.learning.search.draft import Draft
 from meta.grammar.learning.search.examples import Examples
 from meta.grammar.learning.search.growth import Temper
@@ -22,9 +22,9 @@ Schedule: TypeAlias = Callable[[int], Sequence[Proposer]]
 
 _KEPT = 8
 _KEPT_OF_A_FAMILY = 3
-_FIRST_TEMPERS = Temper(), Temper(thrift=1, batch=10, class_doubt=4)
+_FIRST_TEMPERS = Temper(), Temper(thrift=1.8, unbalanced=4, batch=5, gap_evidence=4, class_doubt=3, class_odds=1)
+_CAREFUL = Temper(plain=0, forgetful=False)
 _JOLTS = 3
-_TOKENS_OF_A_LARGE_SAMPLE = 12_000
 _NOTABLE = 2.0
 """A gain of fewer nats is no reason to search on."""
 # A search that is over in a moment would only be slowed by helpers.
@@ -57,14 +57,16 @@ class Contest:
     def play(
         self, examples: Examples, end: Deadline, patience: float, entrants: Sequence[Draft] = ()
     ) -> Iterator[Candidate]:
-        """Search until it seems done, yielding each new leader. Earlier drafts are first fitted to these examples."""
-        self._examples, self._end = examples, end
-        earlier, self._entries, confirmations = (
-            self._heads_of_families()[: 1 if end.expired else 3],
-            [],
-            self._confirmations,
-        )
-        self._hold([*(self._child(entry) for entry in earlier), *(self._founder(parent=draft) for draft in entrants)])
+        """Search until it seems done, yielding each new leader. Earlier drafts are first fitted to these examples.
+
+        No round begins after `end`, but only the run's deadline cuts one short: a draft half grown is of no use.
+        """
+        self._examples = examples
+        earlier, confirmations = self._heads_of_families()[:2], self._confirmations
+        self._entries = []
+        plans = [self._child(entry, temper=_CAREFUL) for entry in earlier[:1]]
+        plans += [self._child(entry) for entry in earlier if not self._run.expired]
+        self._hold(plans + [self._founder(parent=draft) for draft in entrants])
         if self._entries:
             yield self.ranking[0]
             unchanged = earlier and same_language(earlier[0].candidate, self.ranking[0], examples)
@@ -88,7 +90,7 @@ class Contest:
         More for a large grammar, which has more to go wrong, and for a small sample, which guides the search less.
         """
         rounds = 1 if self._confirmations >= 3 else 2 if self._confirmations == 2 else 5
-        size = self.ranking[0].price.size
+        size = self.ranking[0].draft.size
         return rounds * max(1, size / 110, min(30 * size / self._examples.lengths.sum(), 2))
 
     def _next_round(self) -> Iterator[tuple[Attempt, int]]:
@@ -96,17 +98,23 @@ class Contest:
         # Without negatives, starts of one kind readily agree on a language that is too wide.
         settled = self._confirmations >= 2 and (self._examples.negative or self._rounds > 1)
         starts = self._schedule(self._rounds)[: 2 if settled else None]
-        # On a large sample one new start takes as long as many jolts.
-        large = self._entries and self._examples.lengths.sum() > _TOKENS_OF_A_LARGE_SAMPLE
-        starts = starts[: self._rounds % 2] if large else starts
+        # For a large grammar, one new start takes as long as many jolts, and seldom comes near the best.
+        large, turn = self._rounds > 1 and self._has_a_large_grammar(), self._rounds % 3
+        starts = starts[: turn == 0] if large else starts
         tempers = itertools.chain(() if self._rounds else _FIRST_TEMPERS, itertools.repeat(None))
         yield from reversed([self._founder(proposer=start, temper=next(tempers)) for start in starts])
         if self._entries:
             best, *others = self._heads_of_families()
             others = others or self._entries[-1:]
-            yield self._child(best, mate=self._chance.choice(others).candidate.draft)
-            for parent in best, best, self._chance.choice(others[:2]), *[best] * bool(large):
+            if not large or turn == 1:
+                yield self._child(best, mate=self._chance.choice(others).candidate.draft)
+            rival = self._chance.choice(others[:2])
+            for parent in (best, best, best, best if turn else rival) if large else (best, best, rival):
                 yield self._child(parent, jolts=_JOLTS)
+
+    def _has_a_large_grammar(self) -> bool:
+        """One that is large beside the examples is rather a list of them."""
+        return any(LARGE < best.draft.size < self._examples.lengths.sum() / 10 for best in self.ranking[:1])
 
     def _heads_of_families(self) -> list[_Entry]:
         heads: dict[int, _Entry] = {}
@@ -120,9 +128,9 @@ class Contest:
     def _founder(self, **plan: Any) -> tuple[Attempt, int]:
         """A draft much larger than the best is given up; so, at first, is one far too large for its words."""
         usual = (60 + 15 * ord(self._examples.start)) * 1.5 ** min(self._rounds, 50)
-        ceiling = 1.4 * self.ranking[0].price.size + 60 if self._entries else usual
+        ceiling = 1.4 * self.ranking[0].draft.size + 60 if self._entries else usual
         seed = self._chance.getrandbits(62)
-        return Attempt(self._examples, self._end, seed, ceiling=ceiling, **plan), seed
+        return Attempt(self._examples, self._run.deadline, seed, ceiling=ceiling, **plan), seed
 
     def _hold(self, planned: list[tuple[Attempt, int]]) -> None:
         attempts = [attempt for attempt, _ in planned]

@@ -21,6 +21,8 @@ WRONG_NEGATIVE = 1.5
 It is little, because a sentence is a likelier thing to write down than a string that just misses being one."""
 _LEAST_GAIN = 0.05
 _WORTH_A_CAREFUL_LOOK = -15.0
+_WORTH_MEASURING = 3.0
+_MAX_NARROWINGS = 8
 
 
 def settled(draft: Draft, examples: Examples) -> tuple[Draft, Derivations]:
@@ -47,7 +49,7 @@ def settled(draft: Draft, examples: Examples) -> tuple[Draft, Derivations]:
         draft = tidy
 
 
-def _derives(draft: Draft, weights: Floats, sentences: Iterable[str]) -> bool:
+def _derives(draft: Draft, weights: Floats | None, sentences: Iterable[str]) -> bool:
     return not draft.derive(pack(sentences), weights, most_rejected=1).rejected
 
 
@@ -96,12 +98,21 @@ class Descent:
             draft, derivations = settled(self._draft, self._examples)
             changed |= draft.rules != self._draft.rules
             self._take(draft)
-            if self._narrow(derivations) or self._simplify():
+            if self._narrow(derivations) or self._simplify() or (self._care.wary and self._relocate(derivations)):
                 changed = True
             elif changed and self._care.thorough:
                 changed = False
                 self._failed.clear()
             else:
+                break
+        return self._draft
+
+    def narrowed(self) -> Draft:
+        """The draft after a few moves that narrow it, and no others."""
+        for _ in range(_MAX_NARROWINGS):
+            draft, derivations = settled(self._draft, self._examples)
+            self._take(draft)
+            if not self._narrow(derivations):
                 break
         return self._draft
 
@@ -160,6 +171,29 @@ class Descent:
                 return True
         return False
 
+    def _relocate(self, derivations: Derivations) -> bool:
+        """Put one rule in place of another, if the examples that used that can be parsed anew."""
+        draft, examples = self._draft, self._examples
+        users = derivations.users(len(draft.rules))
+        for index, rule in moves.relocations(draft):
+            if (name := (draft.rules[index], rule)) in self._refused or self._end.expired:
+                continue
+            self._refused.add(name)
+            edited = Draft(draft.start, [*draft.rules[:index], rule, *draft.rules[index + 1 :]], draft.counts)
+            # The longest is the likeliest to fail.
+            sentences = [examples.positive[at] for at in np.unique(users[index])[::-1].tolist()]
+            if not (_derives(edited, None, sentences[:3]) and _derives(edited, None, sentences[3:])):
+                continue
+            edited = edited.recounted(edited.derive(examples.positive_text)).tidied()
+            price = examples.careful_price(edited)
+            if price.total > self._careful.total + _WORTH_MEASURING or frozenset(edited.rules) in self._visited:
+                continue
+            gain = self._careful.grammar - price.grammar + examples.novelty(draft, self._careful.weights, edited, 5)
+            gain -= examples.novelty(edited, price.weights, draft, 5, gain) if gain > 0 else 0
+            if gain > _LEAST_GAIN and self._take_if_allowed(name, edited, gain):
+                return True
+        return False
+
     def _simplify(self) -> bool:
         """Shorten the draft at a loss of likelihood, if the loss is not for sentences that this would let in."""
         before = self._draft
@@ -200,7 +234,7 @@ class Descent:
             return False
         return self._take_if_allowed(move, edited, gain, generalises)
 
-    def _take_if_allowed(self, move: Move, edited: Draft, gain: float, generalises: bool = True) -> bool:
+    def _take_if_allowed(self, move: Hashable, edited: Draft, gain: float, generalises: bool = True) -> bool:
         examples = self._examples
         if generalises and self._gaps and self._gaps.are_filled(self._draft, edited, examples, self._generator):
             self._refused.add(move)

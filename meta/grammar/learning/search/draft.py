@@ -81,6 +81,11 @@ class Draft:
             bodies[rule[0]].append(rule[1:])
         return dict(bodies)
 
+    @property
+    def size(self) -> int:
+        """How many symbols the rules have."""
+        return len(self.text) - len(self.rules)
+
     def spare_symbols(self) -> Iterator[str]:
         return (symbol for symbol in map(chr, itertools.count(ord(self.start) + 1)) if symbol not in self.bodies)
 

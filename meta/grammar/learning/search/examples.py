@@ -11,22 +11,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.grammar.learning.search import lengths
-from meta.grammar.learning.search.brackets import bracket_depths
+from meta.grammar.learning.search.brackets import bracket_depths, word_marks
 from meta.grammar.learning.search.chart import Floats, Ints
 from meta.grammar.learning.search.draft import Draft, pack
 from meta.grammar.learning.search.neighbours import Neighbours
-from meta.grammar.learning.search.writing import written_size
+from meta.grammar.learning.search.tariff import tariff
+from meta.grammar.learning.search.writing import traits
 
 LONG = 48
 """Sentences that are drawn to look for faults need be no longer than this."""
 _LONGEST_CONDITIONED = 100
 """Longer sentences are scored without regard to their length, which costs time and matters little for them."""
 _NONTERMINAL_PRICE = 2.3
-_MOST_FOR_MISSING = 10.0
+_MAX_FOR_MISSING = 10.0
+_THRIFT = 1.05
+_THRIFT_WITH_NOISE = 1.6
+"""A wrong label must not be cheap to build into the grammar."""
+_CHOSEN_BY_HAND = 50
 _SHORT_TOKENS = 800
 _STRANGERS = 8
 _RARE = 0.008
-_FEWEST_TRIALS, _MOST_TRIALS = 150, 3000
+_FEWEST_TRIALS, _MAX_TRIALS = 150, 3000
 
 
 class Price(NamedTuple):
@@ -55,21 +60,29 @@ class Examples:
     negative: list[str]
     depths: NDArray[np.int64]
     """See `bracket_depths`."""
+    marks: NDArray[np.int64]
+    """See `word_marks`."""
     neighbours: Neighbours
     noise: float = 0.0
     longer: tuple[str, ...] = ()
     """Positives that are left for later. They already tell which words are alike, and which never meet."""
-    thrift: float = 0.85
+    thrift: float = _THRIFT
     """How dear a symbol is, as a multiple of what a plain code would spend on it."""
-    unbalanced: float = 2.0
-    """What a rule with half a pair of brackets costs besides, in symbols."""
+    plain: float = 0.0
+    """The share of the plain prices in the `tariff`, and of the charge for `Neighbours`."""
+    unbalanced: float = 0.0
+    """What a rule with half a pair of brackets costs more than usual, in symbols."""
 
     @classmethod
     def of(cls, words: Sequence[str], positive: list[str], negative: list[str], noise: float = 0) -> "Examples":
         """`words` are what the characters from 1 on stand for."""
         start, depths = chr(len(words) + 1), bracket_depths(positive, words, noise)
+        marks = word_marks(positive, words, depths)
+        # A person chose a small sample of many words, so what it lacks tells less, and the rules' price counts more.
+        thrift = _THRIFT * (1 + max(1 - len(positive) / _CHOSEN_BY_HAND, 0) * min(len(words) / 10, 1))
+        thrift *= _THRIFT_WITH_NOISE if noise else 1
         positive, negative = sorted(positive, key=len), sorted(negative, key=len)
-        return cls(start, positive, negative, depths, Neighbours.of(positive, start), noise)
+        return cls(start, positive, negative, depths, marks, Neighbours.of(positive, start), noise, thrift=thrift)
 
     def translated(self, table: Mapping[int, str]) -> "Examples":
         sides = self.positive, self.negative, self.longer
@@ -120,20 +133,17 @@ class Examples:
         return self.thrift * min(math.log(ord(self.start) + 3), _NONTERMINAL_PRICE)
 
     @cached_property
-    def _word_sizes(self) -> Floats:
-        """What each word costs, in nonterminals. A common word costs no more than a symbol that could stand for it."""
-        counts = np.bincount(self.positive_text, minlength=ord(self.start))[: ord(self.start)] + 1
-        prices = np.minimum(np.log(counts.sum() / counts), math.log(ord(self.start) + 3))
-        sizes: Floats = np.maximum(self.thrift * prices / self.symbol_price, 1)
-        return sizes
+    def _tariff(self) -> Floats:
+        return tariff(self.plain, self.unbalanced)
 
     def price(self, draft: Draft, rounds: int = 0) -> Price:
         """From the draft's counts alone, so with one derivation for each example."""
         # Fitting would raise the weights without end for the sake of sentences that are not normalised.
         rounds *= not self.positive or len(self.positive[-1]) <= _LONGEST_CONDITIONED
         weights, totals, data, overhead = lengths.fit(draft.text, draft.counts, ord(self.start), self.histogram, rounds)
-        size = written_size(draft.text, draft.counts, self.depths, self._word_sizes, self.unbalanced)
-        return Price(self.symbol_price * size + overhead + self.neighbours.charge(draft), data, size, weights, totals)
+        size = float(traits(draft.text, draft.counts, self.depths, self.marks) @ self._tariff)
+        overhead += self.plain * self.neighbours.charge(draft) if self.plain else 0
+        return Price(self.symbol_price * size + overhead, data, size, weights, totals)
 
     def careful_price(self, draft: Draft, rounds: int = 3) -> Price:
         """With fitted weights, and a charge for short sentences that the sample lacks."""
@@ -163,7 +173,7 @@ class Examples:
         count = len(self.positive)
         # A rare rule could let almost anything in and never be found out, so it is tried as if it were less rare.
         weights = weights * np.maximum(_RARE * count / np.maximum(draft.counts, 1), 1)
-        trials = int(min(max(_STRANGERS * count / max(scale, 1), _FEWEST_TRIALS), _MOST_TRIALS))
+        trials = int(min(max(_STRANGERS * count / max(scale, 1), _FEWEST_TRIALS), _MAX_TRIALS))
         enough = min(math.ceil(trials * -math.expm1(-max(limit, 0) / count)) + 1, trials)
         chance, strangers = np.random.default_rng(1), 0
         for sizes in np.split(self.trial_lengths[:trials], [2 * trials // 5]):
@@ -176,7 +186,7 @@ class Examples:
     def trial_lengths(self) -> Ints:
         """The examples' lengths, shuffled and repeated."""
         usual = np.minimum(self.lengths, np.int32(_LONGEST_CONDITIONED))
-        return np.resize(np.random.default_rng(0).permutation(usual), _MOST_TRIALS)
+        return np.resize(np.random.default_rng(0).permutation(usual), _MAX_TRIALS)
 
     @cached_property
     def _shortest(self) -> tuple[Ints, Ints, float]:
@@ -184,7 +194,7 @@ class Examples:
         count = int(self.histogram[np.cumsum(self.histogram * np.arange(len(self.histogram))) <= _SHORT_TOKENS].sum())
         sentences = list(dict.fromkeys(self.positive[:count]))
         if self.noise and count:  # a sentence that is there with the wrong label is not missing
-            short = [sentence for sentence in self.negative[:_MOST_TRIALS] if len(sentence) <= len(sentences[-1])]
+            short = [sentence for sentence in self.negative[:_MAX_TRIALS] if len(sentence) <= len(sentences[-1])]
             sentences = list(dict.fromkeys(sentences + short))
         usual = float(np.median(self.histogram[self.histogram > 0])) if count else 0
         return pack(sentences), np.array(list(map(len, sentences)), np.int32), usual
@@ -200,4 +210,4 @@ def _cost_of_missing(count: float, share: float, usual: float) -> float:
     without_replacement = math.lgamma(possible + 1) - math.lgamma(possible - count + 1) - math.lgamma(count + 1)
     with_replacement = count * math.log(possible / count)
     stating = max(min(possible - count, 1), (usual - count) * (1 - share))
-    return min(without_replacement - with_replacement + stating, _MOST_FOR_MISSING)
+    return min(without_replacement - with_replacement + stating, _MAX_FOR_MISSING)

@@ -16,7 +16,7 @@ from meta.grammar.learning.search.examples import LONG, Examples
 
 LONGEST_RUN = 4
 _TRIALS = 16, 40, 120
-_MOST_SYMBOLS = 1 << 62 // LONGEST_RUN
+_MAX_SYMBOLS = 1 << 62 // LONGEST_RUN
 
 
 class Gaps:
@@ -48,7 +48,7 @@ class Gaps:
             and counts[left] * counts[right]
             >= least_expected * min(seen_after[left] + counts[right], seen_before[right] + counts[left])
         ]
-        codes = [sum((ord(token) + 1) * _MOST_SYMBOLS**at for at, token in enumerate(run)) for run in missing]
+        codes = [sum((ord(token) + 1) * _MAX_SYMBOLS**at for at, token in enumerate(run)) for run in missing]
         self._codes = np.array([*sorted(codes), np.iinfo(np.int64).max])
 
     def are_filled(self, before: Draft, after: Draft, examples: Examples, chance: np.random.Generator) -> bool:
@@ -77,6 +77,6 @@ class Gaps:
         tokens = np.concatenate([[0], sentences], dtype=np.int64) + 1
         codes, filled = tokens, np.zeros(len(tokens), bool)
         for _ in range(LONGEST_RUN - 1):
-            codes = tokens[: len(codes) - 1] + codes[1:] * _MOST_SYMBOLS
+            codes = tokens[: len(codes) - 1] + codes[1:] * _MAX_SYMBOLS
             filled[: len(codes)] |= self._codes[np.searchsorted(self._codes, codes)] == codes
         return np.logical_or.reduceat(filled, np.flatnonzero(tokens == 1))[:-1]

@@ -18,7 +18,8 @@ WRONG_POSITIVE = 7.5
 """In nats, what it costs to take a positive's label to be wrong: saying so, and how it differs from a sentence."""
 _FINISHING = Care(40, thorough=True, wary=True)
 _HOPELESS = 40.0
-_MOST_WRONG_ALIKE = 3
+_REPAIRS = 2
+_MAX_WRONG_ALIKE = 3
 _FEWEST_NEGATIVES = 300
 _FEWEST_WORDS = 4
 """With fewer, words are alike in their neighbours even where the grammar sets them apart."""
@@ -31,15 +32,18 @@ _gaps = functools.lru_cache(16)(Gaps)
 class Temper:
     """How one attempt goes about it. Attempts differ so that they fall into different optima."""
 
-    thrift: float = 0.7
-    unbalanced: float = 3.0
-    batch: int = 20
+    thrift: float = 1.0
+    unbalanced: float = 1.0
+    plain: float = 0.5
+    """These three are as in `Examples`."""
+    batch: int = 12
     """How many rejected examples are taken in at a time."""
-    gap_evidence: float = 4
+    gap_evidence: float = 6
     """See `Gaps`; infinite for none."""
     gap_share: float = 0.15
-    class_doubt: float = 7
-    """See `word_classes`; 0 for none."""
+    class_doubt: float = 5
+    """See `word_classes`; 0 for no classes."""
+    class_odds: float = 8
     forgetful: bool = True
     """Whether rules that one example alone uses are given up as more examples come in."""
     stubborn: bool = False
@@ -48,12 +52,14 @@ class Temper:
     @classmethod
     def random(cls, chance: random.Random) -> "Temper":
         return cls(
-            thrift=chance.choice([0.5, 0.7, 0.85, 1.0, 1.2]),
-            unbalanced=chance.choice([0.0, 3.0, 3.0, 6.0]),
-            batch=chance.choice([6, 12, 20, 40]),
-            gap_evidence=chance.choice([3, 4, 8, math.inf]),
+            thrift=chance.choice([0.7, 1.0, 1.0, 1.4, 2.0]),
+            unbalanced=chance.choice([-1.0, 1.0, 4.0, 4.0]),
+            plain=chance.choice([0.0, 0.5, 1.0]),
+            batch=chance.choice([3, 6, 12, 24]),
+            gap_evidence=chance.choice([3, 4, 6, 8, math.inf]),
             gap_share=chance.choice([0.1, 0.15, 0.25]),
-            class_doubt=chance.choice([0, 3, 5, 7, 7, 12]),
+            class_doubt=chance.choice([0, 2, 3, 5, 5, 8]),
+            class_odds=chance.choice([1, 3, 6, 10]),
             forgetful=chance.random() < 0.7,
             stubborn=chance.random() < 0.6,
         )
@@ -73,7 +79,7 @@ class Growth:
         """Learn with one word for each class of words, then with the words themselves."""
         examples, doubt = self._examples, self._temper.class_doubt
         classes = (
-            _word_classes((*examples.positive, *examples.longer), doubt)
+            _word_classes((*examples.positive, *examples.longer), doubt, self._temper.class_odds)
             if doubt and ord(examples.start) > _FEWEST_WORDS
             else []
         )
@@ -97,7 +103,12 @@ class Growth:
                 if abs(excess) < 1e-6 or excess > _HOPELESS + 0.02 * examples.price(rival).total:
                     raise HopelessError
         draft = self.finished(draft)
-        if (strict := _without_negatives(draft, examples)) is not draft:
+        for _ in range(_REPAIRS):
+            if (strict := _without_negatives(draft, examples)) is draft:
+                break
+            # Growing reads only the first negatives, so those that got in are put there.
+            admitted = np.isfinite(draft.derive(examples.negative_text).log_weights)
+            examples = examples.but(negative=[examples.negative[at] for at in np.argsort(~admitted, kind="stable")])
             draft = self.finished(self._grown(strict, examples, whole=True))
         if examples.noise and (lenient := _without_exceptions(draft, examples)) is not draft:
             draft = self.finished(lenient)
@@ -123,7 +134,9 @@ class Growth:
         temper = self._temper
         gaps = self._gaps(examples)
         shuffled = sorted(self._chance.sample(examples.positive, len(examples.positive)), key=len)
-        examples = examples.but(positive=shuffled, thrift=temper.thrift, unbalanced=temper.unbalanced)
+        examples = examples.but(
+            positive=shuffled, thrift=temper.thrift, unbalanced=temper.unbalanced, plain=temper.plain
+        )
         # What a jolt has barred is not simply put back, or the same draft would come of it.
         barred = frozenset(rule for rule, count in draft.items() if not count and temper.stubborn)
         care, horizon = Care(25, thorough=not whole, wary=False, barred=barred), 0
@@ -138,7 +151,7 @@ class Growth:
             care = care._replace(barred=care.barred - set(draft.rules))
             seen = seen.but(negative=examples.negative[: max(_FEWEST_NEGATIVES, len(seen.positive) // 2)])
             draft = Descent(draft, seen, gaps, care, self._chance, self._end).run()
-            if self._examples.price(draft).size > self._ceiling and not self._end.expired:
+            if draft.size > self._ceiling and not self._end.expired:
                 raise HopelessError
             if len(seen.positive) == len(examples.positive):
                 return draft
@@ -167,6 +180,6 @@ def _without_exceptions(draft: Draft, examples: Examples) -> Draft:
         more = set(users[rule].tolist()) - doubted
         cost = examples.symbol_price * len(draft.rules[rule]) + len(more) * math.log(len(examples.positive))
         affordable = len(doubted | more) <= min(examples.tolerated(examples.positive), len(examples.positive) - 1)
-        if len(more) <= _MOST_WRONG_ALIKE and len(more) * WRONG_POSITIVE < cost and affordable:
+        if len(more) <= _MAX_WRONG_ALIKE and len(more) * WRONG_POSITIVE < cost and affordable:
             doubted |= more
     return draft.keeping([not doubted.issuperset(some.tolist()) for some in users]) if doubted else draft

@@ -15,7 +15,7 @@ _DECISIVE = 0.25
 _COMPARABLE = 0.5
 """In nats an example. Drafts that differ by more novelty than this share too little to be compared by it."""
 _TIE_BREAK = 0.002
-_MOST_SURPRISE = 8.0
+_MAX_SURPRISE = 8.0
 
 
 class Candidate(NamedTuple):
@@ -35,7 +35,7 @@ def judged(draft: Draft, examples: Examples) -> Candidate:
     logs = draft.derive(examples.negative_text, price.weights).log_weights.tolist()
     admitted = [(len(s), log) for s, log in zip(examples.negative, logs, strict=True) if log > -math.inf]
     surprise = sum(
-        min(max(math.log(price.totals[length]) - log - per_token * length, 0), _MOST_SURPRISE)
+        min(max(math.log(price.totals[length]) - log - per_token * length, 0), _MAX_SURPRISE)
         for length, log in admitted
         if length < len(price.totals) and price.totals[length] > 0
     )

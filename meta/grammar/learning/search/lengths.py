@@ -15,7 +15,8 @@ from meta.grammar.learning.search.chart import Floats, Ints, rule_bounds, unit_r
 RULE, HEAD, BODY, WORDS = range(4)
 NOTHING = 0
 """The row of a body without nonterminals. Row 1 is the start symbol's."""
-_MOST_FOR_A_HOLE = 16.0
+_MAX_FOR_A_HOLE = 16.0
+_WEIGHT_OF_LENGTHS = 2.0
 
 
 @kernel
@@ -89,16 +90,19 @@ def _expected_counts(rules: Ints, joins: Ints, weights: Floats, totals: Floats, 
 @kernel
 def _cost_of_lengths(histogram: Floats, totals: Floats) -> float:
     """A length that the rules allow and no example has counts against them, the more so between two common ones."""
-    sentences = allowed = holes = before = cost = 0.0
+    sentences = allowed = filled = holes = before = cost = 0.0
     for length in range(1, len(histogram)):
         sentences += histogram[length]
         allowed += totals[length] > 0
         if histogram[length]:
-            cost += holes * min(before, histogram[length], _MOST_FOR_A_HOLE) / 2
+            filled += 1
+            cost += holes * min(before, histogram[length], _MAX_FOR_A_HOLE) / 2
             holes, before = 0.0, histogram[length]
         else:
             holes += totals[length] > 0
-    return cost + math.lgamma(sentences + allowed) - math.lgamma(allowed) - math.lgamma(sentences + 1) if allowed else 0
+    for choices in range(int(filled), int(allowed) if filled else 0):
+        cost += math.log1p(sentences / choices)
+    return cost
 
 
 @kernel
@@ -126,7 +130,7 @@ def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) 
         for length in range(1, len(histogram)):
             cost += histogram[length] * math.log(max(totals[1, length], 1e-290))
         if attempt == 0:
-            overhead += _cost_of_lengths(histogram, totals[1])
+            overhead += _WEIGHT_OF_LENGTHS * _cost_of_lengths(histogram, totals[1])
         if cost < least:
             best, best_totals, least = weights, totals[1], cost
             if attempt < rounds:

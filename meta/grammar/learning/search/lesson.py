@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from meta.core.crew import Crew
 from meta.grammar.analysis.scoring import probes, spread
 from meta.grammar.learning.search import account
-from meta.grammar.learning.search.alphabet import MOST_TERMINALS, Alphabet
+from meta.grammar.learning.search.alphabet import MAX_TERMINALS, Alphabet
 from meta.grammar.learning.search.attempt import warm_up
 from meta.grammar.learning.search.contest import Contest, Schedule
 from meta.grammar.learning.search.draft import Draft, pack
@@ -24,24 +24,24 @@ from meta.grammar.model.sample import Sample
 from meta.grammar.model.symbols import NonTerminal, Terminal, TokenClass
 
 LONGEST_EXAMPLE = 1000
-_MOST_AT_WORK = 2000
+_MAX_AT_WORK = 2000
 """The search reads at most so many positives and so many negatives, and then those that its result gets wrong."""
-_MOST_TOKENS_AT_WORK = 40_000
-_MOST_CORRECTIONS = 200
+_MAX_TOKENS_AT_WORK = 40_000
+_MAX_CORRECTIONS = 200
 _FEWEST_TO_HOLD_OUT_FROM = 30
 _HELD_OUT = 0.1
 _FIRST_SHARE_OF_TIME = 0.6
 _SHORTER_TOKENS = 6000
 _SHORTER_SHARE_OF_TIME = 0.3
-_MOST_THIN_RULES = 50
+_MAX_THIN_RULES = 50
 _DRAWN_FROM_START = 150
 
 
 def objection(sample: Sample) -> str | None:
     if (longest := max(map(len, sample.positive + sample.negative))) > LONGEST_EXAMPLE:
         return f"an example has {longest} tokens, and the limit is {LONGEST_EXAMPLE}"
-    if (words := len(set().union(*sample.positive))) > MOST_TERMINALS:
-        return f"the sample has {words} different tokens, and the limit is {MOST_TERMINALS}"
+    if (words := len(set().union(*sample.positive))) > MAX_TERMINALS:
+        return f"the sample has {words} different tokens, and the limit is {MAX_TERMINALS}"
     return None
 
 
@@ -85,7 +85,7 @@ class Lesson:
     def _search(self) -> Iterator[Grammar[Any]]:
         run, contest = self._run, self._contest
         examples, unseen_positive, unseen_negative = self._first_examples()
-        if len(self._positive[-1]) > LONG and len(self._positive) <= _MOST_AT_WORK:
+        if len(self._positive[-1]) > LONG and len(self._positive) <= _MAX_AT_WORK:
             # One step on long examples can outlast the time limit, so there is something to show from the start.
             yield self._grammar(Draft.of(examples.start, {}).including(self._positive), examples, polish=False)
         entrants = [self._alphabet.draft(run.start)] if run.start else []
@@ -107,7 +107,7 @@ class Lesson:
             if run.expired or not missed + admitted:
                 break
             examples = self._examples(
-                examples.positive + missed[:_MOST_CORRECTIONS], examples.negative + admitted[:_MOST_CORRECTIONS]
+                examples.positive + missed[:_MAX_CORRECTIONS], examples.negative + admitted[:_MAX_CORRECTIONS]
             )
         yield self._last_word(best.including(missed) if missed else best, examples)
 
@@ -117,13 +117,13 @@ class Lesson:
         # Parsing may take cubic time, so examples far longer than others are read only if the result gets them wrong.
         longest = max(LONG, 3 * len(self._positive[len(self._positive) // 2]))
         for side in self._positive, self._negative:
-            short = min(len(side) // 3, _MOST_AT_WORK // 10)
+            short = min(len(side) // 3, _MAX_AT_WORK // 10)
             others = self._chance.sample(side[short:], len(side) - short)
-            held = min(round(_HELD_OUT * len(side)), _MOST_CORRECTIONS) * (
+            held = min(round(_HELD_OUT * len(side)), _MAX_CORRECTIONS) * (
                 len(self._positive) >= _FEWEST_TO_HOLD_OUT_FROM
             )
-            chosen = [s for s in side[:short] + others[held:] if len(s) <= longest][:_MOST_AT_WORK]
-            fitting = int(np.searchsorted(np.cumsum(list(map(len, chosen))), _MOST_TOKENS_AT_WORK))
+            chosen = [s for s in side[:short] + others[held:] if len(s) <= longest][:_MAX_AT_WORK]
+            fitting = int(np.searchsorted(np.cumsum(list(map(len, chosen))), _MAX_TOKENS_AT_WORK))
             sides.append((sorted(chosen[:fitting], key=len), others[:held]))
         (positive, unseen_positive), (negative, unseen_negative) = sides
         return self._examples(positive, negative), unseen_positive, unseen_negative
@@ -170,7 +170,7 @@ class Lesson:
         rules = written(draft, self._alphabet, self._accepts_empty, run.start)
         thin = account.thin_rules(draft, examples.but(positive=self._positive))
         rests = sorted((count, str(rules[rule])) for rule, count in thin.items() if rule in rules)
-        run.account["thin rules"] = {rule: count for count, rule in rests[:_MOST_THIN_RULES]}
+        run.account["thin rules"] = {rule: count for count, rule in rests[:_MAX_THIN_RULES]}
         return Grammar(rules.values())
 
 

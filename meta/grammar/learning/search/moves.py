@@ -17,8 +17,8 @@ from meta.grammar.learning.search.draft import Derivations, Draft, unpack
 
 NEW = "\uffff"
 """Stands for a new symbol until the move is made."""
-_MOST_RULES_COMPARED = 70
-_MOST_RULES_WRITTEN_OUT = 24
+_MAX_RULES_COMPARED = 70
+_MAX_RULES_WRITTEN_OUT = 24
 
 
 class Move(NamedTuple):
@@ -67,7 +67,7 @@ def inline(draft: Draft, symbol: str) -> Draft | None:
     if not bodies or any(symbol in body for body in bodies):
         return None
     written = sum(len(bodies) ** rule.count(symbol) for rule in draft.rules if symbol in rule[1:])
-    return draft.inlined(symbol).absorbing() if written <= _MOST_RULES_WRITTEN_OUT else None
+    return draft.inlined(symbol).absorbing() if written <= _MAX_RULES_WRITTEN_OUT else None
 
 
 def shift(draft: Draft, symbol: str, outwards: bool, way: int) -> Draft | None:
@@ -143,6 +143,37 @@ def narrowings(draft: Draft, derivations: Derivations) -> list[tuple[tuple[Any, 
     return [(name, move) for _, name, move in sorted(found, key=lambda entry: -entry[0])]
 
 
+def relocations(draft: Draft) -> Iterator[tuple[int, str]]:
+    """Rules that might do the work of the rule with that number, although they do not derive it.
+
+    A suffix may belong to a phrase that its head ends in, or that ends in its head; a prefix likewise. And a narrower
+    symbol may do where the examples can be parsed in another way.
+    """
+    opening, closing, chained = (_below(draft, part) for part in (slice(1), slice(-1, None), slice(None)))
+    for index, rule in enumerate(draft.rules):
+        head, body, found = rule[0], rule[1:], []
+        for other in draft.bodies if len(body) > 1 else ():
+            if body[0] == head and (other in closing[head] or head in closing[other]):
+                found.append(other + other + body[1:])
+            if body[-1] == head and (other in opening[head] or head in opening[other]):
+                found.append(other + body[:-1] + other)
+            if other in chained[head] or head in chained[other]:
+                found += [rule.replace(head, other)] * (head in body or head in chained[other])
+            found += [
+                rule[:at] + other + rule[at + 1 :] for at, old in enumerate(body, 1) if other in chained.get(old, ())
+            ]
+        yield from ((index, new) for new in dict.fromkeys(found) if new not in draft.rules)
+
+
+def _below(draft: Draft, part: slice) -> dict[str, set[str]]:
+    """For each nonterminal, those that it leads to by way of that part of the bodies."""
+    below = {head: {body[part] for body in bodies} & draft.bodies.keys() for head, bodies in draft.bodies.items()}
+    for middle in below:
+        for reached in below.values():
+            reached |= below[middle] if middle in reached else set()
+    return below
+
+
 def generalisations(draft: Draft, chance: random.Random) -> list[Iterator[Move]]:
     """Moves that may shorten the draft, by kind, the most promising of each kind first."""
     symbols = sorted(draft.bodies)
@@ -186,7 +217,7 @@ def _alternations(draft: Draft) -> dict[Move, float]:
     saved = Counter[tuple[str, str]]()
     frames: dict[tuple[str, str], list[str]] = defaultdict(list)
     for head, bodies in draft.bodies.items():
-        for short, long in itertools.combinations(sorted(bodies, key=len)[:_MOST_RULES_COMPARED], 2):
+        for short, long in itertools.combinations(sorted(bodies, key=len)[:_MAX_RULES_COMPARED], 2):
             if short[0] != long[0] and short[-1] != long[-1]:
                 continue
             for before, after in _shared_ends(short, long):

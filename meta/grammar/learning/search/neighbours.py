@@ -15,7 +15,7 @@ from meta.grammar.learning.search.draft import Draft, pack
 
 _EXPECTED_BY_CHANCE = 2.0
 """A pair that was expected fewer times than this may well be absent by chance."""
-_MOST_EVIDENCE = 4.0
+_MAX_EVIDENCE = 4.0
 _WEIGHT = 0.5
 
 
@@ -38,7 +38,7 @@ class Neighbours(NamedTuple):
         totals, met = pairs.sum(axis=1), pairs > 0
         company = np.minimum((met @ totals)[:, None] + totals, totals @ met + totals[:, None])
         expected = np.outer(totals, totals) / np.maximum(company, 1)
-        charges = _WEIGHT * np.clip(expected - _EXPECTED_BY_CHANCE, 0, _MOST_EVIDENCE) * ~met
+        charges = _WEIGHT * np.clip(expected - _EXPECTED_BY_CHANCE, 0, _MAX_EVIDENCE) * ~met
         return cls(np.where(place < len(common), 1 << place, 0), charges)
 
     def charge(self, draft: Draft) -> float:

@@ -13,13 +13,13 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol
 
-_MOST_RULES_POLISHED = 400
+_MAX_RULES_POLISHED = 400
 _LEAST_SAVING = 3
 
 
 def polished(draft: Draft, examples: Examples) -> Draft:
     """Lists that parse in one way, and a symbol for each long part that several rules repeat."""
-    if len(draft.rules) > _MOST_RULES_POLISHED:
+    if len(draft.rules) > _MAX_RULES_POLISHED:
         return draft
     for symbol in sorted(draft.bodies):
         draft = _as_list(draft, symbol)

@@ -8,11 +8,13 @@ from collections import Counter, defaultdict, deque
 import numpy as np
 
 from meta.grammar.learning.search import moves
-from meta.grammar.learning.search.draft import Draft, unpack
+from meta.grammar.learning.search.descent import Care, Descent
+from meta.grammar.learning.search.draft import Draft, pack, unpack
 from meta.grammar.learning.search.examples import Examples
+from meta.grammar.model.run import Deadline
 
-_MOST_SPLICED_RULES = 50
-_MOST_RULES_TO_COPY = 400
+_MAX_SPLICED_RULES = 50
+_MAX_RULES_TO_COPY = 400
 
 
 def forget_rare_rules(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
@@ -66,7 +68,7 @@ def split_symbol(draft: Draft, examples: Examples, chance: random.Random) -> Dra
 
 def split_below(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
     """Give one place its own copy of all that is used below it. A place that uses few of the rules is likeliest."""
-    if len(draft.rules) > _MOST_RULES_TO_COPY:
+    if len(draft.rules) > _MAX_RULES_TO_COPY:
         return draft
     rules, places = draft.derive(examples.positive_text).steps.T
     arity = np.array([sum(symbol >= draft.start for symbol in rule[1:]) for rule in draft.rules])
@@ -99,6 +101,15 @@ def dissolve_symbols(draft: Draft, examples: Examples, chance: random.Random) ->
     while chance.random() < 0.6:
         linked = [rule for rule in draft.rules if dissolved & set(rule)]
         dissolved.add(chance.choice([symbol for rule in linked for symbol in rule if symbol >= draft.start]))
+    counts = _spliced(draft, examples, dissolved)
+    new = sorted(counts.keys() - set(draft.rules), key=lambda rule: (len(rule) - math.log(counts[rule]), rule))
+    for rule in new[_MAX_SPLICED_RULES:]:
+        del counts[rule]
+    return Draft.of(draft.start, counts)
+
+
+def _spliced(draft: Draft, examples: Examples, dissolved: set[str]) -> Counter[str]:
+    """The rules that the examples' trees have once those symbols are spliced out, with their counts."""
     derivations = draft.derive(examples.positive_text)
     counts = Counter[str]()
     for first, last in itertools.pairwise(derivations.offsets.tolist()):
@@ -112,10 +123,16 @@ def dissolve_symbols(draft: Draft, examples: Examples, chance: random.Random) ->
             else:
                 ready.append(head)
                 counts[head + body] += 1
-    new = sorted(counts.keys() - set(draft.rules), key=lambda rule: (len(rule) - math.log(counts[rule]), rule))
-    for rule in new[_MOST_SPLICED_RULES:]:
-        del counts[rule]
-    return Draft.of(draft.start, counts)
+    return counts
+
+
+def write_out(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+    """Write out a symbol or two, and narrow what then proves to depend on their alternatives."""
+    for _ in range(chance.randint(1, 2)):
+        if flat := [symbol for symbol in sorted(draft.bodies)[1:] if moves.inline(draft, symbol)]:
+            draft = draft.inlined(chance.choice(flat))
+    examples = examples.but(thrift=examples.thrift * chance.choice([0.3, 1]))
+    return Descent(draft, examples, None, Care(25, thorough=False, wary=False), chance, Deadline()).narrowed()
 
 
 def force_moves(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
@@ -136,6 +153,18 @@ def shift_symbols(draft: Draft, examples: Examples, chance: random.Random) -> Dr
     return draft
 
 
+def doubt_short_negative(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+    """Accept a negative that is shorter than every positive, and that some symbol derives.
+
+    It may be the language's shortest sentence with the wrong label, which no other example speaks for.
+    """
+    short = [sentence for sentence in examples.negative if len(sentence) < len(examples.positive[0])]
+    start, *others = sorted(draft.bodies)
+    any_symbol = Draft.of(start, dict(draft.renamed({start: draft.spare}).items()) | {start + s: 1 for s in others})
+    phrases = list(itertools.compress(short, np.isfinite(any_symbol.derive(pack(short)).log_weights)))
+    return draft.including([chance.choice(phrases)]) if phrases else draft
+
+
 def crossed(draft: Draft, other: Draft) -> Draft:
     """Both drafts side by side. Each example picks its better derivation, and like symbols then merge."""
     names = dict(zip(sorted(other.bodies)[1:], draft.spare_symbols(), strict=False))
@@ -146,14 +175,15 @@ def crossed(draft: Draft, other: Draft) -> Draft:
 
 
 SHAKES = {
-    forget_rare_rules: 0.7,
-    forget_word: 0.7,
-    forget_rules: 1.5,
-    forget_misfit: 4,
-    split_symbol: 1.5,
-    split_below: 2,
-    dissolve_symbols: 2.5,
-    force_moves: 2,
-    shift_symbols: 1,
+    forget_rare_rules: (0.4, 0.0),
+    forget_word: (0.7, 0.15),
+    forget_rules: (1.2, 0.2),
+    forget_misfit: (3.5, 3.5),
+    split_symbol: (0.8, 1.2),
+    split_below: (2.5, 2.5),
+    dissolve_symbols: (2.5, 2.5),
+    write_out: (3.5, 3.5),
+    force_moves: (2.0, 1.5),
+    shift_symbols: (0.7, 0.7),
 }
-"""Each with how often it is chosen."""
+"""Each with how often it is chosen for a small draft, and for a large one, where much forgotten is slowly relearned."""

@@ -9,19 +9,20 @@ from meta.core.kernels import kernel
 from meta.grammar.learning.search.chart import Floats
 from meta.grammar.learning.search.draft import pack
 
-_MOST_WORDS = 200
+_MAX_WORDS = 200
 _OFFSETS = 1, -1, 2, -2, 3, -3
 _CONCENTRATION = 2.0
 
 
-def word_classes(sentences: Sequence[str], most_absent: float) -> list[str]:
+def word_classes(sentences: Sequence[str], most_absent: float, least_odds: float) -> list[str]:
     """Each class of several words.
 
     Two classes join if their next neighbours make it likely that they behave alike, unless one of them never stands
-    near some word, or in a sentence that starts with it, where it was expected more than `most_absent` times.
+    near some word, or in a sentence that starts with it, where it was expected more than `most_absent` times. Likely
+    means log odds above `least_odds`.
     """
     text = pack(["", *sentences])
-    frequent = np.argsort(-np.bincount(text[text > 0], minlength=1), kind="stable")[:_MOST_WORDS]
+    frequent = np.argsort(-np.bincount(text[text > 0], minlength=1), kind="stable")[:_MAX_WORDS]
     classes = ["", *(chr(word) for word in frequent.tolist() if word)]
     size = len(classes) + 1
     index = np.full(text.max() + 1, size - 1)
@@ -37,7 +38,7 @@ def word_classes(sentences: Sequence[str], most_absent: float) -> list[str]:
         )
         odds = np.where(np.isinf(sum(further)), -math.inf, left + right)[1:-1, 1:-1]
         best = odds.argmax(axis=1).tolist() if len(odds) else []
-        joined = [(a + 1, b + 1) for a, b in enumerate(best) if a < b and best[b] == a and odds[a, b] > 1]
+        joined = [(a + 1, b + 1) for a, b in enumerate(best) if a < b and best[b] == a and odds[a, b] > least_odds]
         if not joined:
             return [members for members in classes if len(members) > 1]
         for kept, dropped in joined:

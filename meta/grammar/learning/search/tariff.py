@@ -1,0 +1,50 @@
+"""What each trait of a draft costs, in symbols.
+
+The fitted prices were chosen so that, among the drafts that the search finds for samples of development languages, one
+of the true language is the cheapest as often as can be. The plain ones about count symbols. They reward each step away
+from a list of examples more evenly, so some attempts grow their drafts by them.
+"""
+
+import numpy as np
+
+from meta.grammar.learning.search import writing
+from meta.grammar.learning.search.chart import Floats
+
+# Plain, and fitted.
+_PRICES = {
+    # For each nonterminal, one of four.
+    writing.PHRASE: (1.0, 0.7),
+    writing.CLASS: (1.0, 0.45),  # of single words
+    writing.LIST: (3.3, 0.0),  # nothing but `X | L ',' X` or `X | L X`
+    writing.CHAIN: (3.3, 1.35),  # the same with an operator
+    # For `A -> B`, where A is no list.
+    writing.LEVEL: (0.0, 0.65),  # A's other rules only make longer phrases, which a small sample may lack anywhere
+    writing.INNER_USE: (0.0, 1.45),  # B is used where A could be
+    # For each rule, one of seven.
+    writing.RULE: (1.0, 0.55),
+    writing.UNIT: (1.0, 0.15),
+    writing.MEMBER: (1.0, 0.2),  # a single word
+    writing.JOIN: (3.0, 1.6),  # `A -> A op A` among other rules
+    writing.OPTION: (1.35, 0.25),  # a sibling with a part put in, which alone is paid for
+    writing.COMBINATION: (3.0, 0.55),  # two options at once
+    writing.COUNTED: (4.0, 3.0),  # a sibling with a part once more: people write lists, and seldom "once or twice"
+    writing.SIBLINGS: (0.5, 0.4),  # for each nat that it takes to say which sibling
+    # For each symbol that is paid for.
+    writing.MENTION: (1.1, 0.35),
+    writing.BRACKET: (1.1, 0.05),
+    writing.THIN: (0.0, 0.35),  # one example uses its rule; with n, divided by n squared
+    # Oddities.
+    writing.UNBALANCED: (2.0, 1.75),  # half a pair of brackets
+    writing.DANGLING: (0.0, 0.85),  # a rule ends in a word that no phrase is seen to end in
+    writing.STRAY_SEPARATOR: (0.0, 1.35),  # a comma outside a list; any that opens a rule, or joins a symbol that nests
+    writing.SUFFIX: (0.0, 0.7),  # `A -> A x`
+    writing.HIDDEN_SUFFIX: (0.0, 1.5),  # the same by way of another symbol
+}
+_PLAIN, _FITTED = np.array([_PRICES[trait] for trait in range(writing.TRAITS)]).T
+
+
+def tariff(plain: float, unbalanced: float) -> Floats:
+    """By trait: that share of the plain prices and the rest of the fitted, and more for half a pair of brackets."""
+    prices: Floats = plain * _PLAIN + (1 - plain) * _FITTED
+    prices[writing.UNBALANCED] += unbalanced
+    return prices
