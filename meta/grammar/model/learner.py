@@ -3,7 +3,7 @@
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from typing import Any, ClassVar, NamedTuple
 
 from meta.core.errors import MetaError, excerpt
@@ -19,8 +19,8 @@ from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
 GRACE_SECONDS = 1.5
 """How long after the deadline a learner may take to hand in its last grammar."""
 _ABILITIES = {"start": "extend a grammar", "noise": "allow for wrong labels", "oracle": "ask an oracle"}
-_MOST_ERRORS_RECORDED = 10_000
-_MOST_LENGTHS_RECORDED = 200
+_MAX_ERRORS_RECORDED = 10_000
+_MAX_LENGTHS_RECORDED = 200
 
 
 class LearnStrategy(Strategy):
@@ -110,12 +110,12 @@ def learn(
         "seed": seed,
         "positives": len(sample.positive),
         "negatives": len(sample.negative),
-        "lengths": sorted(map(len, sample.positive))[:: -(-len(sample.positive) // _MOST_LENGTHS_RECORDED)],
+        "lengths": sorted(map(len, sample.positive))[:: -(-len(sample.positive) // _MAX_LENGTHS_RECORDED)],
         "noise": noise,
         "errors": best.errors,
         "missed": len(best.rejected),
-        "rejected positives": list(map(str, best.rejected[:_MOST_ERRORS_RECORDED])),
-        "accepted negatives": list(map(str, best.admitted[:_MOST_ERRORS_RECORDED])),
+        "rejected positives": list(map(str, best.rejected[:_MAX_ERRORS_RECORDED])),
+        "accepted negatives": list(map(str, best.admitted[:_MAX_ERRORS_RECORDED])),
         **run.account,
         # A learner may know that the time limit cut one of its stages short.
         "ending": run.account.get("ending", search.ending) if search.ending == "finished" else search.ending,
@@ -178,7 +178,8 @@ class _Search:
 
     def _work(self) -> None:
         try:
-            for grammar in self._learner.learn(self._sample, self._run):
+            found: Iterable[object] | Grammar[Any] = self._learner.learn(self._sample, self._run)
+            for grammar in [found] if isinstance(found, Grammar) else found:
                 if not isinstance(grammar, Grammar):
                     raise MetaError(f"{learners.name_of(self._learner)} yielded {grammar!r}, which is not a Grammar")
                 with self._checking:
@@ -187,6 +188,9 @@ class _Search:
                     fit = _Fit.of(grammar, self._sample, self._run.jobs)
                     if self._best is None or fit.errors <= max(self._best.errors, self.allowed_errors):
                         self._best = fit
+        except CancelledError as error:  # the cluster is gone, but what it found is not
+            self.ending = "interrupted"
+            self._failure = None if self._best else error
         except BaseException as error:
             self._failure = error
         self._done.set()

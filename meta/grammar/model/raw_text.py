@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from meta.core.code_tokenizer import CodeTokenizer, shape
 
-_MOST_READ = 2000
+_MAX_READ = 2000
 _FEWEST_LETTERS = 8
 """A formal language without spaces has fewer letters and digits than this."""
 _PLAIN_WORD = re.compile(r"\W+|\d|[^\W\d_]+(?:[-'’._][^\W\d_]+)*['’.,;:!?]?|['’][^\W\d_]+|</?\w+/?>")
@@ -32,7 +32,7 @@ def is_raw(texts: Sequence[str]) -> bool:
 
 def _some(texts: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(texts))
-    return distinct[:: len(distinct) // _MOST_READ + 1]
+    return distinct[:: len(distinct) // _MAX_READ + 1]
 
 
 def _has_raw_words(texts: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 import _thread
 import threading
+from concurrent.futures import CancelledError
 
 import pytest
 
@@ -29,6 +30,21 @@ def test_failure_is_never_passed_off_as_success():
     assert failure.value.grammar == WRONG
     with pytest.raises(LearningError, match="found no grammar"):
         Grammar.learn(SAMPLE, learner(lambda run: iter([])))
+
+
+def test_a_learner_may_return_its_one_grammar():
+    assert Grammar.learn(SAMPLE, learner(lambda run: RIGHT)) == RIGHT
+
+
+def test_losing_the_cluster_keeps_the_best_so_far():
+    def cut_off(*found):
+        yield from found
+        raise CancelledError
+
+    grammar = Grammar.learn(SAMPLE, learner(lambda run: cut_off(RIGHT)))
+    assert (grammar, grammar.origin.account["ending"]) == (RIGHT, "interrupted")
+    with pytest.raises(CancelledError):
+        Grammar.learn(SAMPLE, learner(lambda run: cut_off()))
 
 
 def test_a_learner_that_hangs_is_left_with_its_best():
