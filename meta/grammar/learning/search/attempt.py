@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from meta.grammar.learning.search import shakes
+from meta.grammar.learning.search.agreement import split_in_two
 from meta.grammar.learning.search.draft import Draft
 from meta.grammar.learning.search.examples import Examples
 from meta.grammar.learning.search.growth import Growth, HopelessError, Temper
@@ -31,6 +32,8 @@ class Attempt:
     parent: Draft | None = None
     mate: Draft | None = None
     jolts: int = 0
+    seeks_agreement: bool = False
+    """Whether the first jolt is `split_in_two`."""
     temper: Temper | None = None
     """By default a random one."""
     ceiling: float = math.inf
@@ -46,11 +49,12 @@ class Attempt:
         if self.mate:
             first = shakes.crossed(first, self.mate)
         best = judged(first, self.examples) if self.jolts else self._mended(first, chance)
-        for _ in range(self.jolts):
+        for jolt in range(self.jolts):
             if best is None or self.end.expired:
                 break
             odds = [pair[best.draft.size > LARGE] for pair in shakes.SHAKES.values()]
             shake = chance.choices(list(shakes.SHAKES), odds)[0]
+            shake = split_in_two if self.seeks_agreement and jolt == 0 else shake
             rival = self._mended(shake(best.draft, self.examples, chance), chance, best.draft)
             if rival and advantage(rival, best, self.examples) > 0:
                 best = rival

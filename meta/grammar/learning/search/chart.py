@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from meta.core.kernels import kernel
 
 Ints: TypeAlias = NDArray[np.int32]
+Longs: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Integer: TypeAlias = Any
 """An `int` or an `np.int64`: callers widen theirs, so that a kernel is compiled for one signature."""

@@ -25,8 +25,8 @@ _KEPT_OF_A_FAMILY = 3
 _FIRST_TEMPERS = Temper(), Temper(thrift=1.8, unbalanced=4, batch=5, gap_evidence=4, class_doubt=3, class_odds=1)
 _CAREFUL = Temper(plain=0, forgetful=False)
 _JOLTS = 3
-_NOTABLE = 2.0
-"""A gain of fewer nats is no reason to search on."""
+_NOTABLE, _NOTABLE_ON_A_PART = 2.0, 10.0
+"""A gain of fewer nats is no reason to search on. On a part of the sample, the rest would undo most small ones."""
 # A search that is over in a moment would only be slowed by helpers.
 _SECONDS_ALONE = 0.5
 _TOKENS_ALONE = 1500
@@ -71,6 +71,7 @@ class Contest:
             yield self.ranking[0]
             unchanged = earlier and same_language(earlier[0].candidate, self.ranking[0], examples)
             self._confirmations, self._quiet = (confirmations, self._quiet) if unchanged else (confirmations // 2, 0)
+        notable = _NOTABLE_ON_A_PART if examples.longer else _NOTABLE
         while not self._entries or self._quiet < patience * self._rounds_to_wait():
             if self._entries and end.expired:
                 self._run.account["ending"] = "time limit"
@@ -80,7 +81,7 @@ class Contest:
             self._hold(list(self._next_round()))
             self._rounds += 1
             if best := next(iter(self.ranking), None):
-                self._quiet = self._quiet + 1 if leader and advantage(best, leader, examples) < _NOTABLE else 0
+                self._quiet = self._quiet + 1 if leader and advantage(best, leader, examples) < notable else 0
                 if best is not leader:
                     yield best
 
@@ -109,7 +110,9 @@ class Contest:
             if not large or turn == 1:
                 yield self._child(best, mate=self._chance.choice(others).candidate.draft)
             rival = self._chance.choice(others[:2])
-            for parent in (best, best, best, best if turn else rival) if large else (best, best, rival):
+            # New starts may all overlook the same agreement, so it is sought before they are believed.
+            yield self._child(best, jolts=_JOLTS, seeks_agreement=self._rounds % 2 == 1)
+            for parent in (best, best, best if turn else rival) if large else (best, rival):
                 yield self._child(parent, jolts=_JOLTS)
 
     def _has_a_large_grammar(self) -> bool:

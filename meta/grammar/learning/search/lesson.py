@@ -91,7 +91,7 @@ class Lesson:
         entrants = [self._alphabet.draft(run.start)] if run.start else []
         if shorter := _shorter_part(examples):
             for leader in contest.play(
-                shorter, run.deadline.part(_SHORTER_SHARE_OF_TIME), self._patience / 3, entrants
+                shorter, run.deadline.part(_SHORTER_SHARE_OF_TIME), self._patience / 5, entrants
             ):
                 yield self._grammar(leader.draft, examples)
         if unseen_positive + unseen_negative:

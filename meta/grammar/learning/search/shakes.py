@@ -8,6 +8,7 @@ from collections import Counter, defaultdict, deque
 import numpy as np
 
 from meta.grammar.learning.search import moves
+from meta.grammar.learning.search.agreement import split_in_two
 from meta.grammar.learning.search.descent import Care, Descent
 from meta.grammar.learning.search.draft import Draft, pack, unpack
 from meta.grammar.learning.search.examples import Examples
@@ -180,6 +181,7 @@ SHAKES = {
     forget_rules: (1.2, 0.2),
     forget_misfit: (3.5, 3.5),
     split_symbol: (0.8, 1.2),
+    split_in_two: (1.0, 0.5),
     split_below: (2.5, 2.5),
     dissolve_symbols: (2.5, 2.5),
     write_out: (3.5, 3.5),

@@ -4,16 +4,12 @@ They count traits, and `tariff` says what each costs. `text` is laid out as `cha
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
 from meta.grammar.learning.search.brackets import COMMA, DEPTH_SIGNS, FINAL, SEPARATOR
-from meta.grammar.learning.search.chart import WORD, Floats, Ints, rule_bounds
-
-Longs: TypeAlias = NDArray[np.int64]
+from meta.grammar.learning.search.chart import WORD, Floats, Ints, Longs, rule_bounds
 
 TRAITS = 22
 PHRASE, CLASS, LIST, CHAIN, LEVEL, INNER_USE = range(6)

@@ -87,8 +87,11 @@ def test_no_move_loses_an_example_and_rewriting_gains_no_sentence(seed):
             assert (
                 gained == sentences if move.edit in (moves.inline, moves.shift, moves.narrow) else gained >= sentences
             )
-    for shake in shakes.split_symbol, shakes.split_below, shakes.dissolve_symbols:
+    for shake in shakes.split_symbol, shakes.split_below, shakes.dissolve_symbols, shakes.write_out:
         assert language(shake(draft, examples, random.Random(seed))) <= sentences
+    some = set(random.Random(seed).sample(sorted(sentences), len(sentences) // 2 + 1))
+    draft = draft.recounted(draft.derive(pack(some))).tidied()
+    assert some <= language(shakes.split_in_two(draft, examples_of(some), random.Random(seed))) <= sentences
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,11 +1,13 @@
-"""The traits of drafts, against counts made by reading them."""
+"""The traits of drafts, against counts made by reading them; and edits that mend a known fault."""
 
 import random
 
+import numpy as np
 import pytest
 
 from meta import Grammar, generate
 from meta.grammar.learning.search import moves, writing
+from meta.grammar.learning.search.agreement import split_in_two
 from meta.grammar.learning.search.alphabet import Alphabet
 from meta.grammar.learning.search.descent import Care, Descent
 from meta.grammar.learning.search.draft import Draft, pack
@@ -76,3 +78,12 @@ def test_a_suffix_is_moved_to_the_phrase_that_it_belongs_to():
     found = Descent(wide, examples, None, Care(25, thorough=True, wary=True), random.Random(0), Deadline()).run()
     stop = truth.rules[1][1:]
     assert found.derive(pack([stop, stop + truth.rules[-1][-1]])).rejected == [1]
+
+
+def test_splitting_every_symbol_finds_agreement():
+    words = "S A a . S B b . A x . A big A . A old A . B y . B big B . B old B"
+    truth, examples, alphabet = lesson(words)
+    wide = draft_of("S N V . N x . N y . N big N . N old N . V a . V b", alphabet)
+    split = split_in_two(wide.recounted(wide.derive(examples.positive_text)), examples, random.Random(0))
+    drawn = wide.draw(wide.frequencies, examples.lengths, np.random.default_rng(0))
+    assert split.derive(drawn).rejected == truth.derive(drawn).rejected != []
