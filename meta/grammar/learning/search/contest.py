@@ -25,6 +25,7 @@ _KEPT_OF_A_FAMILY = 3
 _FIRST_TEMPERS = Temper(), Temper(thrift=1.8, unbalanced=4, batch=5, gap_evidence=4, class_doubt=3, class_odds=1)
 _CAREFUL = Temper(plain=0, forgetful=False)
 _JOLTS = 3
+_DOUBTED_WITHOUT_NEGATIVES = 3
 _NOTABLE, _NOTABLE_ON_A_PART = 2.0, 10.0
 """A gain of fewer nats is no reason to search on. On a part of the sample, the rest would undo most small ones."""
 # A search that is over in a moment would only be slowed by helpers.
@@ -85,20 +86,23 @@ class Contest:
                 if best is not leader:
                     yield best
 
+    @property
+    def _trust(self) -> int:
+        """The confirmations that count. Without negatives, starts readily agree on a language that is too wide."""
+        return self._confirmations - (0 if self._examples.negative else _DOUBTED_WITHOUT_NEGATIVES)
+
     def _rounds_to_wait(self) -> float:
         """Few if independent starts agree.
 
         More for a large grammar, which has more to go wrong, and for a small sample, which guides the search less.
         """
-        rounds = 1 if self._confirmations >= 3 else 2 if self._confirmations == 2 else 5
+        rounds = 1 if self._trust >= 3 else 2 if self._trust == 2 else 5
         size = self.ranking[0].draft.size
         return rounds * max(1, size / 110, min(30 * size / self._examples.lengths.sum(), 2))
 
     def _next_round(self) -> Iterator[tuple[Attempt, int]]:
         """The slow attempts first, so that no core idles at the end."""
-        # Without negatives, starts of one kind readily agree on a language that is too wide.
-        settled = self._confirmations >= 2 and (self._examples.negative or self._rounds > 1)
-        starts = self._schedule(self._rounds)[: 2 if settled else None]
+        starts = self._schedule(self._rounds)[: 2 if self._trust >= 2 else None]
         # For a large grammar, one new start takes as long as many jolts, and seldom comes near the best.
         large, turn = self._rounds > 1 and self._has_a_large_grammar(), self._rounds % 3
         starts = starts[: turn == 0] if large else starts
