@@ -26,6 +26,8 @@ _FIRST_TEMPERS = Temper(), Temper(thrift=1.8, unbalanced=4, batch=5, gap_evidenc
 _CAREFUL = Temper(plain=0, forgetful=False)
 _JOLTS = 3
 _DOUBTED_WITHOUT_NEGATIVES = 3
+_LEAST_SAVING = 0.5
+"""In nats an example."""
 _NOTABLE, _NOTABLE_ON_A_PART = 2.0, 10.0
 """A gain of fewer nats is no reason to search on. On a part of the sample, the rest would undo most small ones."""
 # A search that is over in a moment would only be slowed by helpers.
@@ -89,14 +91,22 @@ class Contest:
     @property
     def _trust(self) -> int:
         """The confirmations that count. Without negatives, starts readily agree on a language that is too wide."""
-        return self._confirmations - (0 if self._examples.negative else _DOUBTED_WITHOUT_NEGATIVES)
+        if self._examples.negative:
+            return self._confirmations
+        return 0 if self._has_found_nothing() else self._confirmations - _DOUBTED_WITHOUT_NEGATIVES
+
+    def _has_found_nothing(self) -> bool:
+        """Whether there are no negatives, and the best draft hardly tells the positives from words in any order."""
+        examples = self._examples
+        savings = (examples.cost_without_grammar - best.price.data for best in self.ranking[:1])
+        return not examples.negative and any(saving < _LEAST_SAVING * len(examples.positive) for saving in savings)
 
     def _rounds_to_wait(self) -> float:
         """Few if independent starts agree.
 
         More for a large grammar, which has more to go wrong, and for a small sample, which guides the search less.
         """
-        rounds = 1 if self._trust >= 3 else 2 if self._trust == 2 else 5
+        rounds = 1 if self._trust >= 3 else 2 if self._trust == 2 else 10 if self._has_found_nothing() else 5
         size = self.ranking[0].draft.size
         return rounds * max(1, size / 110, min(30 * size / self._examples.lengths.sum(), 2))
 

@@ -22,12 +22,12 @@ LONG = 48
 """Sentences that are drawn to look for faults need be no longer than this."""
 _LONGEST_CONDITIONED = 100
 """Longer sentences are scored without regard to their length, which costs time and matters little for them."""
-_NONTERMINAL_PRICE = 2.3
+_NONTERMINAL_PRICE, _GUARDED_PRICE = 2.3, 3.2
 _MAX_FOR_MISSING = 10.0
 _THRIFT = 1.05
 _THRIFT_WITH_NOISE = 1.6
 """A wrong label must not be cheap to build into the grammar."""
-_CHOSEN_BY_HAND = 50
+_CHOSEN_BY_HAND, _SMALL_SAMPLE = 50, 100
 _SHORT_TOKENS = 800
 _STRANGERS = 8
 _RARE = 0.008
@@ -68,6 +68,8 @@ class Examples:
     """Positives that are left for later. They already tell which words are alike, and which never meet."""
     thrift: float = _THRIFT
     """How dear a symbol is, as a multiple of what a plain code would spend on it."""
+    doubt: float = 0.0
+    """The share of the charge for missing short sentences that is waived."""
     plain: float = 0.0
     """The share of the plain prices in the `tariff`, and of the charge for `Neighbours`."""
     unbalanced: float = 0.0
@@ -78,11 +80,16 @@ class Examples:
         """`words` are what the characters from 1 on stand for."""
         start, depths = chr(len(words) + 1), bracket_depths(positive, words, noise)
         marks = word_marks(positive, words, depths)
-        # A person chose a small sample of many words, so what it lacks tells less, and the rules' price counts more.
-        thrift = _THRIFT * (1 + max(1 - len(positive) / _CHOSEN_BY_HAND, 0) * min(len(words) / 10, 1))
-        thrift *= _THRIFT_WITH_NOISE if noise else 1
+        # Negatives guard against a language that is too wide, so what a small sample lacks need not be believed.
+        doubt = min(max(1.5 - len(positive) / _SMALL_SAMPLE / 2, 0), 1) * min(len(negative) / max(len(positive), 1), 1)
+        by_negatives = 1 + doubt * (_GUARDED_PRICE / _nonterminal_price(start) - 1)
+        # A person chose a very small sample of many words, so what that lacks tells less too.
+        by_hand = 1 + max(1 - len(positive) / _CHOSEN_BY_HAND, 0) * min(len(words) / 10, 1)
+        thrift = _THRIFT * max(by_negatives, by_hand, _THRIFT_WITH_NOISE if noise else 1)
         positive, negative = sorted(positive, key=len), sorted(negative, key=len)
-        return cls(start, positive, negative, depths, marks, Neighbours.of(positive, start), noise, thrift=thrift)
+        return cls(
+            start, positive, negative, depths, marks, Neighbours.of(positive, start), noise, thrift=thrift, doubt=doubt
+        )
 
     def translated(self, table: Mapping[int, str]) -> "Examples":
         sides = self.positive, self.negative, self.longer
@@ -128,9 +135,14 @@ class Examples:
         return np.bincount(self.lengths[self.lengths <= _LONGEST_CONDITIONED], minlength=1).astype(np.float64)
 
     @cached_property
+    def cost_without_grammar(self) -> float:
+        """In nats, of the positives as words drawn one by one."""
+        counts = np.bincount(self.positive_text)[1:]
+        return float(counts @ np.log(counts.sum() / np.maximum(counts, 1)))
+
+    @cached_property
     def symbol_price(self) -> float:
-        """Of a nonterminal. However many words there are, a rule chooses among few of those."""
-        return self.thrift * min(math.log(ord(self.start) + 3), _NONTERMINAL_PRICE)
+        return self.thrift * _nonterminal_price(self.start)
 
     @cached_property
     def _tariff(self) -> Floats:
@@ -154,7 +166,7 @@ class Examples:
         present = np.flatnonzero(weights)
         shares = np.clip(weights[present] / price.totals[present], 1e-6, 1)
         missing = sum(map(_cost_of_missing, counts[present].tolist(), shares.tolist(), itertools.repeat(usual)))
-        return price._replace(grammar=price.grammar + missing)
+        return price._replace(grammar=price.grammar + (1 - self.doubt) * missing)
 
     def exact_price(self, draft: Draft) -> Price:
         """The careful price, with every derivation of each example."""
@@ -198,6 +210,11 @@ class Examples:
             sentences = list(dict.fromkeys(sentences + short))
         usual = float(np.median(self.histogram[self.histogram > 0])) if count else 0
         return pack(sentences), np.array(list(map(len, sentences)), np.int32), usual
+
+
+def _nonterminal_price(start: str) -> float:
+    """However many words there are, a rule chooses among few nonterminals."""
+    return min(math.log(ord(start) + 3), _NONTERMINAL_PRICE)
 
 
 def _cost_of_missing(count: float, share: float, usual: float) -> float:
