@@ -26,6 +26,7 @@ _FIRST_TEMPERS = Temper(), Temper(thrift=1.8, unbalanced=4, batch=5, gap_evidenc
 _CAREFUL = Temper(plain=0, forgetful=False)
 _JOLTS = 3
 _DOUBTED_WITHOUT_NEGATIVES = 3
+_ENOUGH_TO_SHOW_A_PATTERN = 25
 _LEAST_SAVING = 0.5
 """In nats an example."""
 _NOTABLE, _NOTABLE_ON_A_PART = 2.0, 10.0
@@ -96,10 +97,11 @@ class Contest:
         return 0 if self._has_found_nothing() else self._confirmations - _DOUBTED_WITHOUT_NEGATIVES
 
     def _has_found_nothing(self) -> bool:
-        """Whether there are no negatives, and the best draft hardly tells the positives from words in any order."""
-        examples = self._examples
-        savings = (examples.cost_without_grammar - best.price.data for best in self.ranking[:1])
-        return not examples.negative and any(saving < _LEAST_SAVING * len(examples.positive) for saving in savings)
+        """Whether many positives stand alone, and the best draft hardly tells them from words in any order."""
+        examples, count = self._examples, len(self._examples.positive)
+        if examples.negative or count < _ENOUGH_TO_SHOW_A_PATTERN or not self._entries:
+            return False
+        return examples.cost_without_grammar - self.ranking[0].price.data < _LEAST_SAVING * count
 
     def _rounds_to_wait(self) -> float:
         """Few if independent starts agree.

@@ -10,24 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.learning.search import lengths
+from meta.grammar.learning.search import lengths, tariff
 from meta.grammar.learning.search.brackets import bracket_depths, word_marks
 from meta.grammar.learning.search.chart import Floats, Ints
 from meta.grammar.learning.search.draft import Draft, pack
 from meta.grammar.learning.search.neighbours import Neighbours
-from meta.grammar.learning.search.tariff import tariff
 from meta.grammar.learning.search.writing import traits
 
 LONG = 48
 """Sentences that are drawn to look for faults need be no longer than this."""
 _LONGEST_CONDITIONED = 100
 """Longer sentences are scored without regard to their length, which costs time and matters little for them."""
-_NONTERMINAL_PRICE, _GUARDED_PRICE = 2.3, 3.2
 _MAX_FOR_MISSING = 10.0
-_THRIFT = 1.05
-_THRIFT_WITH_NOISE = 1.6
-"""A wrong label must not be cheap to build into the grammar."""
-_CHOSEN_BY_HAND, _SMALL_SAMPLE = 50, 100
 _SHORT_TOKENS = 800
 _STRANGERS = 8
 _RARE = 0.008
@@ -66,7 +60,7 @@ class Examples:
     noise: float = 0.0
     longer: tuple[str, ...] = ()
     """Positives that are left for later. They already tell which words are alike, and which never meet."""
-    thrift: float = _THRIFT
+    thrift: float = 1.0
     """How dear a symbol is, as a multiple of what a plain code would spend on it."""
     doubt: float = 0.0
     """The share of the charge for missing short sentences that is waived."""
@@ -80,16 +74,11 @@ class Examples:
         """`words` are what the characters from 1 on stand for."""
         start, depths = chr(len(words) + 1), bracket_depths(positive, words, noise)
         marks = word_marks(positive, words, depths)
-        # Negatives guard against a language that is too wide, so what a small sample lacks need not be believed.
-        doubt = min(max(1.5 - len(positive) / _SMALL_SAMPLE / 2, 0), 1) * min(len(negative) / max(len(positive), 1), 1)
-        by_negatives = 1 + doubt * (_GUARDED_PRICE / _nonterminal_price(start) - 1)
-        # A person chose a very small sample of many words, so what that lacks tells less too.
-        by_hand = 1 + max(1 - len(positive) / _CHOSEN_BY_HAND, 0) * min(len(words) / 10, 1)
-        thrift = _THRIFT * max(by_negatives, by_hand, _THRIFT_WITH_NOISE if noise else 1)
+        doubt = tariff.doubt(len(positive), len(negative))
+        thrift = tariff.thrift(len(words), len(positive), doubt, noise)
         positive, negative = sorted(positive, key=len), sorted(negative, key=len)
-        return cls(
-            start, positive, negative, depths, marks, Neighbours.of(positive, start), noise, thrift=thrift, doubt=doubt
-        )
+        neighbours = Neighbours.of(positive, start)
+        return cls(start, positive, negative, depths, marks, neighbours, noise, thrift=thrift, doubt=doubt)
 
     def translated(self, table: Mapping[int, str]) -> "Examples":
         sides = self.positive, self.negative, self.longer
@@ -142,18 +131,18 @@ class Examples:
 
     @cached_property
     def symbol_price(self) -> float:
-        return self.thrift * _nonterminal_price(self.start)
+        return self.thrift * tariff.nonterminal_price(ord(self.start) - 1)
 
     @cached_property
-    def _tariff(self) -> Floats:
-        return tariff(self.plain, self.unbalanced)
+    def _prices(self) -> Floats:
+        return tariff.prices(self.plain, self.unbalanced)
 
     def price(self, draft: Draft, rounds: int = 0) -> Price:
         """From the draft's counts alone, so with one derivation for each example."""
         # Fitting would raise the weights without end for the sake of sentences that are not normalised.
         rounds *= not self.positive or len(self.positive[-1]) <= _LONGEST_CONDITIONED
         weights, totals, data, overhead = lengths.fit(draft.text, draft.counts, ord(self.start), self.histogram, rounds)
-        size = float(traits(draft.text, draft.counts, self.depths, self.marks) @ self._tariff)
+        size = float(traits(draft.text, draft.counts, self.depths, self.marks) @ self._prices)
         overhead += self.plain * self.neighbours.charge(draft) if self.plain else 0
         return Price(self.symbol_price * size + overhead, data, size, weights, totals)
 
@@ -210,11 +199,6 @@ class Examples:
             sentences = list(dict.fromkeys(sentences + short))
         usual = float(np.median(self.histogram[self.histogram > 0])) if count else 0
         return pack(sentences), np.array(list(map(len, sentences)), np.int32), usual
-
-
-def _nonterminal_price(start: str) -> float:
-    """However many words there are, a rule chooses among few nonterminals."""
-    return min(math.log(ord(start) + 3), _NONTERMINAL_PRICE)
 
 
 def _cost_of_missing(count: float, share: float, usual: float) -> float:

@@ -1,6 +1,7 @@
 """A charge for each pair of common words that a draft puts side by side and the sample never does.
 
 The likelihood forgives a rarely used rule almost anything. This charge does not ask how often a rule is used.
+It guides growing drafts only: between finished ones, novelty weighs the same evidence.
 """
 
 from collections.abc import Sequence

@@ -1,9 +1,11 @@
-"""What each trait of a draft costs, in symbols.
+"""What each trait of a draft costs in symbols, and what a symbol costs in nats.
 
 The fitted prices were chosen so that, among the drafts that the search finds for samples of development languages, one
 of the true language is the cheapest as often as can be. The plain ones about count symbols. They reward each step away
 from a list of examples more evenly, so some attempts grow their drafts by them.
 """
+
+import math
 
 import numpy as np
 
@@ -42,9 +44,34 @@ _PRICES = {
 }
 _PLAIN, _FITTED = np.array([_PRICES[trait] for trait in range(writing.TRAITS)]).T
 
+_NONTERMINAL_PRICE, _GUARDED_PRICE = 2.3, 3.2
+_THRIFT = 1.05
+_THRIFT_WITH_NOISE = 1.6
+"""A wrong label must not be cheap to build into the grammar."""
+_TINY_SAMPLE, _SMALL_SAMPLE, _AMPLE_SAMPLE = 50, 100, 300
 
-def tariff(plain: float, unbalanced: float) -> Floats:
+
+def prices(plain: float, unbalanced: float) -> Floats:
     """By trait: that share of the plain prices and the rest of the fitted, and more for half a pair of brackets."""
-    prices: Floats = plain * _PLAIN + (1 - plain) * _FITTED
-    prices[writing.UNBALANCED] += unbalanced
-    return prices
+    mixed: Floats = plain * _PLAIN + (1 - plain) * _FITTED
+    mixed[writing.UNBALANCED] += unbalanced
+    return mixed
+
+
+def nonterminal_price(words: int) -> float:
+    """However many words there are, a rule chooses among few nonterminals."""
+    return min(math.log(words + 4), _NONTERMINAL_PRICE)
+
+
+def doubt(positives: int, negatives: int) -> float:
+    """From 0 to 1. Negatives guard against too wide a language, so what a small sample lacks need not be believed."""
+    smallness = float(np.interp(positives, [_SMALL_SAMPLE, _AMPLE_SAMPLE], [1, 0]))
+    return smallness * min(negatives / max(positives, 1), 1)
+
+
+def thrift(words: int, positives: int, doubt: float, noise: float) -> float:
+    """How dear a symbol is, as a multiple of `nonterminal_price`."""
+    guarded = 1 + doubt * (_GUARDED_PRICE / nonterminal_price(words) - 1)
+    # A tiny sample of many words was chosen by a person, so what it lacks tells less.
+    chosen = 1 + max(1 - positives / _TINY_SAMPLE, 0) * min(words / 10, 1)
+    return _THRIFT * max(guarded, chosen, _THRIFT_WITH_NOISE if noise else 1)
