@@ -28,6 +28,7 @@ _MAX_FOR_ANALOGY, _MAX_OF_MARKUP = 600, 20_000
 _LONGEST_FOR_ANALOGY = 300
 _CLEAR_WIN = 0.94
 """Records have the better patterns for their fields, which the description length does not show."""
+_PATIENCE_OF_A_RIVAL = 0.25
 _NESTED = re.compile(r"[([{][^)\]}]*[([{]")
 
 
@@ -38,15 +39,14 @@ def learn_unaided(sample: Sample, run: Run, patience: float) -> Iterator[Grammar
     notes = run.account.setdefault("notes", [])
     notes.append("Without an oracle the grammar is a guess. Check what it generates, or give --oracle.")
     vocabulary, sentences = _classed(sample)
-    rivals = _phrase_grammars(sample, vocabulary, sentences, run, patience)
     survey = None if vocabulary.tags or run.noise else learn_records(sample, run.deadline.part(0.5))
     if survey:
         yield survey.grammar
     if not survey or any(survey.grammar.accepts_many(sample.negative)):
-        yield from rivals
+        yield from _phrase_grammars(sample, vocabulary, sentences, run, patience)
     elif not survey.is_plain:
         bits = _CLEAR_WIN * description_length(survey.grammar, sample.positive)
-        for rival in rivals:
+        for rival in _phrase_grammars(sample, vocabulary, sentences, run, patience * _PATIENCE_OF_A_RIVAL):
             yield rival if description_length(rival, sample.positive) < bits else survey.grammar
 
 
