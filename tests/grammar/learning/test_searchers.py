@@ -65,6 +65,13 @@ def test_wrong_labels_are_found_and_listed():
     assert set(grammar.origin.account["accepted negatives"]) == set(map(str, positive[:3]))
 
 
+@pytest.mark.parametrize(("count", "noise"), [(4, 0.05), (12, 0.3)])
+def test_no_more_labels_are_doubted_than_the_noise_allows(count, noise):
+    chance = random.Random(0)
+    sample = Sample([chance.choices("abcdef", k=9) for _ in range(count)])
+    assert Grammar.learn(sample, noise=noise, time_limit=0.5).origin.account["errors"] <= noise * count
+
+
 def test_a_wrong_label_on_the_shortest_sentence_is_found():
     truth = target("formal-dyck1")
     shortest, *positive = sorted(drawn(truth, 150, longest=14), key=len)

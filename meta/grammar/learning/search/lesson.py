@@ -65,6 +65,8 @@ class Lesson:
         self._contest = Contest(schedule, run, self._crew)
         self._chance = random.Random(run.seed)
         self._accepts_empty = () in sample.positive
+        self._allowed_errors = int(run.noise * len(sample))
+        self._noise = run.noise if self._allowed_errors else 0
         positive = [*sample.positive, *_unexercised(run.start, sample)] if run.start else sample.positive
         terminal_of = terminal_of or _terminals_of(run.start)
         terminals = {token: terminal_of(token) for token in set().union(*positive, *sample.negative)}
@@ -109,7 +111,14 @@ class Lesson:
             examples = self._examples(
                 examples.positive + missed[:_MAX_CORRECTIONS], examples.negative + admitted[:_MAX_CORRECTIONS]
             )
-        yield self._last_word(best.including(missed) if missed else best, examples)
+        best = best.including(missed) if missed else best
+        yield self._last_word(self._within_noise(best) if self._noise else best, examples)
+
+    def _within_noise(self, draft: Draft) -> Draft:
+        """The search may doubt more labels than the run allows for. The shortest of those positives get a rule each."""
+        rejected = draft.derive(pack(self._positive)).rejected
+        excess = len(rejected) + draft.derive(pack(self._negative)).accepted - self._allowed_errors
+        return draft.including(self._positive[at] for at in rejected[:excess]) if rejected and excess > 0 else draft
 
     def _first_examples(self) -> tuple[Examples, list[str], list[str]]:
         """Those to search on, and those to test on first. The shortest teach most, so they are never held out."""
@@ -129,9 +138,7 @@ class Lesson:
         return self._examples(positive, negative), unseen_positive, unseen_negative
 
     def _examples(self, positive: list[str], negative: list[str]) -> Examples:
-        return Examples.of(
-            [terminal.name for terminal in self._alphabet.terminals], positive, negative, self._run.noise
-        )
+        return Examples.of([terminal.name for terminal in self._alphabet.terminals], positive, negative, self._noise)
 
     def _test(self, draft: Draft, positive: list[str], negative: list[str]) -> None:
         self._run.account["held out"] = {
@@ -149,7 +156,7 @@ class Lesson:
             unread = [sentence for sentence in side if sentence not in read]
             verdicts = np.isfinite(draft.derive(pack(unread)).log_weights).tolist()
             wrong = [sentence for sentence, verdict in zip(unread, verdicts, strict=True) if verdict != label]
-            mistakes.append(wrong if len(wrong) > self._run.noise * len(unread) else [])
+            mistakes.append(wrong if len(wrong) > self._noise * len(unread) else [])
         return mistakes[0], mistakes[1]
 
     def _grammar(self, draft: Draft, examples: Examples, polish: bool = True) -> Grammar[Any]:
