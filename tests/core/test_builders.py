@@ -58,8 +58,10 @@ def test_email_is_its_subject_and_body(read, content):
     assert (document.text, document.metadata) == ("Üdv\n\nJó reggelt", {"title": "Üdv", "author": "a@example.org"})
 
 
-def test_a_mailbox_holds_several_messages(read):
-    documents, _ = read("a.mbox", b"".join(b"From a\n" + letter(body=body) + b"\n" for body in ("one", "two")))
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_a_mailbox_holds_several_messages(read, line_end):
+    content = b"".join(b"From a\n" + letter(body=body) + b"\n" for body in ("one", "two"))
+    documents, _ = read("a.mbox", line_end.join(content.splitlines()))
     assert [document.text for document in documents] == ["Üdv\n\none", "Üdv\n\ntwo"]
 
 

@@ -81,7 +81,7 @@ class MailboxBuilder(Builder):
         lines: list[bytes] = []
         first = 1
         with open_bytes(file.path) as stream:
-            for number, line in enumerate(stream, 1):
+            for number, line in enumerate((line for piece in stream for line in piece.splitlines(keepends=True)), 1):
                 if line.startswith(b"From ") and lines and not lines[-1].strip():
                     yield _message(file, b"".join(lines), first)
                     lines, first = [], number
