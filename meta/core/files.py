@@ -40,8 +40,20 @@ def file_and_sheet(path: PathLike) -> tuple[str, str]:
 
 
 def files_in(folder: PathLike) -> list[Path]:
-    """By name, without clutter and subfolders."""
-    return [file for file in sorted(Path(folder).iterdir()) if file.is_file() and not is_clutter(file)]
+    """Its files and those of its subfolders, by name, without clutter."""
+    try:
+        paths = sorted(path for path in Path(folder).iterdir() if not is_clutter(path))
+    except OSError as error:
+        raise InputError(
+            folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read."
+        ) from None
+    files = []
+    for path in paths:
+        if path.is_file():
+            files.append(path)
+        elif path.is_dir() and not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
+            files += files_in(path)
+    return files
 
 
 def is_clutter(path: Path) -> bool:
@@ -74,9 +86,9 @@ def read_bytes(path: PathLike, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
-def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
-    """The whole text, with every line end as `\\n`."""
-    with _decoding(io.BytesIO(read_bytes(path, limit)), path, encoding) as stream:
+def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_BYTES, *, exact: bool = False) -> str:
+    """The whole text, with every line end as `\\n` unless it is wanted `exact`."""
+    with _decoding(io.BytesIO(read_bytes(path, limit)), path, encoding, "" if exact else None) as stream:
         return stream.read()
 
 
@@ -103,10 +115,10 @@ def bounded_lines(stream: IO[str], source: PathLike) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def _decoding(raw: IO[bytes], path: PathLike, encoding: str | None) -> Iterator[IO[str]]:
+def _decoding(raw: IO[bytes], path: PathLike, encoding: str | None, newline: str | None = None) -> Iterator[IO[str]]:
     try:
         codec = codecs.lookup(encoding or "utf-8").name
-        stream = io.TextIOWrapper(raw, "utf-8-sig" if codec == "utf-8" else codec)
+        stream = io.TextIOWrapper(raw, "utf-8-sig" if codec == "utf-8" else codec, newline=newline)
     except LookupError:
         raise MetaError(f"there is no encoding named {encoding!r}", "Try utf-8, utf-16, cp1252 or cp1250.") from None
     try:

@@ -1,6 +1,8 @@
 """Examples to learn from, or to test on."""
 
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from meta.core.errors import InputError, MetaError, excerpt
@@ -12,6 +14,9 @@ from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
 
 if TYPE_CHECKING:
     from meta.core.documents.corpus import Corpus
+
+_CHARACTERS_TO_JUDGE_BY = 300_000
+_FILES_TO_JUDGE_BY = 300
 
 
 class Sample:
@@ -58,9 +63,11 @@ class Sample:
         if not examples:
             raise InputError(path, None, "there are no sentences in it", "Write one example on each line.")
         if negative is not None:
-            examples += read_examples(
-                negative, False, "sentences" if format == "sentences" else None, encoding, separator
-            )
+            wrong = read_examples(negative, False, "sentences" if format == "sentences" else None, encoding, separator)
+            if Path(path).is_dir():  # the negatives may be kept inside it
+                theirs = set(map(os.path.realpath, {example.source for example in wrong}))
+                examples = [example for example in examples if os.path.realpath(example.source) not in theirs]
+            examples += wrong
         sample = cls.__new__(cls)
         sample._fill(examples, tokens, brackets)
         return sample
@@ -73,9 +80,12 @@ class Sample:
             sentence = Sentence.of(example.sentence, self.tokenizer)
             if brackets is not None:
                 sentence = _unbracketed(sentence, brackets, self.tokenizer, example)
+            if example.source and example.line is None:
+                sentence.source = os.fspath(example.source)
             earlier = first.setdefault(sentence, example)
             if earlier.positive != example.positive:
-                place = f" (see also {earlier.source}, line {earlier.line})" if earlier.line else ""
+                line = f", line {earlier.line}" if earlier.line else ""
+                place = f" (see also {earlier.source}{line})" if earlier.source else ""
                 problem = f"{excerpt(str(sentence) or EMPTY)} is labelled both positive and negative{place}"
                 raise InputError(example.source, example.line, problem, "Remove the one that is wrong.")
             labelled[example.positive].append(sentence)
@@ -88,7 +98,7 @@ class Sample:
             return self
         other = Sample((), tokens=tokenizer)
         other.positive, other.negative = (
-            tuple(Sentence.of(sentence.text, tokenizer) for sentence in side) for side in (self.positive, self.negative)
+            tuple(_recut(sentence, tokenizer) for sentence in side) for side in (self.positive, self.negative)
         )
         return other
 
@@ -99,19 +109,39 @@ class Sample:
         return f"<Sample of {len(self.positive)} positive and {len(self.negative)} negative sentences>"
 
 
+def _recut(sentence: Sentence, tokenizer: Tokenizer) -> Sentence:
+    other = Sentence.of(sentence.text, tokenizer)
+    other.source = sentence.source
+    return other
+
+
 def _tokenizer(examples: Sequence[Example], tokens: str | Tokenizer, marked: bool) -> Tokenizer:
     if tokens not in ("auto", "code"):
         return tokenizers.get(tokens)
     # Wrong examples may be wrong in their spacing or quotes too, so they have no say in how raw text is cut.
     texts = [example.sentence for example in examples if isinstance(example.sentence, str)]
     right = [example.sentence for example in examples if isinstance(example.sentence, str) and example.positive]
-    if tokens == "code":
-        return code_tokenizer_for(right or texts)
-    if len(texts) < len(examples):
+    if tokens == "auto" and len(texts) < len(examples):
         return WordTokenizer()
-    if not marked and is_raw(right or texts):
-        return code_tokenizer_for(right or texts)
-    return WordTokenizer() if any(len(text.split()) > 1 for text in texts) else CharacterTokenizer()
+    judged = _beginnings(right or texts)
+    if tokens == "code" or (not marked and is_raw(judged)):
+        code = code_tokenizer_for(judged)
+        if "\r" not in code.skip and any("\r\n" in text for text in judged):  # either kind of line end will do
+            return code.model_copy(update={"skip": code.skip + "\r"})
+        return code
+    if any(len(text.split(maxsplit=1)) > 1 for text in texts):
+        return WordTokenizer()
+    # A stray space, or the last line end of a file, is no letter of the alphabet.
+    return tokenizers.get("letters") if any(text != text.strip() for text in texts) else CharacterTokenizer()
+
+
+def _beginnings(texts: Sequence[str]) -> Sequence[str]:
+    """Of many or large files, the first lines of some show how they are written."""
+    if sum(len(text) for text in texts if "\n" in text) <= _CHARACTERS_TO_JUDGE_BY:
+        return texts
+    some = texts[:: len(texts) // _FILES_TO_JUDGE_BY + 1]
+    share = _CHARACTERS_TO_JUDGE_BY // len(some)
+    return [text if len(text) <= share else text[: text.rfind("\n", 0, share) + 1 or share] for text in some]
 
 
 def _unbracketed(marked: Sentence, brackets: Sequence[str], tokenizer: Tokenizer, example: Example) -> Sentence:

@@ -14,6 +14,9 @@ from meta.grammar.model.sentence import EMPTY, SentenceLike
 _YES = "1 1.0 + +1 yes y true pos positive accept accepted valid ok good"
 _NO = "0 0.0 - -1 no n false neg negative reject rejected invalid bad"
 LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_FOLDER_LABELS = {name: label for name, label in LABELS.items() if name.isalpha() and len(name) > 1}
+_FOLDER_LABELS |= {"positives": True, "negatives": False, "correct": True, "incorrect": False, "wrong": False}
+"""Not `0` or `n`, which may as well be parts of a large collection."""
 _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "examples", "input", "word", "sequence")
 _LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target", "verdict")
 _REMARK_HEADINGS = (
@@ -47,13 +50,14 @@ def read_examples(
     if format not in (None, "sentences", "labelled"):
         raise MetaError(f"there is no sample format named {format!r}", "Choose sentences or labelled.")
     if Path(path).is_dir():
-        return [Example(read_text(file, encoding), positive, file) for file in files_in(path)]
+        return _folder_examples(path, positive, encoding)
     if extension(path) == ".xlsx":
         return _table_examples(read_table(path), positive, format)
     text = read_text(path, encoding, _MAX_BYTES)
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if format != "sentences" and lines:
-        if not separator and (examples := _abbadingo(lines, path) or _signed(lines, path, format)):
+        bare = [(number, line.strip()) for number, line in lines]
+        if not separator and (examples := _abbadingo(bare, path) or _signed(bare, path, format)):
             return _checked(examples, positive)
         if separator or format or extension(path) in (".csv", ".tsv"):
             return _table_examples(parse_table(text, path, separator), positive, format)
@@ -62,8 +66,20 @@ def read_examples(
     return [Example(_spelt(line), positive, path, number) for number, line in lines]
 
 
+def _folder_examples(folder: PathLike, positive: bool, encoding: str | None) -> list[Example]:
+    """Each file is an example, exactly as it is. A subfolder with a name such as `invalid` labels those in it."""
+    examples, size, depth = [], 0, len(Path(folder).parts)
+    for file in files_in(folder):
+        text = read_text(file, encoding, _MAX_BYTES, exact=True)
+        if (size := size + len(text)) > _MAX_BYTES:
+            raise InputError(folder, None, f"larger than the limit of {_MAX_BYTES >> 20} MB", "Use a part of it.")
+        labels = [_FOLDER_LABELS[name] for name in map(str.casefold, file.parts[depth:-1]) if name in _FOLDER_LABELS]
+        examples.append(Example(text, labels[-1] if labels else positive, file))
+    return _checked(examples, positive)
+
+
 def _spelt(text: str) -> str:
-    return "" if text == EMPTY else text
+    return "" if text.strip() == EMPTY else text
 
 
 def _checked(examples: list[Example], positive: bool) -> list[Example]:

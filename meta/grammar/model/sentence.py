@@ -17,6 +17,8 @@ class Sentence(tuple[str, ...]):
     """A tuple of tokens whose `str` is its text."""
 
     text: str
+    source: str = ""
+    """The file that holds this example and no other, if it came from a folder."""
     brackets: frozenset[tuple[int, int]] = frozenset()
     """The spans of tokens, as (start, end), that an example marks as phrases."""
 

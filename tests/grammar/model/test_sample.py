@@ -4,6 +4,7 @@ import random
 import pytest
 
 from meta import MetaError, Sample
+from meta.core.tokenizer import CharacterTokenizer
 
 
 def read(tmp_path, text, name="s.txt", **options):
@@ -96,3 +97,35 @@ def test_any_bytes_give_a_sample_or_a_message(tmp_path):
         with contextlib.suppress(MetaError):
             read_well += len(Sample.read(path, format=chance.choice([None, "labelled"]))) > 0
     assert read_well > 300
+
+
+def folder_of(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(text.encode())
+    return tmp_path
+
+
+def test_a_folder_gives_each_file_as_it_is_with_its_name(tmp_path):
+    files = {"a.c": "  f(x);\r\ng(y);\r\n", "deep/er/b.c": "f(1);\n\n", "z.c": "g(z);"}
+    sample = Sample.read(folder_of(tmp_path, files | {".git/HEAD": "no"}))
+    for cut in sample, sample.recut(CharacterTokenizer()):
+        assert [(s.source, s.text) for s in cut.positive] == [(str(tmp_path / n), text) for n, text in files.items()]
+    assert not any("\r" in sentence for sentence in sample.positive)
+
+
+def test_the_last_line_end_of_a_file_is_no_letter(tmp_path):
+    assert Sample.read(folder_of(tmp_path, {"1": "ab\n", "2": "aabb"})).positive == (tuple("ab"), tuple("aabb"))
+
+
+def test_negatives_inside_the_folder_are_not_positives(tmp_path):
+    folder_of(tmp_path, {"1": "a b", "Invalid/2": "b a", "others/3": "b b"})
+    sample = Sample.read(tmp_path, tmp_path / "others")
+    assert (sample.positive, sample.negative) == ((("a", "b"),), (("b", "a"), ("b", "b")))
+
+
+def test_spaces_at_the_ends_of_a_line_belong_to_its_text(tmp_path):
+    lines = [f"  id={number * 37} ok " for number in range(20)]
+    (tmp_path / "s.txt").write_text("\n".join(lines))
+    assert Sample.read(tmp_path / "s.txt").positive == Sample(lines).positive
+    assert Sample(lines).positive[0][0] == "  "
