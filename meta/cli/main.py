@@ -71,6 +71,14 @@ def _ending_cleanly(ctx: click.Context) -> Iterator[None]:
 def program() -> None:
     """Learn grammars and word inflection from examples, parse and generate with them, and mine text.
 
+    \b
+    Start with these three:
+      meta learn examples.txt -o g.xml   Examples in, a grammar out
+      meta parse g.xml new.txt           Which lines fit it, and how
+      meta generate g.xml                What else it allows
+
+    No examples at hand? `meta examples` lists some.
+
     Exit status: 0 yes, 1 no, 2 bad use or bad input, 3 undecided.
     """
 
