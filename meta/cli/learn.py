@@ -34,6 +34,9 @@ if TYPE_CHECKING:
               help="The share of the labels that may be wrong.")  # fmt: skip
 @click.option("--oracle", metavar="COMMAND",
               help="A program that exits with 0 for valid text, read from standard input or the file {}.")  # fmt: skip
+@click.option("--oracle-timeout", type=click.FloatRange(0, min_open=True), default=10.0, metavar="SECONDS",
+              help="How long the oracle may take over one text.")  # fmt: skip
+@click.option("--oracle-budget", type=click.IntRange(1), metavar="N", help="The most texts to ask the oracle about.")
 @click.option("--probabilistic", is_flag=True, help="Fit probabilities to the learned rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the restarts on this Dask cluster.")
 @output_option("Plot a genetic learner's fitness.", flag="--plot-history")
@@ -98,7 +101,7 @@ def learn(
             grammar, failure = error.grammar, error
     _report(grammar, output, as_json, time.monotonic() - began)
     if plot_history:
-        from meta.grammar.learning.history import plot_history as plot
+        from meta.grammar.learning.thesis.history import plot_history as plot
 
         plot(grammar, plot_history)
     if failure:
@@ -110,7 +113,7 @@ def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds:
 
     from meta.cli.grammar_argument import print_grammar
     from meta.cli.output import note, print_json
-    from meta.grammar.learning.account import account_text
+    from meta.grammar.learning.report import account_text
 
     try:
         if output and output != "-":

@@ -38,7 +38,7 @@ def test_help_shows_the_options_of_the_strategy_named(meta):
         (["missing.txt"], "missing.txt: there is no such file"),
         (["empty.txt"], "no sentences"),
         (["s.txt", "--negative", "s.txt"], "labelled both"),
-        (["s.txt", "--strategy", "magic"], "Choose from: auto"),
+        (["s.txt", "--strategy", "magic"], "Choose from: active, auto"),
         (["s.txt", "--population", "5"], "--population"),
         (["s.txt", "--patience", "0"], "patience"),
         (["s.txt", "--tokens", "wrds"], "no tokenizer named"),

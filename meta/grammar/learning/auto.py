@@ -1,73 +1,126 @@
-"""The default learner."""
+"""The default learner: an algorithm portfolio (Gomes and Selman 2001) of the learners that suit the sample."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
-from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.errors import MetaError
-from meta.grammar.learning.searchers import SearchingStrategy, race
+from meta.grammar.model.fit import Fit, allowed_errors
 from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.learner import GRACE_SECONDS, LearnStrategy, learners, proposals
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.symbols import TokenClass
-
-if TYPE_CHECKING:
-    from meta.grammar.learning.search.attempt import Proposer
 
 
-class AutoStrategy(SearchingStrategy):
-    """Race compression, contrastive and edsm; find token classes in raw text; and ask the oracle if there is one."""
+class _Member(NamedTuple):
+    name: str
+    learner: LearnStrategy
+    suitability: float
 
-    uses: ClassVar[frozenset[str]] = SearchingStrategy.uses | {"oracle"}
+    @property
+    def is_specialist(self) -> bool:
+        return self.suitability >= 1
 
-    oracle_timeout: float = Field(10.0, gt=0)
-    """Seconds that the oracle may take over one text."""
-    oracle_budget: int = Field(100_000, ge=1)
-    """The most texts that the oracle is asked about."""
 
-    def new_starts(self, round: int) -> Sequence["Proposer"]:
-        return race(round)
+class AutoStrategy(LearnStrategy):
+    """Run the learners that suit the sample, and keep the grammar with the shortest description."""
 
-    def objection(self, sample: Sample) -> str | None:
-        if not isinstance(sample.tokenizer, CodeTokenizer):
-            return super().objection(sample)
-        # Raw text may have any number of different tokens, since classes will stand for them.
-        return super().objection(Sample([max(sample.positive + sample.negative, key=len)]))
+    uses: ClassVar[frozenset[str]] = frozenset({"start", "noise", "oracle"})
+
+    patience: float = Field(1.0, gt=0)
+    """How long to go on without a gain, as a multiple of the usual."""
+
+    def needs_callers_thread(self, run: Run) -> bool:
+        return any(learner.needs_callers_thread(run) for learner in self._able(run).values())
+
+    def grace(self, run: Run) -> float:
+        return max((learner.grace(run) for learner in self._able(run).values()), default=GRACE_SECONDS)
 
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
-        if run.oracle is None and not isinstance(sample.tokenizer, CodeTokenizer):
-            yield from super().learn(sample, run)
-            return
-        from meta.grammar.learning.raw.aided import learn_with_oracle
-        from meta.grammar.learning.raw.unaided import learn_unaided
-        from meta.grammar.learning.raw.writing import usual_lengths
+        leader = _Leader(sample, run)
+        waiting = self._members(sample, run)
+        objections = {}
+        while waiting and not (run.expired and leader.fit):
+            claims = sum(member.suitability for member in waiting)
+            member = waiting.pop(0)
+            if objection := member.learner.objection(sample):
+                objections[member.name] = objection
+                continue
+            share = 1 if member.is_specialist else member.suitability / claims
+            yield from leader.challenge(member, share)
+            if member.is_specialist and leader.fits:
+                return
+        if objections and not leader.fit:
+            reasons = "; ".join(f"for {name}, {objection}" for name, objection in objections.items())
+            raise MetaError(f"no learner can serve here: {reasons}")
 
-        if run.oracle is None:
-            grammars = learn_unaided(sample, run, self.patience)
-        elif not callable(run.oracle):
-            raise MetaError("an oracle is a function of a text", "For a program, pass CommandOracle(command).")
-        elif run.start or run.noise:
-            raise MetaError(
-                "an oracle cannot be combined with --extend or --noise", "It learns anew, from valid examples."
-            )
-        else:
-            grammars = learn_with_oracle(sample, run, self.oracle_timeout, self.oracle_budget)
-        notes = run.account.setdefault("notes", [])
-        told = 0
-        for grammar in grammars:
-            grammar = grammar if run.oracle else grammar.replace(tokenizer=sample.tokenizer)
-            notes[:told] = lines = _about_tokens(grammar)
-            told = len(lines)
-            run.account["lengths"] = usual_lengths(grammar, sample)
+    def _able(self, run: Run) -> dict[str, LearnStrategy]:
+        """The learners that heed all that the run asks for, with those of these settings that they have too."""
+        able = {}
+        for name, kind in learners.working():
+            shared = {setting: getattr(self, setting) for setting in self.model_fields_set & kind.model_fields.keys()}
+            learner = kind.model_construct(**shared)
+            if not isinstance(learner, AutoStrategy) and not learner.unheeded(run):
+                able[name] = learner
+        return able
+
+    def _members(self, sample: Sample, run: Run) -> list[_Member]:
+        """The most suitable first."""
+        rated = [_Member(name, learner, learner.suitability(sample, run)) for name, learner in self._able(run).items()]
+        members = [member for member in rated if member.suitability > 0]
+        if run.oracle and not members:
+            problem = "an oracle cannot be combined with --extend or --noise"
+            raise MetaError(problem, "It learns anew, from valid examples.")
+        return sorted(members, key=lambda member: -member.suitability)
+
+
+class _Leader:
+    """The best grammar so far. The run's account is that of the learner that found it."""
+
+    def __init__(self, sample: Sample, run: Run) -> None:
+        self._sample, self._run = sample, run
+        self.fit: Fit | None = None
+
+    @property
+    def fits(self) -> bool:
+        return self.fit is not None and self._excess_errors(self.fit) == 0
+
+    def challenge(self, member: _Member, share: float) -> Iterator[Grammar[Any]]:
+        """Run a learner for that share of the time left, and yield those of its grammars that take the lead."""
+        run = replace(self._run, deadline=self._run.deadline.part(share), account={"learner": member.name})
+        rival, leads = self.fit, False
+        for grammar in proposals(member.learner, self._sample, run):
+            if rival and not self._beats(Fit.of(grammar, self._sample, run), rival):
+                continue
+            leads = True
+            self._adopt(run.account)
             yield grammar
+            fit = Fit.of(grammar, self._sample, run)
+            if self.fit is None or self._excess_errors(fit) <= self._excess_errors(self.fit):
+                self.fit = fit
+        if leads:
+            if run.expired:
+                run.account.setdefault("ending", "time limit")
+            self._adopt(run.account)
 
+    def _adopt(self, account: dict[str, Any]) -> None:
+        self._run.account.clear()
+        self._run.account.update(account)
 
-def _about_tokens(grammar: Grammar[Any]) -> list[str]:
-    if not isinstance(tokenizer := grammar.tokenizer, CodeTokenizer):
-        return []
-    skipped = "White space is" if "\n" in tokenizer.skip else "Spaces, but not line ends, are"
-    spaces = f"{skipped} skipped." if tokenizer.skip else "White space is kept, since it may matter."
-    classes = sorted(terminal.name for terminal in grammar.terminals if isinstance(terminal, TokenClass))
-    return [f"Read as raw text. {spaces} Token classes: {', '.join(classes) or 'none'}."]
+    def _beats(self, fit: Fit, rival: Fit) -> bool:
+        """By fewer errors or, with as many, by a shorter description."""
+        from meta.grammar.learning.scoring.grammars import description_length
+
+        if self._excess_errors(fit) != self._excess_errors(rival):
+            return fit.errors < rival.errors
+        wrong = {sentence.text for sentence in fit.rejected + rival.rejected} | self._run.left_out
+        lengths = []
+        for grammar in fit.grammar, rival.grammar:
+            positive = self._sample.recut(grammar.tokenizer).positive
+            lengths.append(description_length(grammar, [s for s in positive if s.text not in wrong]))
+        return lengths[0] < lengths[1]
+
+    def _excess_errors(self, fit: Fit) -> int:
+        return max(fit.errors - allowed_errors(self._sample, self._run), 0)

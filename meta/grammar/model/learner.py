@@ -1,20 +1,21 @@
 """What a learner must do, and the framework around it: it keeps the best grammar, stops the run, and checks the fit."""
 
+import contextlib
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from meta.core.errors import MetaError, excerpt
 from meta.core.jobs import job_count
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
-from meta.core.tokenizer import WordTokenizer
+from meta.grammar.model.fit import Fit, allowed_errors
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
+from meta.grammar.model.sentence import EMPTY, SentenceLike
 
 GRACE_SECONDS = 1.5
 """How long after the deadline a learner may take to hand in its last grammar."""
@@ -32,6 +33,30 @@ class LearnStrategy(Strategy):
     def objection(self, sample: Sample) -> str | None:
         """Why this learner cannot serve the sample, or None if it can."""
         return None
+
+    def suitability(self, sample: Sample, run: Run) -> float:
+        """How well this learner suits the sample, which decides its part in `auto`. It must be quick to tell.
+
+        With 0 it stays out. With up to 1 it competes with the others, and has that much of a claim on the time. With 1
+        or more the sample is of its kind: the highest runs alone, and the others only if it finds nothing that fits.
+        """
+        return 0
+
+    def needs_callers_thread(self, run: Run) -> bool:
+        """Whether it must run on the thread that called `learn`, as some oracles must.
+
+        Nothing can then stop it but itself, and Ctrl-C reaches it as `KeyboardInterrupt`.
+        """
+        return False
+
+    def grace(self, run: Run) -> float:
+        """The seconds to wait for its last grammar, after the time limit or Ctrl-C. Another Ctrl-C ends the wait."""
+        return GRACE_SECONDS
+
+    def unheeded(self, run: Run) -> str | None:
+        """What the run asks for that this learner cannot do."""
+        lacking = (text for name, text in _ABILITIES.items() if getattr(run, name) and name not in self.uses)
+        return next(lacking, None)
 
     @abstractmethod
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
@@ -51,27 +76,6 @@ class LearningError(MetaError):
         self.grammar = grammar
 
 
-class _Fit(NamedTuple):
-    grammar: Grammar[Any]
-    rejected: list[Sentence]
-    admitted: list[Sentence]
-
-    @classmethod
-    def of(cls, grammar: Grammar[Any], sample: Sample, jobs: int) -> "_Fit":
-        if grammar.tokenizer not in (WordTokenizer(), sample.tokenizer):  # the learner has found its own
-            sample = sample.recut(grammar.tokenizer)
-        grammar = grammar.replace(tokenizer=sample.tokenizer)
-        verdicts = grammar.accepts_many(sample.positive + sample.negative, jobs=jobs)
-        count = len(sample.positive)
-        rejected = [s for s, accepted in zip(sample.positive, verdicts[:count], strict=True) if not accepted]
-        admitted = [s for s, accepted in zip(sample.negative, verdicts[count:], strict=True) if accepted]
-        return cls(grammar, rejected, admitted)
-
-    @property
-    def errors(self) -> int:
-        return len(self.rejected) + len(self.admitted)
-
-
 def learn(
     sample: Sample | Iterable[SentenceLike],
     strategy: str | LearnStrategy = "auto",
@@ -82,6 +86,8 @@ def learn(
     extend: Grammar[Any] | None = None,
     noise: float = 0,
     oracle: Callable[[str], bool] | None = None,
+    oracle_timeout: float = Run.oracle_timeout,
+    oracle_budget: int | None = None,
     probabilistic: bool = False,
     executor: Executor | None = None,
     progress: Callable[[str], None] = lambda text: None,
@@ -97,10 +103,25 @@ def learn(
     sample = sample if isinstance(sample, Sample) else Sample(sample)
     if not (time_limit > 0 and 0 <= noise < 0.5 and seed >= 0):
         raise MetaError("the time limit must be above 0, the noise from 0 to below 0.5, and the seed at least 0")
-    run = Run(seed, Deadline(time_limit), job_count(jobs), progress, extend, noise, oracle, executor)
+    if oracle is not None and not callable(oracle):
+        raise MetaError("an oracle is a function of a text", "For a program, pass CommandOracle(command).")
+    if not oracle_timeout > 0 or (oracle_budget is not None and oracle_budget < 1):
+        raise MetaError("the oracle's timeout must be above 0, and its budget at least 1")
+    run = Run(
+        seed=seed,
+        deadline=Deadline(time_limit),
+        jobs=job_count(jobs),
+        progress=progress,
+        start=extend,
+        noise=noise,
+        oracle=oracle,
+        executor=executor,
+        oracle_timeout=oracle_timeout,
+        oracle_budget=oracle_budget,
+    )
     _check_can_serve(learner, sample, run)
 
-    search = _Search(learner, sample, run)
+    search = _Supervisor(learner, sample, run)
     best = search.best()
     remedy = "Allow more time with --time-limit, try another --seed, or check the labels."
     if best is None:
@@ -108,8 +129,10 @@ def learn(
 
     account = {
         "seed": seed,
-        "positives": len(sample.positive),
-        "negatives": len(sample.negative),
+        "learner": learners.name_of(learner),
+        "positives": sum(sentence.text not in run.left_out for sentence in sample.positive),
+        "negatives": sum(sentence.text not in run.left_out for sentence in sample.negative),
+        "left out": len(run.left_out),
         "lengths": sorted(map(len, sample.positive))[:: -(-len(sample.positive) // _MAX_LENGTHS_RECORDED)],
         "noise": noise,
         "errors": best.errors,
@@ -123,7 +146,7 @@ def learn(
     grammar = best.grammar.replace(origin=Origin(learners.name_of(learner), learner.settings(), account))
     if probabilistic:
         grammar = Registry[Any]("estimators").load("inside-outside")(grammar, sample)
-    if best.errors > search.allowed_errors:
+    if best.errors > allowed_errors(sample, run):
         first = excerpt(str((best.rejected + best.admitted)[0]) or EMPTY)
         problem = f"the best grammar found gets {best.errors} of {len(sample)} examples wrong, such as {first}"
         raise LearningError(problem, remedy, grammar)
@@ -135,8 +158,8 @@ def _check_can_serve(learner: LearnStrategy, sample: Sample, run: Run) -> None:
         raise MetaError("the sample has no positive sentence", "Give at least one sentence of the language.")
 
     def objection(candidate: LearnStrategy) -> str | None:
-        lacking = [text for name, text in _ABILITIES.items() if getattr(run, name) and name not in candidate.uses]
-        return f"it cannot {lacking[0]}" if lacking else candidate.objection(sample)
+        lacking = candidate.unheeded(run)
+        return f"it cannot {lacking}" if lacking else candidate.objection(sample)
 
     if reason := objection(learner):
         able = [name for name, other in learners.working() if objection(other.model_construct()) is None]
@@ -144,33 +167,40 @@ def _check_can_serve(learner: LearnStrategy, sample: Sample, run: Run) -> None:
         raise MetaError(f"{learners.name_of(learner)} cannot serve here: {reason}", remedy)
 
 
-class _Search:
+class _Supervisor:
     """Runs a learner on a thread, so that Ctrl-C and the time limit work even if the learner never looks up."""
 
     def __init__(self, learner: LearnStrategy, sample: Sample, run: Run) -> None:
         self.ending = "finished"
-        self.allowed_errors = int(run.noise * len(sample))
         self._learner, self._sample, self._run = learner, sample, run
-        self._best: _Fit | None = None
+        self._best: Fit | None = None
         self._failure: BaseException | None = None
         self._done = threading.Event()
         self._checking = threading.Lock()
 
-    def best(self) -> _Fit | None:
+    def best(self) -> Fit | None:
         try:
-            threading.Thread(target=self._work, daemon=True).start()
-            self._wait(self._run.deadline)
-            if self._run.expired:
-                self.ending = "time limit"
+            if self._learner.needs_callers_thread(self._run):
+                self._work()
+            else:
+                threading.Thread(target=self._work, daemon=True).start()
+                self._wait(self._run.deadline)
+            if self._run.expired and self.ending == "finished":
+                self.ending = "interrupted" if self._run.deadline.is_called_off else "time limit"
         except KeyboardInterrupt:
-            self.ending = "interrupted"
+            self._interrupt()
         self._run.deadline.call_off()
-        self._wait(Deadline(GRACE_SECONDS))
+        with contextlib.suppress(KeyboardInterrupt):
+            self._wait(Deadline(self._learner.grace(self._run)))
         self._done.set()
         if self._failure is not None:
             raise self._failure
         with self._checking:
             return self._best
+
+    def _interrupt(self) -> None:
+        self.ending = "interrupted"
+        self._run.deadline.call_off()
 
     def _wait(self, deadline: Deadline) -> None:
         while not self._done.wait(0.05) and not deadline.expired:
@@ -178,19 +208,34 @@ class _Search:
 
     def _work(self) -> None:
         try:
-            found: Iterable[object] | Grammar[Any] = self._learner.learn(self._sample, self._run)
-            for grammar in [found] if isinstance(found, Grammar) else found:
-                if not isinstance(grammar, Grammar):
-                    raise MetaError(f"{learners.name_of(self._learner)} yielded {grammar!r}, which is not a Grammar")
+            for grammar in proposals(self._learner, self._sample, self._run):
                 with self._checking:
                     if self._done.is_set():
                         break
-                    fit = _Fit.of(grammar, self._sample, self._run.jobs)
-                    if self._best is None or fit.errors <= max(self._best.errors, self.allowed_errors):
-                        self._best = fit
+                    self._consider(grammar)
+        except KeyboardInterrupt:
+            self._interrupt()
         except CancelledError as error:  # the cluster is gone, but what it found is not
-            self.ending = "interrupted"
+            self._interrupt()
             self._failure = None if self._best else error
         except BaseException as error:
             self._failure = error
         self._done.set()
+
+    def _consider(self, grammar: Grammar[Any]) -> None:
+        try:
+            fit = Fit.of(grammar, self._sample, self._run)
+        except KeyboardInterrupt:  # on the caller's thread
+            self._interrupt()
+            fit = Fit.of(grammar, self._sample, self._run)
+        if self._best is None or fit.errors <= max(self._best.errors, allowed_errors(self._sample, self._run)):
+            self._best = fit
+
+
+def proposals(learner: LearnStrategy, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
+    """The grammars that a learner yields, or the one that it returns."""
+    found: Iterable[object] | Grammar[Any] = learner.learn(sample, run)
+    for grammar in [found] if isinstance(found, Grammar) else found:
+        if not isinstance(grammar, Grammar):
+            raise MetaError(f"{learners.name_of(learner)} yielded {grammar!r}, which is not a Grammar")
+        yield grammar

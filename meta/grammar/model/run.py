@@ -29,6 +29,10 @@ class Deadline:
     def expired(self) -> bool:
         return self.remaining == 0
 
+    @property
+    def is_called_off(self) -> bool:
+        return self._called_off.is_set()
+
     def part(self, share: float) -> "Deadline":
         """A deadline after that share of the time left, which is called off when this one is."""
         sooner = Deadline(share * self.remaining)
@@ -60,6 +64,13 @@ class Run:
     executor: Executor | None = None
     account: dict[str, Any] = field(default_factory=dict)
     """JSON values that the learner leaves here are saved with its grammar."""
+    oracle_timeout: float = 10.0
+    """The seconds that the oracle may take over one text."""
+    oracle_budget: int | None = None
+    """The most texts to ask the oracle about, if not only time limits them."""
+    left_out: set[str] = field(default_factory=set)
+    """A learner adds the texts of examples that it disregards, such as those that the oracle rejects, and says why in
+    the account's notes. They are then no part of the fit."""
 
     @property
     def expired(self) -> bool:

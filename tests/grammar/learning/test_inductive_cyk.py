@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from meta import Grammar, LearningError, NonTerminal, ProductionRule, Run, Sample, Terminal, TokenClass
-from meta.grammar.learning.inductive_cyk.complete import CompleteSearch
-from meta.grammar.learning.inductive_cyk.problem import Problem
-from meta.grammar.learning.population import Population
+from meta.grammar.learning.thesis.inductive_cyk.complete import CompleteSearch
+from meta.grammar.learning.thesis.inductive_cyk.problem import Problem
+from meta.grammar.learning.thesis.population import Population
 from tests.grammar.learning.small_languages import anbn, brackets, complete_sample, identifies, language, words
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from meta import Grammar, NonTerminal, ProductionRule, Terminal
-from meta.grammar.learning.population import MAX_LENGTH, Batch, Population, needed_rules, spelt
+from meta.grammar.learning.thesis.population import MAX_LENGTH, Batch, Population, needed_rules, spelt
 from meta.grammar.model.run import Deadline
 from tests.grammar.learning.small_languages import language, words
 

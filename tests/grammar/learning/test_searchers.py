@@ -8,10 +8,10 @@ import pytest
 import meta.testing
 import meta_corpora
 from meta import Grammar, MetaError, Sample, diff, evaluate_against, generate, near_misses
-from meta.grammar.learning.search.brackets import bracket_depths
-from meta.grammar.learning.search.draft import pack
-from meta.grammar.learning.search.gaps import Gaps
-from meta.grammar.learning.search.word_classes import word_classes
+from meta.grammar.learning.mdl.brackets import bracket_depths
+from meta.grammar.learning.mdl.draft import pack
+from meta.grammar.learning.mdl.gaps import Gaps
+from meta.grammar.learning.mdl.word_classes import word_classes
 from meta.grammar.model.learner import learners
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from meta import Grammar, MetaError, Sample
-from meta.grammar.learning.state_merging.automaton import Examples, edsm_grammar
+from meta.grammar.learning.automata.automaton import Examples, edsm_grammar
 from meta.grammar.model.run import Deadline
 from tests.grammar.learning.abbadingo import problem, split
 from tests.grammar.learning.small_languages import complete_sample, language, words

@@ -8,8 +8,8 @@ import numpy as np
 
 from meta.grammar.learning.contrastive import kernels
 from meta.grammar.learning.contrastive.kernels import Singles
-from meta.grammar.learning.search.draft import Draft, pack
-from meta.grammar.learning.search.examples import Examples
+from meta.grammar.learning.mdl.draft import Draft, pack
+from meta.grammar.learning.mdl.examples import Examples
 from meta.grammar.model.run import Deadline
 
 _LONGEST = 30

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.search.chart import Floats, Ints, rule_bounds
+from meta.grammar.learning.mdl.chart import Floats, Ints, rule_bounds
 
 Singles: TypeAlias = NDArray[np.float32]
 _TINY = 1e-20

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from meta.grammar.learning.mdl.alphabet import Alphabet
+from meta.grammar.learning.mdl.readable import written
 from meta.grammar.learning.raw.brackets import Brackets
-from meta.grammar.learning.search.alphabet import Alphabet
-from meta.grammar.learning.search.readable import written
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal

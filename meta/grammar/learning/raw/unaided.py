@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from meta.grammar.learning.mdl.lesson import Lesson
+from meta.grammar.learning.mdl.strategies import race
 from meta.grammar.learning.raw.analogy import Analogy
-from meta.grammar.learning.raw.choosing import description_length
 from meta.grammar.learning.raw.levels import Levels
 from meta.grammar.learning.raw.records import learn_records
 from meta.grammar.learning.raw.vocabulary import TAG, Vocabulary
 from meta.grammar.learning.raw.writing import distinctly_named, grammar_of
-from meta.grammar.learning.search.lesson import Lesson
-from meta.grammar.learning.searchers import race
+from meta.grammar.learning.scoring.grammars import description_length
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.run import Run
@@ -33,9 +33,6 @@ _NESTED = re.compile(r"[([{][^)\]}]*[([{]")
 
 
 def learn_unaided(sample: Sample, run: Run, patience: float) -> Iterator[Grammar[Any]]:
-    if run.start:
-        yield from Lesson(sample, run, race, patience)
-        return
     notes = run.account.setdefault("notes", [])
     notes.append("Without an oracle the grammar is a guess. Check what it generates, or give --oracle.")
     vocabulary, sentences = _classed(sample)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from meta.core.tokenizer import Tokenizer
+from meta.grammar.learning.mdl.alphabet import Alphabet
+from meta.grammar.learning.mdl.draft import Draft
+from meta.grammar.learning.mdl.readable import written
 from meta.grammar.learning.raw.sketch import ROOT, Sketch
-from meta.grammar.learning.search.alphabet import Alphabet
-from meta.grammar.learning.search.draft import Draft
-from meta.grammar.learning.search.readable import written
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.sample import Sample

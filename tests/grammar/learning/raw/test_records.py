@@ -5,8 +5,8 @@ import pytest
 from lark import Lark
 
 from meta import Grammar, Sample, near_misses
-from meta.grammar.learning.raw.choosing import description_length
 from meta.grammar.learning.raw.records import learn_records
+from meta.grammar.learning.scoring.grammars import description_length
 from meta.grammar.model.run import Deadline
 from tests.benchmarks.raw_text import succeeds
 from tests.benchmarks.records import KINDS, name, scored

@@ -1,0 +1,1 @@
+"""Lexical analysis for learners: delimiters, keywords, token classes, brackets and layout."""
