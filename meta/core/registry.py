@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 import re
 import typing
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from meta.core.errors import MetaError
 
 PREFIX = "meta."
+_OWN_PACKAGE = "meta-grammar"
 T = TypeVar("T")
 
 
@@ -21,10 +23,29 @@ def _installed() -> dict[str, dict[str, metadata.EntryPoint]]:
         for entry in distribution.entry_points:
             if entry.group.startswith(PREFIX):
                 named = kinds.setdefault(entry.group.removeprefix(PREFIX), {})
-                # Installing a plugin must not change what a built-in name means.
-                if entry.name not in named or entry.module.startswith(PREFIX):
-                    named[entry.name] = entry
+                _register(entry, named)
     return kinds
+
+
+def _register(entry: metadata.EntryPoint, named: dict[str, metadata.EntryPoint]) -> None:
+    """Installing a plugin must not change what a name means, so one whose name is taken is called PACKAGE.NAME."""
+    rival = named.setdefault(entry.name, entry)
+    if rival.value != entry.value:
+        owner, other = sorted([rival, entry], key=lambda claim: (_package(claim) != _OWN_PACKAGE, _package(claim)))
+        named[entry.name] = owner
+        named[f"{_package(other)}.{entry.name}"] = other
+
+
+def _package(entry: metadata.EntryPoint) -> str:
+    return entry.dist.name if entry.dist else ""
+
+
+@functools.cache
+def _warn_of_namesakes(kind: str, name: str) -> None:
+    for other, entry in _installed()[kind].items():
+        if entry.name == name != other:
+            message = "%s also has a %s named %r, but that name is taken. Ask for it as %s."
+            logging.getLogger("meta").warning(message, _package(entry), kind.removesuffix("s"), name, other)
 
 
 class Registry(Generic[T]):
@@ -44,6 +65,7 @@ class Registry(Generic[T]):
         if name not in self.names():
             raise MetaError(f"there is no {noun} named {name!r}", f"Choose from: {', '.join(self.names())}.")
         entry = _installed()[self.kind][name]
+        _warn_of_namesakes(self.kind, name)
         try:
             loaded = entry.load()
             if not issubclass(loaded if isinstance(loaded, type) else type(loaded), self._base):
@@ -121,7 +143,7 @@ def plugins() -> Iterator[Plugin]:
     """Everything that is installed. A broken plugin has its fault as its summary."""
     for kind, named in sorted(_installed().items()):
         for name, entry in sorted(named.items()):
-            package = entry.dist.name if entry.dist else ""
+            package = _package(entry)
             try:
                 description = inspect.getdoc(Registry[object](kind).load(name)) or ""
                 yield Plugin(kind, name, package, description.partition("\n")[0], broken=False)

@@ -21,8 +21,9 @@ from meta.core.errors import MetaError
 from meta.core.kernels import kernel, working_clock
 from meta.grammar.analysis.scoring import evaluate, evaluate_against
 from meta.grammar.comparison.results import Status
+from meta.grammar.learning.framework import learn
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.learner import GRACE_SECONDS, LearningError, LearnStrategy, learn
+from meta.grammar.model.learner import GRACE_SECONDS, LearningError, LearnStrategy
 from meta.grammar.model.sample import Sample
 
 _OVERTIME = GRACE_SECONDS + 1.5

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from pydantic import Field
 
 from meta.core.errors import MetaError
-from meta.grammar.model.fit import Fit, allowed_errors
+from meta.grammar.learning.fit import Fit, allowed_errors
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import GRACE_SECONDS, LearnStrategy, learners, proposals
 from meta.grammar.model.run import Run

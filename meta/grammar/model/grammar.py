@@ -13,6 +13,7 @@ from meta.core.files import PathLike, read_text
 from meta.core.jobs import job_count
 from meta.core.registry import Registry
 from meta.core.saving import save
+from meta.core.strategy import Strategy
 from meta.core.tokenizer import Tokenizer, WordTokenizer, tokenizers
 from meta.grammar.model.format import GrammarFormat, format_for, formats
 from meta.grammar.model.parser import Parse, ParseStrategy, parsers
@@ -21,7 +22,6 @@ from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 
 if TYPE_CHECKING:
-    from meta.grammar.model.learner import LearnStrategy
     from meta.grammar.model.sample import Sample
 
 Rule = TypeVar("Rule", bound=GrammaticalRule, covariant=True)
@@ -148,12 +148,11 @@ class Grammar(Generic[Rule]):
 
     @staticmethod
     def learn(
-        sample: "Sample | Iterable[SentenceLike]", strategy: "str | LearnStrategy" = "auto", **options: Any
+        sample: "Sample | Iterable[SentenceLike]", strategy: str | Strategy = "auto", **options: Any
     ) -> "Grammar[Any]":
-        """The grammar that a learner finds for a sample. `meta.grammar.model.learner.learn` lists the options."""
-        from meta.grammar.model.learner import learn
-
-        return learn(sample, strategy, **options)
+        """The grammar that a learner finds for a sample. `learning.framework.learn` lists the options."""
+        learn = Registry[Any]("frameworks").load("learning")
+        return cast("Grammar[Any]", learn(sample, strategy, **options))
 
     # Text and files
 

@@ -1,5 +1,6 @@
 """What a parser must do (thesis, section 5.3.3.3)."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -68,6 +69,12 @@ class Parse(ABC):
     def __init__(self, grammar: "Grammar[Any]", sentence: Sentence) -> None:
         self.grammar = grammar
         self.sentence = sentence
+
+    def __init_subclass__(cls) -> None:
+        # A method in place of a property would be a true value, and so accept everything.
+        for name, member in vars(cls).items():
+            if inspect.isfunction(member) and isinstance(getattr(Parse, name, None), property):
+                raise MetaError(f"{cls.__name__}.{name} must be a property", "Put @property above it.")
 
     @property
     @abstractmethod

@@ -15,6 +15,8 @@ class GrammaticalRule:
     tail: tuple[Symbol, ...]
 
     def __init__(self, head: Symbol | Iterable[Symbol], tail: Iterable[Symbol]) -> None:
+        if type(self) is GrammaticalRule:
+            raise MetaError("GrammaticalRule is only a base class", "Use ProductionRule or ProbabilisticRule.")
         object.__setattr__(self, "head", (head,) if isinstance(head, Symbol | str) else tuple(head))
         object.__setattr__(self, "tail", tuple(tail))
         for symbol in self.head + self.tail:

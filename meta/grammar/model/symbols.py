@@ -12,6 +12,8 @@ class Symbol:
     name: str
 
     def __post_init__(self) -> None:
+        if type(self) is Symbol:
+            raise MetaError("Symbol is only a base class", "Use Terminal or NonTerminal.")
         object.__setattr__(self, "name", nfc(self.name))
 
     def __hash__(self) -> int:

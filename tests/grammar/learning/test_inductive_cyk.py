@@ -92,3 +92,9 @@ def test_extending_a_grammar_with_a_class_of_tokens():
     assert grammar.accepts("y 77")
     grammar = Grammar.learn(Sample(["x 1", "y 2"], ["y 3"]), "inductive-cyk", extend=start, steps=50)
     assert grammar.accepts_many(["x 9", "y 2", "y 3"]) == [True, True, False]
+
+
+def test_the_grammar_fits_however_soon_the_time_is_up():
+    sample = Sample(["abcabc", "cba", "bbcca", "acacab", "cabbac", "aabcb"], ["abc", "bca", "aab", "ccba"])
+    grammar = Grammar.learn(sample, "inductive-cyk", time_limit=1e-6)
+    assert (grammar.origin.account["errors"], grammar.origin.account["ending"]) == (0, "time limit")

@@ -1,5 +1,6 @@
 """What both searches work on: the sample, and the grammar that they begin with, in the form of `population`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -84,12 +85,16 @@ class Problem:
         table[ROOT] = table[1 + len(self.offered) : self.first_head] = False
         return table
 
-    def memorised(self, rules: Rows, sentence: int) -> Rows:
-        """With rules for the sentence as it stands. The root is in no tail, so nothing else gets in."""
-        tokens = [1 + self.terminals.index(Terminal(token)) for token in self.sentences[sentence]]
-        links = range(new := self.next_symbol(rules), new + len(tokens) - 1)
-        chain = np.array([[ROOT, *links], tokens, [*links, NOTHING]], np.int32)
-        return np.concatenate([rules, chain.T])
+    def memorised(self, rules: Rows, sentences: Iterable[int]) -> Rows:
+        """With rules for the sentences as they stand. The root is in no tail, so nothing else gets in."""
+        numbers = {terminal: number for number, terminal in enumerate(self.terminals, 1)}
+        chains, new = [rules], self.next_symbol(rules)
+        for sentence in sentences:
+            tokens = [numbers[Terminal(token)] for token in self.sentences[sentence]]
+            links = range(new, new + len(tokens) - 1)
+            chains.append(np.array([[ROOT, *links], tokens, [*links, NOTHING]], np.int32).T)
+            new = links.stop
+        return np.concatenate(chains)
 
     def next_symbol(self, rules: Rows) -> int:
         return max(self.first_new, 1 + int(rules[:, 0].max()))

@@ -3,14 +3,15 @@
 import functools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from meta.grammar.learning.thesis import population
-from meta.grammar.learning.thesis.inductive_cyk.chance import RandomSearch
 from meta.grammar.learning.thesis.inductive_cyk.complete import CompleteSearch
 from meta.grammar.learning.thesis.inductive_cyk.problem import Problem
+from meta.grammar.learning.thesis.inductive_cyk.random_search import RandomSearch
 from meta.grammar.learning.thesis.population import written_length
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
@@ -42,7 +43,7 @@ class InductiveCYKStrategy(LearnStrategy):
         if problem.dropped:
             run.account["dropped rules"] = problem.dropped
         if self.search != "random":
-            rules = CompleteSearch(problem, run, self.steps if self.search == "both" else math.inf).fewest_rules()
+            rules = self._complete_search(problem, run).fewest_rules()
             if rules is not None:
                 run.account["search"] = "complete"
                 yield problem.grammar(rules)
@@ -58,6 +59,12 @@ class InductiveCYKStrategy(LearnStrategy):
             run.progress(f"restart {done + 1} of {self.restarts}")
             if run.expired:
                 return
+
+    def _complete_search(self, problem: Problem, run: Run) -> CompleteSearch:
+        if self.search == "complete":
+            return CompleteSearch(problem, run, math.inf)
+        # Half the time is kept for the fallback.
+        return CompleteSearch(problem, replace(run, deadline=run.deadline.part(0.5)), self.steps)
 
     def _restart(self, problem: Problem, deadline: Deadline, seed: str) -> tuple[Grammar[Any], bool]:
         rules, fits = RandomSearch(problem, self.attempts, self.reuse, deadline, seed).rules()

@@ -23,19 +23,24 @@ class RandomSearch:
         self._random = random.Random(seed)
 
     def rules(self) -> tuple[Rows, bool]:
-        """A grammar, and whether it accepts every positive, as it does unless the time ran out."""
+        """A grammar, and whether the search finished. Once the time is up, sentences are added as they stand."""
         problem = self._problem
         rules = problem.base
         for sentence in range(len(problem.sentences)):
             attempts = (self._attempt(rules, sentence) for _ in range(self._attempts))
             grown = next((found for found in attempts if found is not None), None)
             if grown is None and self._deadline.expired:
-                return rules, False
+                return problem.memorised(rules, self._rejected(rules, sentence)), False
             if grown is None:
-                rules = problem.memorised(rules, sentence)
+                rules = problem.memorised(rules, [sentence])
             elif len(grown) > len(rules):
                 rules = needed_rules(grown, problem.alone(sentence), self._deadline, protected=len(rules))
         return needed_rules(rules, problem.positive, self._deadline, protected=len(problem.base)), True
+
+    def _rejected(self, rules: Rows, first: int) -> list[int]:
+        later = self._problem.sentences[first:]
+        verdicts = self._problem.grammar(rules).accepts_many(later, jobs=1)
+        return [at for at, accepted in enumerate(verdicts, first) if not accepted]
 
     def _attempt(self, rules: Rows, sentence: int) -> Rows | None:
         problem = self._problem
