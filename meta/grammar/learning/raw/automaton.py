@@ -14,11 +14,11 @@ from typing import Any
 
 from meta.core.code_tokenizer import WORD
 from meta.core.tokenizer import CharacterTokenizer
+from meta.grammar.learning.lexical.patterns import NONZERO, one_of
 from meta.grammar.learning.mdl.alphabet import Alphabet
 from meta.grammar.learning.mdl.draft import Draft
 from meta.grammar.learning.mdl.readable import written
 from meta.grammar.learning.raw.asking import Questions
-from meta.grammar.learning.raw.spelling import NONZERO, one_of
 from meta.grammar.learning.raw.writing import distinctly_named
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal, TokenClass

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.analysis.generation import NoSentenceError, random_sentences
+from meta.grammar.learning.lexical.patterns import drawn
 from meta.grammar.learning.raw.asking import Questions
 from meta.grammar.learning.raw.chart import Chart, derives
 from meta.grammar.learning.raw.probing import Probe
 from meta.grammar.learning.raw.sketch import ROOT, Link, Node, Sketch, Tokens
-from meta.grammar.learning.raw.spelling import drawn
 from meta.grammar.learning.raw.writing import grammar_of
 from meta.grammar.model.symbols import Terminal, TokenClass
 

@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from meta.core.code_tokenizer import WORD, shape
-from meta.grammar.learning.raw.spelling import QUOTES, either, group_of, numbers_between, one_of, repeated, token_class
+from meta.grammar.learning.lexical.patterns import (
+    QUOTES,
+    either,
+    group_of,
+    numbers_between,
+    one_of,
+    repeated,
+    token_class,
+)
 from meta.grammar.learning.raw.vocabulary import pattern_of, well_known
 from meta.grammar.model.symbols import Terminal, TokenClass
 

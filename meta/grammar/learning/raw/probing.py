@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from meta.core.code_tokenizer import WORD
 from meta.core.tokenizer import Tokenizer
-from meta.grammar.learning.raw.spelling import (
+from meta.grammar.learning.lexical.patterns import (
     GROUPS,
     NONZERO,
     QUOTES,

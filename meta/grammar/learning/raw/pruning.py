@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from meta.core.tokenizer import Tokenizer
+from meta.grammar.learning.lexical.patterns import drawn
 from meta.grammar.learning.raw.chart import derives
 from meta.grammar.learning.raw.sketch import ROOT, Link, Node, Sketch
-from meta.grammar.learning.raw.spelling import drawn
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.symbols import TokenClass
 

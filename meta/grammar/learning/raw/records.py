@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from meta.grammar.learning.lexical.patterns import token_class
 from meta.grammar.learning.raw.fields import Fields, family_of, look_of
 from meta.grammar.learning.raw.layouts import Layout, Surveyor
-from meta.grammar.learning.raw.spelling import token_class
 from meta.grammar.learning.raw.writing import distinctly_named
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule

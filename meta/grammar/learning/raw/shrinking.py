@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from meta.core.code_tokenizer import shape
+from meta.grammar.learning.lexical.patterns import QUOTES
 from meta.grammar.learning.raw.brackets import Brackets
 from meta.grammar.learning.raw.chart import Chart, derives, positions
 from meta.grammar.learning.raw.sketch import Sketch, Tokens
-from meta.grammar.learning.raw.spelling import QUOTES
 
 _SHORT = 14
 """Up to this many tokens, unlikely cuts are tried too."""

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from meta.core.code_tokenizer import CodeTokenizer, shape
+from meta.grammar.learning.lexical.patterns import QUOTES
 from meta.grammar.learning.raw.asking import Questions
-from meta.grammar.learning.raw.spelling import QUOTES
 from meta.grammar.model.raw_text import code_tokenizer_for
 
 _MAX_READ = 200

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from meta.core.code_tokenizer import WORD, shape
-from meta.grammar.learning.raw.spelling import (
+from meta.grammar.learning.lexical.patterns import (
     QUOTES,
     Spelling,
     either,

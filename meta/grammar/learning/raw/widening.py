@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from meta.core.code_tokenizer import WORD
 from meta.core.tokenizer import CharacterTokenizer
+from meta.grammar.learning.lexical.patterns import group_of
 from meta.grammar.learning.raw.examiner import Examiner
 from meta.grammar.learning.raw.probing import Probe
 from meta.grammar.learning.raw.sketch import Link, Tokens
-from meta.grammar.learning.raw.spelling import group_of
 from meta.grammar.model.symbols import Terminal, TokenClass
 
 

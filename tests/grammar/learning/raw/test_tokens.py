@@ -6,7 +6,7 @@ from lark import Lark
 
 from meta import CodeTokenizer, Grammar, NonTerminal, ProductionRule, Sample, Terminal, TokenClass
 from meta.core.tokenizer import tokenizers
-from meta.grammar.learning.raw.spelling import Spelling, numbers_between
+from meta.grammar.learning.lexical.patterns import Spelling, numbers_between
 from meta.grammar.learning.raw.vocabulary import Vocabulary
 from meta_corpora import path
 from tests.benchmarks.raw_text import succeeds
