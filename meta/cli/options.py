@@ -4,9 +4,10 @@ import contextlib
 import functools
 import itertools
 import json
+import os
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -40,19 +41,29 @@ time_limit_option = click.option(
 )
 
 
-def writable(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
-    """The callback of an option that names an output: a path that cannot be written fails before any work."""
-    if path is not None:
-        from meta.core.saving import check_writable
-
-        check_writable(path)
-    return path
-
-
 def output_option(
-    help: str, required: bool = False, flag: str = "--output", in_place: bool = False
+    help: str,
+    required: bool = False,
+    flag: str = "--output",
+    in_place: bool = False,
+    extensions: Collection[str] = (),
+    any_name: bool = False,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """`-o FILE`, or another `flag` that names a file to write. Unless `in_place`, it must not be one of the inputs."""
+    """`-o FILE`, or another `flag` that names a file to write. What would keep it from being written shows at once.
+
+    Unless `in_place`, it must not be one of the inputs. Its name must end in one of the `extensions` or, with
+    `any_name`, in none of another well-known format. Without them the flag tells: `--html`, `--csv`, `--plot`, or text.
+    """
+
+    def checking(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+        if path is not None:
+            from meta.core.saving import PAGES, PICTURES, TABLES, TEXT_FORMATS, check_extension, check_writable
+
+            usual = extensions or {"html": PAGES, "csv": (*TABLES, ".txt"), "plot": PICTURES}.get(flag.split("-")[2])
+            check_extension(path, usual or TEXT_FORMATS, any_name or not usual)
+            check_writable(path)
+            _claim(ctx, path, in_place)
+        return path
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
@@ -61,25 +72,51 @@ def output_option(
             return command(**given)
 
         flags = ("-o", flag) if flag == "--output" else (flag,)
-        option = click.option(*flags, metavar="FILE", callback=writable, required=required, help=help)
+        option = click.option(*flags, metavar="FILE", callback=checking, required=required, help=help)
         return option(command if in_place else guarded)
 
     return decorate
 
 
-def _spare_inputs(ctx: click.Context, name: str) -> None:
-    from meta.core.files import file_and_sheet
+def _claim(ctx: click.Context, path: str, in_place: bool) -> None:
+    """From now on no other output may go there, and nothing may read it, by whatever way it is named."""
+    from meta.core.files import outputs_to_come
 
-    output = ctx.params[name]
-    if output in (None, "-") or not Path(output).is_file():
+    claimed = ctx.meta.setdefault("outputs", set())
+    if (target := os.path.realpath(path)) in claimed and target != os.devnull:
+        raise MetaError(f"two outputs would go to {path}", "Give each a path of its own.")
+    claimed.add(target)
+    if not in_place and path != "-" and Path(path).is_file():
+        outputs_to_come.add(path)
+        ctx.find_root().call_on_close(outputs_to_come.clear)
+
+
+def _spare_inputs(ctx: click.Context, name: str) -> None:
+    """Refuse before any work, as far as the command line shows the inputs. Other processes may be those to read."""
+    from meta.core.files import OutputIsInputError, file_and_sheet, outputs_to_come, walk
+
+    if (output := ctx.params[name]) not in outputs_to_come:
         return
+    is_revised = False
     for param in ctx.command.params:
-        if param.name != name and (isinstance(param, click.Argument) or param.metavar == "FILE"):
-            given = ctx.params.get(param.name or "")
-            for path in given if isinstance(given, tuple) else [given]:
-                with contextlib.suppress(OSError, TypeError):  # not every argument is a file
-                    if Path(output).samefile(file_and_sheet(path)[0]):  # type: ignore[arg-type]
-                        raise MetaError(f"the output {output} is also an input", "Choose another output path.")
+        for path in _paths_given(ctx, param) if param.name != name else ():
+            with contextlib.suppress(OSError, ValueError):  # not every argument is a file
+                if Path(output).samefile(file_and_sheet(path)[0]):
+                    if not {"--extend", "--grammar"} & set(param.opts):
+                        raise OutputIsInputError(output)
+                    is_revised = True
+                elif Path(path).resolve() in Path(output).resolve().parents:
+                    list(walk(Path(path)))  # which refuses it, unless it is an earlier output
+    if is_revised:
+        outputs_to_come.remove(output)
+
+
+def _paths_given(ctx: click.Context, param: click.Parameter) -> list[str]:
+    given = ctx.params.get(param.name or "")
+    texts = [text for text in (given if isinstance(given, tuple) else [given]) if text and isinstance(text, str)]
+    if param.metavar == "COMMAND":
+        return [word.strip("'\"") for text in texts for word in text.split() if word.strip("./'\"")]
+    return texts if isinstance(param, click.Argument) or param.metavar in ("FILE", "GRAMMAR") else []
 
 
 class StrategyCommand(click.Command):

@@ -13,6 +13,7 @@ from meta.cli.options import (
     seed_option,
     separator_option,
 )
+from meta.core.saving import MODELS
 
 if TYPE_CHECKING:
     from meta.core.documents.corpus import Corpus
@@ -133,7 +134,9 @@ for _name, _default, _help in (
 
 @_analyzer_command("classify", "maximum-entropy", choosable=True)
 @click.option("--test", metavar="PATH", multiple=True, help="Score on these documents instead of cross-validating.")
-@output_option("Save the model, trained on all the documents, for `meta text predict`.")
+@output_option(
+    "Save the model, trained on all the documents, for `meta text predict`.", extensions=MODELS, any_name=True
+)
 def classify(
     corpus: "Corpus", strategy: "Analyzer", test: tuple[str, ...], output: str | None, seed: int, jobs: int | None
 ) -> "Analysis":

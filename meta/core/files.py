@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import gzip
+import hashlib
 import io
 import os
 import re
@@ -21,6 +22,18 @@ MAX_BYTES = 1 << 29
 """The most that is read into memory at once, after unpacking."""
 LONGEST_LINE = 50_000_000
 _NOT_TEXT = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".odt", ".pages", ".pdf", ".zip", ".npz")
+_OUTPUTS = ".meta-outputs"
+"""In a folder that META both read and wrote to: the checksum of each file that it wrote there."""
+_folders_read: set[Path] = set()
+outputs_to_come: set[str] = set()
+"""The files that the running command will replace, and so must not read."""
+
+
+class OutputIsInputError(MetaError):
+    """Unlike an unreadable document, this is never passed over."""
+
+    def __init__(self, output: PathLike) -> None:
+        super().__init__(f"the output {output} is also an input", "Choose another output path.")
 
 
 def nfc(text: str) -> str:
@@ -40,30 +53,78 @@ def file_and_sheet(path: PathLike) -> tuple[str, str]:
 
 
 def files_in(folder: PathLike) -> list[Path]:
-    """Its files and those of its subfolders, by name, without clutter."""
-    try:
-        paths = sorted(path for path in Path(folder).iterdir() if not is_clutter(path))
-    except OSError as error:
-        raise InputError(
-            folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read."
-        ) from None
+    """Its files and those of its subfolders, by name, without clutter and without META's own earlier output."""
     files = []
-    for path in paths:
-        if path.is_file():
-            files.append(path)
-        elif path.is_dir() and not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
-            files += files_in(path)
+    for found in walk(Path(folder)):
+        if isinstance(found, InputError):
+            raise found
+        files.append(found)
     return files
+
+
+def walk(folder: Path) -> Iterator[Path | InputError]:
+    """As `files_in`, with an error in place of each folder that cannot be read."""
+    _folders_read.add(folder.resolve())
+    try:
+        paths = sorted(path for path in folder.iterdir() if not is_clutter(path))
+    except OSError as error:
+        yield InputError(folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read.")
+        return
+    outputs = _outputs_in(folder)
+    for path in paths:
+        if path.is_dir():
+            if not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
+                yield from walk(path)
+        elif (path.is_file() or not path.exists()) and not _is_unchanged(path, outputs):
+            _refuse_if_output(path)
+            yield path
+
+
+def note_output(path: Path) -> None:
+    """If the file was written into a folder that has been read, keep the next run from taking it for input."""
+    if _folders_read.isdisjoint(path.parents) or is_clutter(path):
+        return
+    with contextlib.suppress(OSError), (path.parent / _OUTPUTS).open("ab") as notes:
+        notes.write(_checksum(path) + b"  " + os.fsencode(path.name) + b"\n")
+
+
+def _outputs_in(folder: Path) -> dict[bytes, bytes]:
+    try:
+        lines = (folder / _OUTPUTS).read_bytes().splitlines()
+    except OSError:
+        return {}
+    return {name: checksum for checksum, _, name in (line.partition(b"  ") for line in lines)}
+
+
+def _is_unchanged(path: Path, outputs: dict[bytes, bytes]) -> bool:
+    """An output that was edited since is the user's."""
+    name = os.fsencode(path.name)
+    return name in outputs and path.is_file() and outputs[name] == _checksum(path)
+
+
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest().encode()
 
 
 def is_clutter(path: Path) -> bool:
     """Whether it is hidden, or something that systems and editors leave in folders."""
-    return path.name.startswith((".", "~$", "__MACOSX")) or path.name.lower() in ("thumbs.db", "desktop.ini")
+    name = path.name.lower()
+    return name.startswith((".", "~$", "__macosx")) or name in ("thumbs.db", "desktop.ini", "__pycache__")
+
+
+def _refuse_if_output(path: PathLike) -> None:
+    for output in outputs_to_come:
+        with contextlib.suppress(OSError):  # standard input need not be a file
+            found = os.fstat(sys.stdin.fileno()) if os.fspath(path) == "-" else Path(path).stat()
+            if os.path.samestat(found, Path(output).stat()):
+                raise OutputIsInputError(output)
 
 
 @contextlib.contextmanager
 def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     name = os.fspath(path)
+    _refuse_if_output(name)
     try:
         if name == "-":
             yield sys.stdin.buffer

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 from meta.core.errors import MetaError
 from meta.core.files import PathLike, extension
-from meta.core.saving import replacing, save
+from meta.core.saving import PAGES, PICTURES, check_extension, replacing, save
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -110,11 +110,10 @@ def plotting(width: float = 7, height: float = 4.5) -> Iterator["Figure"]:
 
 
 def save_figure(figure: "Figure", path: PathLike) -> None:
-    kind = extension(path).removeprefix(".")
-    if kind not in ("svg", "png", "pdf"):
+    if extension(path) not in PICTURES:
         raise MetaError(f"cannot tell a picture format from the name {path}", "End it in .svg, .png or .pdf.")
     with replacing(path) as stream:
-        stream.write(_rendered(figure, kind))
+        stream.write(_rendered(figure, extension(path).removeprefix(".")))
 
 
 def _rendered(figure: "Figure", kind: str) -> bytes:
@@ -172,4 +171,5 @@ class Report:
         )
 
     def save(self, path: PathLike) -> None:
+        check_extension(path, PAGES)
         save(path, str(self))

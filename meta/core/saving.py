@@ -8,17 +8,36 @@ import os
 import shutil
 import sys
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, PathLike, read_bytes
+from meta.core.files import MAX_BYTES, PathLike, extension, note_output, read_bytes
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
+TABLES = (".csv", ".tsv")
+PAGES = (".html", ".htm")
+PICTURES = (".svg", ".png", ".pdf")
+MODELS = (".npz", ".zip")
+TEXT_FORMATS = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".html", ".htm", ".svg", ".tex", ".md", ".conllu")
+_OTHER_FORMATS = """
+.xlsx .xls .xlsm .ods .numbers .docx .doc .odt .rtf .pages .pptx .pdf .ps .eps .png .jpg .jpeg .gif .webp .tif .tiff
+.zip .npz .npy .tar .tgz .bz2 .xz .zst .7z .parquet .sqlite .onnx .yaml .yml .toml .lexc .foma .hfst .fst .att .dot
+"""
+
+
+def check_extension(path: PathLike, written: Collection[str], any_name: bool = False) -> None:
+    """Refuse a name that promises another format than those `written`. With `any_name`, only a well-known one does."""
+    ending = extension(path)
+    promises = ending in (*TEXT_FORMATS, *_OTHER_FORMATS.split()) or not any_name
+    if ending and promises and ending not in written:
+        usual = ".txt for text, .xml for a grammar, or another format that --help names"
+        remedy = f"End the name in {usual if written is TEXT_FORMATS else ' or '.join(written)}."
+        raise MetaError(f"cannot write {path}: this output does not come as {ending}", remedy)
 
 
 def check_writable(path: PathLike) -> None:
@@ -53,6 +72,7 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
             stream.flush()
             os.fsync(stream.fileno())
         temporary.replace(target)
+        note_output(target)
 
 
 def save(path: PathLike, content: str | bytes) -> None:
@@ -90,6 +110,7 @@ def save_model(
     """Store a model as one `.npz` archive: its arrays, and `model.json` with its kind, version and record."""
     import numpy as np
 
+    check_extension(path, MODELS, any_name=True)
     packed = io.BytesIO()  # zipfile goes back over what it wrote, which not every output allows
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("model.json", "w") as member:

@@ -25,7 +25,7 @@ from meta.core.files import (
     read_bytes,
     read_text,
 )
-from meta.core.saving import save
+from meta.core.saving import TABLES, check_extension, save
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
 _ROWS_TO_JUDGE_BY = 200
@@ -205,6 +205,7 @@ def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
 
 def save_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV, or TSV if the name ends so. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    check_extension(path, (*TABLES, ".txt"))
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if extension(path) == ".tsv" else ",", lineterminator="\n")
     for row in itertools.chain([header], rows):

@@ -10,7 +10,7 @@ from pathlib import Path
 from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
 from meta.core.documents.document import Document, MetaData
 from meta.core.errors import InputError, MetaError
-from meta.core.files import MAX_BYTES, extension, file_and_sheet, is_clutter
+from meta.core.files import MAX_BYTES, OutputIsInputError, extension, file_and_sheet, walk
 
 _TIMEOUT_SECONDS = 30
 _MEDIA_TYPES = {
@@ -46,6 +46,8 @@ class UnreadFile:
                     found = found.replace(metadata={**found.metadata, MetaData.LABEL.value: self.label})
                 started = True
                 yield found
+        except OutputIsInputError:
+            raise
         except MetaError as error:
             yield self._failure(error, started)
         except Exception as error:  # the libraries behind builders let all kinds through
@@ -78,23 +80,19 @@ class Location:
         if self._is_url:
             yield from self._fetched()
         elif self.file.path != "-" and Path(self.file.path).is_dir():
-            yield from self._folder(Path(self.file.path), None)
+            yield from self._folder(Path(self.file.path))
         else:
             yield UnreadFile(self.file, self.builder_for(self.file.path))
 
-    def _folder(self, folder: Path, label: str | None) -> Iterator[UnreadFile | MetaError]:
+    def _folder(self, folder: Path) -> Iterator[UnreadFile | MetaError]:
         """Its files in the order of their names. Those in a subfolder get that folder's name as their label."""
-        try:
-            paths = sorted(path for path in folder.iterdir() if not is_clutter(path))
-        except OSError as error:
-            yield InputError(folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read.")
-            return
-        for path in paths:
-            if path.is_dir():
-                if not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
-                    yield from self._folder(path, label or path.name)
-            elif path.is_file() or not path.exists():
-                yield UnreadFile(replace(self.file, path=str(path)), self.builder_for(path.name), label)
+        for found in walk(folder):
+            if isinstance(found, MetaError):
+                yield found
+                continue
+            first, *deeper = found.parts[len(folder.parts) :]
+            file = replace(self.file, path=str(found))
+            yield UnreadFile(file, self.builder_for(found.name), first if deeper else None)
 
     def _fetched(self) -> Iterator[Document | MetaError]:
         url = self.file.path
