@@ -48,6 +48,7 @@ def output_option(
     in_place: bool = False,
     extensions: Collection[str] = (),
     any_name: bool = False,
+    or_folder: bool = False,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """`-o FILE`, or another `flag` that names a file to write. What would keep it from being written shows at once.
 
@@ -56,7 +57,7 @@ def output_option(
     """
 
     def checking(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
-        if path is not None:
+        if path is not None and not (or_folder and names_folder(path)):
             from meta.core.saving import PAGES, PICTURES, TABLES, TEXT_FORMATS, check_extension, check_writable
 
             usual = extensions or {"html": PAGES, "csv": (*TABLES, ".txt"), "plot": PICTURES}.get(flag.split("-")[2])
@@ -76,6 +77,11 @@ def output_option(
         return option(command if in_place else guarded)
 
     return decorate
+
+
+def names_folder(path: str) -> bool:
+    """Whether it is a folder, or ends as one that is yet to be made does."""
+    return path.endswith(("/", os.sep)) or Path(path).is_dir()
 
 
 def _claim(ctx: click.Context, path: str, in_place: bool) -> None:
