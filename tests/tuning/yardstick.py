@@ -1,0 +1,94 @@
+"""The development cases, and how a learner scores on them.
+
+Time limits are in CPU seconds, so that a busy machine gives the same results as an idle one.
+"""
+
+import functools
+import re
+import time
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import meta_corpora
+from meta import Grammar, LearningError, Sample, near_misses
+from meta.grammar.analysis.scoring import evaluate_against, spread
+
+_BUNDLED = [example.path for example in meta_corpora.examples() if re.match("formal-|syntax-", example.name)]
+_OWN = sorted((Path(__file__).parent / "languages").glob("*.cfg"))
+LANGUAGES = {path.stem: path for path in _BUNDLED + _OWN}
+SETTINGS = {"usual": (300, 300), "positives": (300, 0), "fifty": (50, 50), "thirty": (30, 0)}
+"""How many positives and negatives a sample has at most."""
+_SCORING_SEED = 1_000_003
+
+
+class Case(NamedTuple):
+    language: str
+    setting: str
+    seed: int = 0
+
+    def __str__(self):
+        return f"{self.language}/{self.setting}/{self.seed}"
+
+    @property
+    def longest(self):
+        return 16 if self.language.startswith("formal") else 20
+
+    @functools.cache  # noqa: B019
+    def target(self):
+        return Grammar.load(LANGUAGES[self.language])
+
+    @functools.cache  # noqa: B019
+    def sample(self):
+        positives, negatives = SETTINGS[self.setting]
+        positive = spread(self.target(), positives, self.longest, self.seed)
+        negative = near_misses(self.target(), negatives, self.seed, sentences=positive, jobs=1) if negatives else []
+        return Sample(positive, negative, tokens="words")
+
+    def score(self, grammar):
+        return evaluate_against(grammar, self.target(), 200, 2 * self.longest, _SCORING_SEED, jobs=1)
+
+
+class Outcome(NamedTuple):
+    grammar: Grammar
+    identified: bool
+    f1: float
+    seconds: float
+
+
+def cases(settings, seeds=(0,), languages=""):
+    """`languages` is a pattern to search their names for."""
+    chosen = [name for name in LANGUAGES if re.search(languages, name)]
+    return [Case(name, setting, seed) for seed in seeds for setting in settings for name in chosen]
+
+
+def cpu_clock():
+    """While this is entered, deadlines count CPU time."""
+    return mock.patch("meta.grammar.model.run.working_clock", time.process_time)
+
+
+def learned(sample, strategy="auto", seed=0, time_limit=60):
+    """The grammar, even if it does not fit, and the CPU seconds that it took."""
+    began = time.process_time()
+    with cpu_clock():
+        try:
+            grammar = Grammar.learn(sample, strategy, seed=seed, time_limit=time_limit, jobs=1)
+        except LearningError as error:
+            if error.grammar is None:
+                raise
+            grammar = error.grammar
+    return grammar, time.process_time() - began
+
+
+@functools.cache
+def warm_up():
+    """Compiling and loading the kernels should count against no case."""
+    learned(Case("formal-equal-ab", "fifty").sample(), time_limit=600)
+    learned(Case("syntax-gender", "thirty").sample(), time_limit=600)
+
+
+def run(case, strategy="mdl", time_limit=5):
+    warm_up()
+    grammar, seconds = learned(case.sample(), strategy, case.seed, time_limit)
+    score = case.score(grammar)
+    return Outcome(grammar, score.identified, score.f1, seconds)
