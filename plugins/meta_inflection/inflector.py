@@ -11,11 +11,13 @@ from pydantic import Field
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, extension
 from meta.core.saving import loading_model, save, save_model
+from meta_inflection.capitals import Capitals
 from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word
+from meta_inflection.paradigms import Paradigms
 from meta_inflection.reading import Source, read_entries
 from meta_inflection.storing import Word, checked_record, joined, parted
-from meta_inflection.strategy import Example, InflectStrategy, Query, Rewriter, inflectors
-from meta_inflection.tags import Features, TagSet, category, features
+from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter, inflectors
+from meta_inflection.tags import Features, TagSet, features
 
 Direction: TypeAlias = Literal["inflect", "lemmatize"]
 Rows: TypeAlias = Iterable[str | Sequence[str | None]]
@@ -38,11 +40,20 @@ class Answer(NamedTuple):
     """The features of the tag that training never showed, and that were left out."""
 
 
+class _Question(NamedTuple):
+    word: str
+    query: Query
+    """The word as the table would spell it, and the known features of its tag."""
+    remembered: list[str]
+    unknown: Features
+
+
 class _Side:
     """One direction. Its memory is built on first use."""
 
     def __init__(self, rewriter: Rewriter, examples: Sequence[Example]) -> None:
         self.rewriter, self._examples = rewriter, examples
+        self.capitals = Capitals(rewriter.memory(examples))
 
     @functools.cached_property
     def memory(self) -> dict[Query, list[str]]:
@@ -54,6 +65,26 @@ class _Side:
     @functools.cached_property
     def lemmas(self) -> set[str]:
         return {example.lemma for example in self.rewriter.memory(self._examples)}
+
+    def recalled(self, word: str, tag: Features, may_be_lemma: bool) -> tuple[str, list[str]]:
+        """The word as the table spells it or would, and what the table gives for it."""
+        for spelling in word, *self.capitals.variants(word):
+            if found := self.memory.get((spelling, tag)):
+                return spelling, found
+            if may_be_lemma and spelling in self.lemmas:
+                return spelling, [spelling]
+        return self.capitals.usual(word), []
+
+    def answers(self, question: _Question, guesses: Sequence[Guess], count: int) -> list[Answer]:
+        word, (spelling, _), remembered, unknown = question
+        answers = [Answer(found, not unknown, 1 / len(remembered), unknown) for found in remembered]
+        if len(answers) < count:
+            answers += [Answer(found, False, p, unknown) for found, p in guesses if found and found not in remembered]
+            del answers[count:]
+        if spelling != word:
+            respelled = functools.partial(self.capitals.restored, spelling=spelling, word=word)
+            answers = [old._replace(word=respelled(old.word, remembered=old.remembered)) for old in answers]
+        return answers or [Answer(word, False, 0.0, unknown)]
 
 
 class Inflector:
@@ -122,16 +153,18 @@ class Inflector:
     def paradigm(self, lemma: str, like: str | None = None) -> dict[str, list[Answer]]:
         """The answers for each tag that has the features of `like`.
 
-        By default these are the tags of the lemma's part of speech if the lemma is known, and otherwise all.
+        These are the tags of the lemma's part of speech, if it is known, and of its gender and the like.
         """
         lemma, wanted = checked_word(lemma, "lemma"), set(self._tags.meant(like))
-        tags = [tag for key, tag in self._tags.spelled.items() if wanted <= set(key)]
-        if not tags:
+        spelled = {key: tag for key, tag in self._tags.spelled.items() if wanted <= set(key)}
+        if not spelled:
             raise MetaError(f"no tag has the features {like!r}", f"The tags are such as {self.tags[0]}.")
-        own = {category(entry.tag) for entry in self.entries if entry.lemma == lemma}
-        if like is None and own and "" not in own:
-            tags = [tag for tag in tags if category(tag) in own]
+        tags = self._paradigms.tags(lemma, spelled, wanted)
         return dict(zip(tags, self.answers([(lemma, tag) for tag in tags]), strict=True))
+
+    @functools.cached_property
+    def _paradigms(self) -> Paradigms:
+        return Paradigms(self.entries)
 
     def fill(self, text: str) -> str:
         """The text with each slot such as `{alma|N;ACC;SG}` replaced by its form. Other braces stay."""
@@ -143,32 +176,21 @@ class Inflector:
         self, rows: Rows, direction: Direction = "inflect", count: int = 1, jobs: int | None = None
     ) -> list[list[Answer]]:
         """For each row all that is remembered, and predictions until there are `count` answers; never none."""
-        side, queries, unknown = self._side(direction), [], []
+        side = self._side(direction)
         if isinstance(rows, str):
             raise MetaError("expected rows, not one string", "Put the word in a list.")
         resolved = functools.cache(lambda tag: self._tags.resolved(tag, required=direction == "inflect"))
+        questions = []
         for row in rows:
             word, tag = (row, None) if isinstance(row, str) else (*row, None)[:2]
-            known, strange = resolved(checked_tag(tag))
-            queries.append((checked_word(word, "lemma" if direction == "inflect" else "form"), known))
-            unknown.append(strange)
-        remembered = [side.memory.get(query, []) for query in queries]
-        if direction == "lemmatize":
-            for at, (word, key) in enumerate(queries):
-                if not remembered[at] and (not key or len(self._tags.spelled) == 1) and word in side.lemmas:
-                    remembered[at] = [word]
-        wanted = list(
-            dict.fromkeys(query for query, words in zip(queries, remembered, strict=True) if len(words) < count)
-        )
+            known, unknown = resolved(checked_tag(tag))
+            word = checked_word(word, "lemma" if direction == "inflect" else "form")
+            may_be_lemma = direction == "lemmatize" and (not known or len(self._tags.spelled) == 1)
+            spelling, remembered = side.recalled(word, known, may_be_lemma)
+            questions.append(_Question(word, (spelling, known), remembered, unknown))
+        wanted = list(dict.fromkeys(question.query for question in questions if len(question.remembered) < count))
         guesses = dict(zip(wanted, side.rewriter.rewrite(wanted, count, jobs) if wanted else [], strict=True))
-        results = []
-        for query, words, strange in zip(queries, remembered, unknown, strict=True):
-            answers = [Answer(word, not strange, 1 / len(words), strange) for word in words]
-            if len(answers) < count:
-                answers += [Answer(word, False, p, strange) for word, p in guesses[query] if word and word not in words]
-                del answers[count:]
-            results.append(answers or [Answer(query[0], False, 0.0, strange)])
-        return results
+        return [side.answers(question, guesses.get(question.query, []), count) for question in questions]
 
     def _side(self, direction: Direction) -> _Side:
         if direction not in self._sides:

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import mean
 from typing import Any, TypeAlias
 
 from meta.core.conllu import read_conllu
@@ -12,7 +13,7 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
 from meta.core.tables import Row, Table, read_table
 from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_entries, checked_tag, checked_word
-from meta_inflection.sheets import SAMPLE, likeness, sheet_entries
+from meta_inflection.sheets import SAMPLE, is_heading, likeness, sheet_entries
 from meta_inflection.tags import is_positional, looks_like_tag
 
 Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
@@ -139,39 +140,50 @@ def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
 def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
     """The column that is spelled as tags are or, failing that, the one without which the other two look most alike."""
     columns = [column[:: len(column) // SAMPLE + 1] for column in columns]
-    spelled = [sum(looks_like_tag(cell) or is_positional(cell) for cell in column) / len(column) for column in columns]
-    alike = [sum(map(likeness, columns[at - 1], columns[at - 2])) / len(columns[0]) for at in range(3)]
+    spelled = [mean(is_heading(cell) or is_positional(cell) for cell in column) for column in columns]
     # Tags recur. A third column of forms, as in go, went, gone, does not.
-    alike = [score * (2 * len(set(column)) <= len(column) + 1) for score, column in zip(alike, columns, strict=True)]
+    recurring = [2 * len(set(column)) <= len(column) + 1 for column in columns]
+    alike = [mean(map(likeness, columns[at - 1], columns[at - 2])) * recurring[at] for at in range(3)]
     for scores, lead in (spelled, 0.5), (alike, 0.2):
         _, second, best = sorted(scores)
         if best - second >= lead and best >= 0.4:
             return scores.index(best)
-    return None
+    distinct = [len(set(column)) for column in columns]
+    in_usual_place = spelled[2] > 0.9 or (recurring[2] and distinct[2] < distinct[1])
+    return 2 if in_usual_place and len(columns[2]) > 1 else None
 
 
 def _lemma_comes_first(first: Sequence[str], second: Sequence[str], tags: Sequence[str], usual: bool) -> bool | None:
-    """A lemma has several forms under several tags. Without that sign, UniMorph's order holds for its kind of tags."""
-    ours, theirs = _paradigms(first, second, tags), _paradigms(second, first, tags)
-    if max(ours, theirs) >= 3 and max(ours, theirs) > 4 * min(ours, theirs):
-        return ours > theirs
-    if usual and not all(map(is_positional, set(tags))):
-        return True if theirs <= max(ours, 1) else None
+    """UniMorph's order holds for its kind of tags, unless the table clearly shows the other."""
+    if _are_lemmas(second, first, tags):
+        return False
+    if _are_lemmas(first, second, tags) or (usual and not all(map(is_positional, set(tags)))):
+        return True
     return True if _mostly_shorter(first, second) else False if _mostly_shorter(second, first) else None
 
 
-def _paradigms(words: Sequence[str], partners: Sequence[str], tags: Sequence[str]) -> int:
+def _are_lemmas(words: Sequence[str], partners: Sequence[str], tags: Sequence[str]) -> bool:
+    """Whether the words have far more partners than those have words, and that often or as the shorter ones."""
+    ours, theirs = _further_partners(words, partners, tags), _further_partners(partners, words, tags)
+    if sum(ours) >= 3 and len(set(partners)) >= 3 * len(set(words)):
+        return True
+    if sum(ours) < 3 or sum(ours) <= 4 * sum(theirs):
+        return False
+    return (len(ours) >= 3 and _mostly_shorter(words, partners, odds=2)) or 2 * sum(ours) >= len(words)
+
+
+def _further_partners(words: Sequence[str], partners: Sequence[str], tags: Sequence[str]) -> list[int]:
+    """For each word that has several partners under several tags, how many beyond the first."""
     found = defaultdict(set)
     for word, partner, tag in zip(words, partners, tags, strict=True):
         found[word].add((partner, tag))
-    return sum(
-        all(len(set(side)) > 1 for side in zip(*pairs, strict=True)) for pairs in found.values() if len(pairs) > 1
-    )
+    counts = (min(len(set(side)) for side in zip(*pairs, strict=True)) for pairs in found.values() if len(pairs) > 1)
+    return [count - 1 for count in counts if count > 1]
 
 
-def _mostly_shorter(first: Sequence[str], second: Sequence[str]) -> bool:
+def _mostly_shorter(first: Sequence[str], second: Sequence[str], odds: int = 9) -> bool:
     differences = [len(other) - len(word) for word, other in zip(first, second, strict=True)]
-    return sum(gap > 0 for gap in differences) > 9 * sum(gap < 0 for gap in differences)
+    return sum(gap > 0 for gap in differences) > odds * sum(gap < 0 for gap in differences)
 
 
 def read_queries(

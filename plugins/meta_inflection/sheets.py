@@ -45,7 +45,7 @@ def sheet_entries(table: Table) -> list[Entry] | None:
     tags = {at: checked_tag(cell, table.source, header.line) for at, cell in headings.items() if at != column}
     # `lemma, lemmas, N;PL` is a row like any other.
     if not tags or (
-        named and any(likeness(headings[column], tag) > 0.7 and not _is_heading(tag) for tag in tags.values())
+        named and any(likeness(headings[column], tag) > 0.7 and not is_heading(tag) for tag in tags.values())
     ):
         return None
     if any(tag.casefold() in HEADINGS["tag"] for tag in tags.values()):
@@ -54,7 +54,7 @@ def sheet_entries(table: Table) -> list[Entry] | None:
     if not named and column in headings:
         warn("%s: the column %s is read as the lemmas.", table.source, excerpt(headings[column]))
     for at in sorted(tags.keys() - skipped):
-        if not _is_heading(tags[at]) and _are_unrelated(rows[:SAMPLE], column, at):
+        if not is_heading(tags[at]) and _are_unrelated(rows[:SAMPLE], column, at):
             message = "%s: the column %s is passed over, as its words are unlike the lemmas. Head forms with a tag."
             warn(message, table.source, excerpt(tags[at]))
             skipped.add(at)
@@ -73,14 +73,14 @@ def sheet_entries(table: Table) -> list[Entry] | None:
     return entries
 
 
-def _is_heading(cell: str) -> bool:
+def is_heading(cell: str) -> bool:
     return looks_like_tag(cell) or bool(_GRAMMATICAL.search(cell))
 
 
 def _lemma_column(header: Row, rows: Sequence[Row], remarks: set[int]) -> int | None:
     """Where no heading says lemma: the first column with related ones after it, all headed by tags."""
     below = [cell for row in rows for at, cell in enumerate(row.cells) if cell and at not in remarks]
-    if not rows or 5 * sum(map(_is_heading, below)) > len(below):
+    if not rows or 5 * sum(map(is_heading, below)) > len(below):
         return None
     columns = [at for at, cell in enumerate(header.cells) if at not in remarks and (cell or not at)]
     if len(columns) > 1 and all(looks_like_tag(header.cells[at]) for at in columns[1:]):
@@ -91,8 +91,8 @@ def _lemma_column(header: Row, rows: Sequence[Row], remarks: set[int]) -> int | 
             headings = [header.cells[at] for at in related]
             # A first row of words, such as `fugitive, fugitives`, has the likeness of those below it.
             alike = Prefix.normalized_similarity(header.cells[column].casefold(), headings[0].casefold()) > 0.5
-            spelled_out = " " in header.cells[column] and _is_heading(header.cells[column])
-            return column if all(map(_is_heading, headings)) and (spelled_out or not alike) else None
+            spelled_out = " " in header.cells[column] and is_heading(header.cells[column])
+            return column if all(map(is_heading, headings)) and (spelled_out or not alike) else None
     return None
 
 

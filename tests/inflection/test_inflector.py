@@ -147,3 +147,31 @@ def test_folds_share_no_lemma_and_frequencies_weigh():
 def test_bad_use_is_named(rules, use, message):
     with pytest.raises(MetaError, match=message):
         use(rules)
+
+
+def test_capitals_are_kept_and_never_jumbled(inflector):
+    assert inflector.lemmatize_many([("XYZ", "N;PL"), ("Xyz", "N;PL"), "XYZ"]) == ["GOMAR", "Gomar", "GOMAR"]
+    forms = inflector.inflect_many(row[::2] for row in TEST)
+    for change in str.upper, str.capitalize:
+        assert inflector.inflect_many((change(lemma), tag) for lemma, _, tag in TEST) == list(map(change, forms))
+
+
+@pytest.mark.parametrize(
+    "tags", [("Ncmsny", "Ncmpnn", "Ncfsny", "Ncfpnn"), ("N;MASC;SG", "N;MASC;PL", "N;FEM;SG", "N;FEM;PL")]
+)
+def test_a_noun_has_the_forms_of_its_own_gender(tags):
+    rows = [("град", "градот", tags[0]), ("збор", "зборови", tags[1]), ("жена", "жената", tags[2])]
+    inflector = Inflector.train([*rows, ("куќа", "куќи", tags[3])], "rules")
+    assert tuple(inflector.paradigm("град")) == tuple(inflector.paradigm("двор")) == tags[:2]
+    assert tuple(inflector.paradigm("жена")) == tuple(inflector.paradigm("книга")) == tags[2:]
+    assert tuple(inflector.paradigm("град", tags[3])) == tags[3:]
+
+
+def test_the_table_shows_which_features_belong_to_the_lemma():
+    words = stems(24)
+    rows = [
+        row for at, stem in enumerate(words) for row in table([stem], [f"V;{'I' * (at % 2)}PFV;{n}" for n in "123"])
+    ]
+    inflector = Inflector.train(rows + table(["tomal"], ["ADJ;MASC", "ADJ;FEM"]), "rules")
+    assert list(inflector.paradigm(words[1])) == ["V;IPFV;1", "V;IPFV;2", "V;IPFV;3"]
+    assert list(inflector.paradigm("tomal")) == ["ADJ;MASC", "ADJ;FEM"]

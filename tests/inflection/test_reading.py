@@ -112,3 +112,16 @@ def test_columns_settle_it(tmp_path):
 def test_queries(tmp_path, text):
     (tmp_path / "words").write_text(text, encoding="utf-8")
     assert read_queries(tmp_path / "words", "lemma") == [("alma", "N;ACC")]
+
+
+def test_few_lemmas_that_share_forms_are_not_read_backwards(tmp_path):
+    rows = [(lemma, f"dak{at}t", f"V;{lemma.upper()};{at}") for lemma in ("edin", "jakin") for at in range(9)]
+    assert read(tmp_path, "".join("\t".join(row) + "\n" for row in rows)) == rows
+    assert read(tmp_path, "".join(f"{form}\t{lemma}\t{tag}\n" for lemma, form, tag in rows)) == rows
+
+
+@pytest.mark.parametrize("tags", [["past"] * 7, ["V;PST", "V;PRS"] * 4, ["múlt"] * 7])
+def test_suppletive_pairs_keep_the_usual_order(tmp_path, tags):
+    pairs = [pair.split() for pair in ("go went", "wend went", "be was", "ir fue", "ser fue", "good best", "well best")]
+    rows = [(*pair, tag) for pair, tag in zip(pairs, tags, strict=False)]
+    assert read(tmp_path, "".join("\t".join(row) + "\n" for row in rows)) == rows
