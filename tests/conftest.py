@@ -22,4 +22,5 @@ def meta(tmp_path, monkeypatch):
 def either_way(request, monkeypatch):
     """Runs a test twice: with the kernels as plain Python, as tiny jobs have them, and compiled."""
     monkeypatch.setattr(allowance, "seconds", math.inf if request.param == "interpreted" else 0)
+    monkeypatch.setattr(allowance, "first_run_seconds", 0)
     monkeypatch.setattr(allowance, "_loaded", set())

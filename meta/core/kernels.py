@@ -1,18 +1,21 @@
 """Hot loops, compiled by numba on first use and kept on disk.
 
-A kernel sees arrays and numbers only. It may call other kernels, but the disk cache notices edits to its own file
-alone, so kernels that call each other share a file. Ctrl-C waits for a kernel: keep each call short.
+A kernel sees arrays and numbers only, and may call other kernels. The disk cache notices edits to their files, but not
+to a constant that comes from elsewhere. Ctrl-C waits for a kernel: keep each call short.
 """
 
+import contextlib
 import functools
 import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar, overload
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Call: TypeAlias = "tuple[Kernel[..., Any], tuple[Any, ...]]"
+"""A kernel, and numba's types of some arguments."""
 
 _this_thread = threading.local()
 _wrapping = threading.RLock()
@@ -23,13 +26,16 @@ class Kernel(Generic[Arguments, Result]):
 
     def __init__(self, function: Callable[Arguments, Result], options: dict[str, Any]) -> None:
         self._function = function
-        self._options = {"nogil": True, "error_model": "numpy", **options}
+        self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         self._dispatcher: Callable[Arguments, Result] | None = None
         functools.update_wrapper(self, function, updated=())
 
     def __call__(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         if getattr(_this_thread, "interpreting", False):
             return self._function(*arguments, **named)
+        if (calls := getattr(_this_thread, "calls", None)) is not None:
+            calls.setdefault(self.call_with(*arguments))
+            return self.interpreted(*arguments, **named)
         return (self._dispatcher or self._compiled())(*arguments, **named)
 
     def interpreted(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
@@ -41,17 +47,19 @@ class Kernel(Generic[Arguments, Result]):
         finally:
             _this_thread.interpreting = before
 
-    def _compiled(self) -> Callable[Arguments, Result]:
-        with _wrapping:
-            if self._dispatcher is None:
-                from numba import njit
+    def call_with(self, *arguments: Any) -> Call:
+        from numba import typeof
 
-                _watch_compiler()
-                try:
-                    self._dispatcher = njit(cache=True, **self._options)(self._function)
-                except RuntimeError:  # no folder can hold the cache
-                    self._dispatcher = njit(**self._options)(self._function)
-            return self._dispatcher
+        return self, tuple(map(typeof, arguments))
+
+    def can_compile_ahead(self, types: tuple[Any, ...]) -> bool:
+        """Whether the code for such arguments is yet to be compiled, and another process could leave it on disk."""
+        dispatcher = self._compiled()
+        has_folder = hasattr(dispatcher._cache, "holds")
+        return has_folder and types not in dispatcher.overloads and not dispatcher._cache.holds(types)
+
+    def compile(self, types: tuple[Any, ...]) -> None:
+        self._compiled().compile(types)
 
     @property
     def _numba_type_(self) -> Any:
@@ -59,6 +67,41 @@ class Kernel(Generic[Arguments, Result]):
         from numba import typeof
 
         return typeof(self._compiled())
+
+    def _compiled(self) -> Any:
+        with _wrapping:
+            if self._dispatcher is None:
+                from numba import njit
+
+                from meta.core.kernel_cache import KernelCache
+
+                _watch_compiler()
+                dispatcher = njit(**self._options)(self._function)
+                sources = sorted({kernel._function.__code__.co_filename for kernel in self._with_callees({})})
+                with contextlib.suppress(RuntimeError, OSError):  # no folder can hold the cache
+                    dispatcher._cache = KernelCache(self._function, sources)
+                self._dispatcher = dispatcher
+            return self._dispatcher
+
+    def _with_callees(self, found: "dict[Kernel[..., Any], None]") -> "dict[Kernel[..., Any], None]":
+        found[self] = None
+        for name in self._function.__code__.co_names:
+            if isinstance(callee := self._function.__globals__.get(name), Kernel) and callee not in found:
+                callee._with_callees(found)
+        return found
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+
+def calls_of(work: Callable[[], object]) -> list[Call]:
+    """The kernels that a tiny job calls, found by running it uncompiled."""
+    _this_thread.calls = {}
+    try:
+        work()
+        return list(_this_thread.calls)
+    finally:
+        del _this_thread.calls
 
 
 @overload
@@ -77,8 +120,12 @@ class _CompilerClock:
         self.depth = 0
         self.spent = 0.0
         self.since = 0.0
+        self.next_time: Callable[[], None] | None = None
 
     def start(self) -> None:
+        action, self.next_time = self.next_time, None
+        if action:
+            action()
         if not self.depth:
             if not self.since:
                 logging.getLogger("meta").warning("Compiling for this machine; later runs start at once.")
@@ -92,6 +139,11 @@ class _CompilerClock:
 
 
 _compiler = _CompilerClock()
+
+
+def when_compiling(action: Callable[[], None]) -> None:
+    """Do something if a kernel has to be compiled, just before that. It replaces the earlier action."""
+    _compiler.next_time = action
 
 
 def working_clock() -> float:

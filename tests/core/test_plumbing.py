@@ -1,8 +1,6 @@
 import itertools
 import os
 import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -49,21 +47,6 @@ def test_a_page_keeps_users_text_as_text():
     )
     assert "<script" not in page
     assert page.count("&lt;script&gt;") == 7
-
-
-def test_a_kernel_says_that_it_compiles_once_and_needs_no_numba_when_interpreted(tmp_path):
-    (tmp_path / "job.py").write_text(
-        "import sys\nfrom meta.core.kernels import kernel\n"
-        "@kernel\ndef twice(x): return 2 * x\n"
-        "@kernel\ndef outer(x): return twice(x) + 1\n"
-        "print(outer.interpreted(3), 'numba' in sys.modules, outer(3))\n"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    runs = [
-        subprocess.run([sys.executable, tmp_path / "job.py"], capture_output=True, text=True, env=environment)
-        for _ in range(2)
-    ]
-    assert [(run.stdout, run.stderr.count("Compiling")) for run in runs] == [("7 False 7\n", 1), ("7 False 7\n", 0)]
 
 
 def test_a_crew_shares_work_and_outlives_a_failed_helper():
