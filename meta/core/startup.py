@@ -121,8 +121,9 @@ class _Helper:
 
 def serve() -> None:
     gc.set_threshold(20_000)  # the compiler makes many objects that live to the end
-    while sys.stdin.buffer.peek():
-        pickle.load(sys.stdin.buffer)()
+    with contextlib.suppress(EOFError):
+        while True:
+            pickle.load(sys.stdin.buffer)()
 
 
 allowance = Allowance(0.15, 1.5)

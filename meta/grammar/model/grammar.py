@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.files import PathLike, read_text
 from meta.core.jobs import job_count
@@ -30,6 +31,14 @@ Starts: TypeAlias = NonTerminal | Iterable[NonTerminal] | Mapping[NonTerminal, f
 
 PROBABILITY_TOLERANCE = 0.01
 """How far from 1 a head's probabilities may add up: people write a third as 0.333."""
+_REMEDIES = {
+    "parser": "Name the parser in each call: grammar.parse(sentence, strategy).",
+    "learner": "Name the learner in each call: Grammar.learn(sample, strategy).",
+}
+
+
+class FrozenError(MetaError, AttributeError):
+    """An attempt to change a grammar."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,22 @@ class Origin:
     """The seed, the size of the sample, the fit, and what else the run reported."""
 
 
+class _Learning:
+    """`Grammar.learn(sample)` learns anew, and `grammar.learn(sample)` starts from that grammar."""
+
+    def __get__(self, grammar: "Grammar[Any] | None", owner: type) -> Callable[..., "Grammar[Any]"]:
+        return _learn if grammar is None else partial(_learn, extend=grammar)
+
+
+def _learn(
+    sample: "Sample | Iterable[SentenceLike]", strategy: str | Strategy = "auto", **options: Any
+) -> "Grammar[Any]":
+    """The grammar that a learner finds for a sample. `learning.framework.learn` lists the options."""
+    learn = Registry[Any]("frameworks").load("learning")
+    return cast("Grammar[Any]", learn(sample, strategy, **options))
+
+
+@public
 class Grammar(Generic[Rule]):
     """Rules, start symbols and a tokeniser. Immutable. Without `starts`, the first rule's head is the start."""
 
@@ -124,6 +149,8 @@ class Grammar(Generic[Rule]):
         return self._parser(strategy).parse(self, self.sentence(sentence))
 
     def parse_many(self, sentences: Iterable[SentenceLike], strategy: str | ParseStrategy = "auto") -> list[Parse]:
+        if isinstance(sentences, str):
+            raise MetaError("parse_many takes a list of sentences", "For one sentence, call parse.")
         parser = self._parser(strategy)
         return [parser.parse(self, self.sentence(sentence)) for sentence in sentences]
 
@@ -146,13 +173,7 @@ class Grammar(Generic[Rule]):
 
     # Learning
 
-    @staticmethod
-    def learn(
-        sample: "Sample | Iterable[SentenceLike]", strategy: str | Strategy = "auto", **options: Any
-    ) -> "Grammar[Any]":
-        """The grammar that a learner finds for a sample. `learning.framework.learn` lists the options."""
-        learn = Registry[Any]("frameworks").load("learning")
-        return cast("Grammar[Any]", learn(sample, strategy, **options))
+    learn = _Learning()
 
     # Text and files
 
@@ -170,6 +191,12 @@ class Grammar(Generic[Rule]):
 
     def save(self, path: PathLike, format: str | GrammarFormat | None = None) -> None:
         save(path, format_for(path, format).write(self))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and type(self) is Grammar:
+            remedy = _REMEDIES.get(name, "grammar.replace(rules=..., starts=..., tokenizer=...) makes a changed copy.")
+            raise FrozenError(f"a grammar cannot be changed, so its {name} cannot be set", remedy)
+        super().__setattr__(name, value)
 
     def __str__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -51,3 +51,17 @@ def test_a_grammar_is_a_value():
 def test_mistakes_are_named(make, message):
     with pytest.raises(MetaError, match=message):
         make()
+
+
+def test_setting_a_parser_says_what_to_do_instead():
+    grammar = Grammar.from_text("S -> 'a'")
+    with pytest.raises(MetaError, match=r"grammar.parse\(sentence, strategy\)"):
+        grammar.parser = "cyk"
+    with pytest.raises(AttributeError, match=r"grammar.replace"):
+        grammar.rules = ()
+
+
+def test_learning_on_an_instance_extends_it():
+    grammar = Grammar.from_text("S -> 'a' S 'b' | 'a' 'b'")
+    assert grammar.learn(["c"]).accepts("a b")
+    assert not Grammar.learn(["c"]).accepts("a b")
