@@ -63,5 +63,5 @@ def test_setting_a_parser_says_what_to_do_instead():
 
 def test_learning_on_an_instance_extends_it():
     grammar = Grammar.from_text("S -> 'a' S 'b' | 'a' 'b'")
-    assert grammar.learn(["c"]).accepts("a b")
-    assert not Grammar.learn(["c"]).accepts("a b")
+    assert grammar.learn(["a b", "c"]).accepts("a a b b")
+    assert not Grammar.learn(["a b", "c"]).accepts("a a b b")
