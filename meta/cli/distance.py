@@ -1,4 +1,5 @@
 import functools
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -7,6 +8,10 @@ from meta.cli.options import StrategyCommand, encoding_option, jobs_option, json
 
 if TYPE_CHECKING:
     from meta.core.distance import EditDistanceCalculator
+
+words_option = click.option(
+    "--words", "by_word", is_flag=True, help="Compare texts word by word, not letter by letter."
+)
 
 
 @click.group()
@@ -18,28 +23,33 @@ def distance() -> None:
 @click.argument("source")
 @click.argument("target")
 @click.option("--matrix", is_flag=True, help="Print the distances between all their prefixes instead.")
+@words_option
 @json_option
-def between(source: str, target: str, strategy: "EditDistanceCalculator", matrix: bool, as_json: bool) -> None:
+def between(
+    source: str, target: str, strategy: "EditDistanceCalculator", matrix: bool, by_word: bool, as_json: bool
+) -> None:
     """Print the distance of two words, their alignment and their transformation string."""
     from meta.cli.output import print_json, print_table
     from meta.core.distance import LetterCostDistance, bigram_overlap, longest_common_subsequence
     from meta.core.errors import MetaError
     from meta.core.transformation import Transformation
 
+    pair = _units([source, target], by_word)
     if matrix:
         if not isinstance(strategy, LetterCostDistance):
             raise MetaError("this distance has no matrix", "Use --strategy levenshtein or phonetic.")
-        rows = strategy.matrix(source, target).tolist()
-        _print_matrix(["*", *strategy.split(source)], ["*", *strategy.split(target)], rows, as_json)
+        down, across = (["*", *strategy.split(text)] for text in pair)
+        _print_matrix(down, across, strategy.matrix(*pair).tolist(), as_json)
         return
-    facts: dict[str, object] = {"distance": strategy.distance(source, target)}
+    facts: dict[str, object] = {"distance": strategy.distance(*pair)}
     if isinstance(strategy, LetterCostDistance):
-        steps = strategy.alignment(source, target)
+        steps = strategy.alignment(*pair)
         shown = (old if old == new else f"{old or '-'}/{new or '-'}" for old, new in steps)
         facts["alignment"] = steps if as_json else " ".join(shown)
-    facts["transformation"] = str(Transformation.between(source, target))
-    facts["common subsequence"] = longest_common_subsequence(source, target)
-    facts["bigram overlap"] = bigram_overlap(source, target)
+    if not by_word:
+        facts["transformation"] = str(Transformation.between(source, target))
+    facts["common subsequence"] = longest_common_subsequence(*pair)
+    facts["bigram overlap"] = bigram_overlap(*pair)
     if as_json:
         print_json(facts)
     else:
@@ -48,15 +58,16 @@ def between(source: str, target: str, strategy: "EditDistanceCalculator", matrix
 
 @distance.command("all", cls=StrategyCommand, kind="distances", default="levenshtein")
 @click.argument("file")
+@words_option
 @encoding_option
 @jobs_option
 @json_option
 def all_pairs(
-    file: str, strategy: "EditDistanceCalculator", encoding: str | None, jobs: int | None, as_json: bool
+    file: str, strategy: "EditDistanceCalculator", by_word: bool, encoding: str | None, jobs: int | None, as_json: bool
 ) -> None:
     """Print the distances between all the words of FILE, which has one a line."""
     words = _read_words(file, encoding)
-    _print_matrix(words, words, strategy.all_pairs(words, jobs=jobs).tolist(), as_json)
+    _print_matrix(words, words, strategy.all_pairs(_units(words, by_word), jobs=jobs).tolist(), as_json)
 
 
 @distance.command(cls=StrategyCommand, kind="distances", default="levenshtein")
@@ -87,6 +98,20 @@ def nearest(
 
 
 @distance.command()
+@click.argument("wordnet")
+@click.argument("first")
+@click.argument("second")
+@click.option("--part-of-speech", type=click.Choice(["noun", "verb"]), help="Only such senses.  [default: both]")
+@json_option
+def wordnet(wordnet: str, first: str, second: str, part_of_speech: str | None, as_json: bool) -> None:
+    """Print how alike two words are in meaning, by their closest senses in the folder WORDNET."""
+    from meta.cli.output import print_table
+    from meta.text.wordnet import Relatedness, WordNet
+
+    print_table(Relatedness._fields, WordNet(wordnet).similarity(first, second, part_of_speech), as_json)
+
+
+@distance.command()
 @click.argument("transformation")
 @click.argument("words", nargs=-1, required=True)
 def apply(transformation: str, words: tuple[str, ...]) -> None:
@@ -101,6 +126,10 @@ def apply(transformation: str, words: tuple[str, ...]) -> None:
             note(f"{transformation} does not fit {word}")
     if None in results:
         raise SystemExit(1)
+
+
+def _units(texts: list[str], by_word: bool) -> Sequence[Sequence[str]]:
+    return [text.split() for text in texts] if by_word else texts
 
 
 def _read_words(file: str, encoding: str | None) -> list[str]:

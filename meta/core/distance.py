@@ -5,7 +5,7 @@ import unicodedata
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from pydantic import Field
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
-from meta.core.errors import MetaError
+from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
 from meta.core.jobs import job_count, map_ordered
 from meta.core.kernels import kernel
@@ -29,23 +29,25 @@ _CACHED_PAIRS = 2_048
 _FIRST_COMBINING = 0x300
 
 Numbers = NDArray[Any]
+Text = Sequence[str]
+"""A string, which is edited letter by letter, or a list of words, which is edited word by word."""
 
 
 class EditDistanceCalculator(Strategy):
     """A distance between words, which are compared in NFC. Only `distance` must be written."""
 
     @abstractmethod
-    def distance(self, source: str, target: str) -> float:
+    def distance(self, source: Text, target: Text) -> float:
         """The cost of turning one word into the other."""
 
-    def distances(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None = None) -> Numbers:
+    def distances(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None = None) -> Numbers:
         """The distance from each source to the target at the same place."""
         if len(sources) != len(targets):
             raise MetaError(f"there are {len(sources)} sources but {len(targets)} targets", "Give as many of each.")
         return self._paired(sources, targets, jobs)
 
     def all_pairs(
-        self, sources: Sequence[str], targets: Sequence[str] | None = None, jobs: int | None = None
+        self, sources: Sequence[Text], targets: Sequence[Text] | None = None, jobs: int | None = None
     ) -> Numbers:
         """A row for each source and a column for each target. The targets are by default the sources."""
         _check_size(len(sources), len(sources if targets is None else targets), "Use nearest_many, or fewer words.")
@@ -66,10 +68,10 @@ class EditDistanceCalculator(Strategy):
                 found.append([(words[index], float(row[index])) for index in smallest(row, count).tolist()])
         return found
 
-    def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         return np.array(list(map(self.distance, sources, targets)), dtype=float)
 
-    def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         rows = [[self.distance(source, target) for target in targets] for source in sources]
         return np.array(rows, dtype=float).reshape(len(sources), len(targets))
 
@@ -89,17 +91,17 @@ class LetterCostDistance(EditDistanceCalculator):
     def costs(self, letters: Sequence[str]) -> Costs:
         """The costs of editing these letters, which are distinct."""
 
-    def split(self, word: str) -> Sequence[str]:
-        return nfc(word)
+    def split(self, word: Text) -> Sequence[str]:
+        return _normal(word)
 
-    def distance(self, source: str, target: str) -> float:
+    def distance(self, source: Text, target: Text) -> float:
         return float(self.matrix(source, target)[-1, -1])
 
-    def matrix(self, source: str, target: str) -> NDArray[np.float64]:
+    def matrix(self, source: Text, target: Text) -> NDArray[np.float64]:
         """The distance from each prefix of the source, down the rows, to each prefix of the target."""
         return self._table(self.split(source), self.split(target))[0]
 
-    def alignment(self, source: str, target: str) -> list[tuple[str, str]]:
+    def alignment(self, source: Text, target: Text) -> list[tuple[str, str]]:
         """A cheapest list of (old letter, new letter), with "" for none.
 
         It is read from the left. Among equally cheap steps it keeps or replaces a letter rather than delete one, and
@@ -133,14 +135,14 @@ class LetterCostDistance(EditDistanceCalculator):
         _check_size(len(letters), len(letters), "Compare words with fewer different letters.")
         return self.costs(letters)
 
-    def number_letters(self, words: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
+    def number_letters(self, words: Sequence[Text]) -> tuple[list[str], Numbers, Numbers]:
         """The distinct letters, the numbers of all the words' letters in a row, and where each word starts."""
         return _numbered(map(self.split, words))
 
-    def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         return self._batch(sources, targets, len(sources), lambda cells: (cells, cells), jobs)
 
-    def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         flat = self._batch(
             sources, targets, len(sources) * len(targets), lambda cells: divmod(cells, len(targets)), jobs
         )
@@ -148,8 +150,8 @@ class LetterCostDistance(EditDistanceCalculator):
 
     def _batch(
         self,
-        sources: Sequence[str],
-        targets: Sequence[str],
+        sources: Sequence[Text],
+        targets: Sequence[Text],
         size: int,
         pairs: Callable[[Numbers], tuple[Numbers, Numbers]],
         jobs: int | None,
@@ -187,17 +189,17 @@ class LevenshteinDistance(LetterCostDistance):
         whole = int(self.insertion), int(self.deletion), int(self.substitution)
         return whole if whole == (self.insertion, self.deletion, self.substitution) else None
 
-    def distance(self, source: str, target: str) -> float:
+    def distance(self, source: Text, target: Text) -> float:
         if self._whole:
-            return Levenshtein.distance(nfc(source), nfc(target), weights=self._whole)
+            return Levenshtein.distance(_normal(source), _normal(target), weights=self._whole)
         return float(self._paired([source], [target], 1)[0])
 
-    def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         if not self._whole:
             return super()._paired(sources, targets, jobs)
         return _rapid_paired(Levenshtein.distance, sources, targets, jobs, weights=self._whole)
 
-    def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         if not self._whole:
             return super()._crossed(sources, targets, jobs)
         return _rapid_crossed(Levenshtein.distance, sources, targets, jobs, weights=self._whole)
@@ -206,26 +208,26 @@ class LevenshteinDistance(LetterCostDistance):
 class SubsequenceDistance(EditDistanceCalculator):
     """The number of letters outside the longest common subsequence."""
 
-    def distance(self, source: str, target: str) -> float:
-        return Indel.distance(nfc(source), nfc(target))
+    def distance(self, source: Text, target: Text) -> float:
+        return Indel.distance(_normal(source), _normal(target))
 
-    def _paired(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         return _rapid_paired(Indel.distance, sources, targets, jobs)
 
-    def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         return _rapid_crossed(Indel.distance, sources, targets, jobs)
 
 
 class BigramDistance(EditDistanceCalculator):
     """One less the overlap of the words' pairs of letters."""
 
-    def distance(self, source: str, target: str) -> float:
+    def distance(self, source: Text, target: Text) -> float:
         return 1 - bigram_overlap(source, target)
 
-    def _crossed(self, sources: Sequence[str], targets: Sequence[str], jobs: int | None) -> Numbers:
+    def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         from scipy.sparse import csr_array
 
-        columns: dict[tuple[str, int], int] = {}
+        columns: dict[tuple[Text, int], int] = {}
         rows = [[columns.setdefault(item, len(columns)) for item in _bigrams(word)] for word in [*sources, *targets]]
         sizes = np.array([0, *map(len, rows)])
         flat = np.array([column for row in rows for column in row], dtype=np.intp)
@@ -237,21 +239,23 @@ class BigramDistance(EditDistanceCalculator):
 distances: Registry[EditDistanceCalculator] = Registry("distances", EditDistanceCalculator)
 
 
-def longest_common_subsequence(first: str, second: str) -> str:
-    first = nfc(first)
-    blocks = LCSseq.editops(first, nfc(second)).as_matching_blocks()
-    return "".join(first[block.a : block.a + block.size] for block in blocks)
+def longest_common_subsequence(first: Text, second: Text) -> str:
+    """The words of lists are joined by spaces."""
+    first = _normal(first)
+    blocks = LCSseq.editops(first, _normal(second)).as_matching_blocks()
+    kept = (unit for block in blocks for unit in first[block.a : block.a + block.size])
+    return ("" if isinstance(first, str) else " ").join(kept)
 
 
-def bigram_overlap(first: str, second: str) -> float:
+def bigram_overlap(first: Text, second: Text) -> float:
     """Dice's coefficient of the pairs of neighbouring letters, from 0 to 1. A shorter word is its own only pair."""
     ours, theirs = _bigrams(first), _bigrams(second)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
-def _bigrams(word: str) -> set[tuple[str, int]]:
+def _bigrams(word: Text) -> set[tuple[Text, int]]:
     """Repeats are numbered, so that each counts."""
-    word = nfc(word)
+    word = _normal(word)
     counts = Counter(word[start : start + 2] for start in range(max(len(word) - 1, 1)))
     return {(pair, repeat) for pair, count in counts.items() for repeat in range(count)}
 
@@ -271,15 +275,26 @@ def _check_size(rows: int, columns: int, remedy: str) -> None:
         raise MetaError(f"a table of {rows:,} by {columns:,} is past the limit of {MAX_CELLS:,} cells", remedy)
 
 
-def _composed(words: Sequence[str]) -> Sequence[str]:
+def _normal(text: Text) -> Text:
+    """In NFC."""
+    try:
+        return nfc(text) if isinstance(text, str) else tuple(map(nfc, text))
+    except (TypeError, AttributeError):
+        raise MetaError(f"{excerpt(repr(text))} is no text", "Give a string, or a list of words.") from None
+
+
+def _composed(words: Sequence[Text]) -> Sequence[Text]:
     """In NFC. Looking at all the words at once costs far less than comparing them; one at a time would not."""
-    text = "".join(words)
+    try:
+        text = "".join(cast(Sequence[str], words))
+    except TypeError:
+        return list(map(_normal, words))
     plain = text.isascii() or np.array([text]).view(np.uint32).max() < _FIRST_COMBINING
-    return words if plain or unicodedata.is_normalized("NFC", text) else list(map(nfc, words))
+    return words if plain or unicodedata.is_normalized("NFC", text) else list(map(_normal, words))
 
 
 def _rapid_crossed(
-    scorer: Any, sources: Sequence[str], targets: Sequence[str], jobs: int | None, **options: Any
+    scorer: Any, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None, **options: Any
 ) -> Numbers:
     ours = _composed(sources)
     theirs = ours if targets is sources else _composed(targets)
@@ -287,7 +302,7 @@ def _rapid_crossed(
 
 
 def _rapid_paired(
-    scorer: Any, sources: Sequence[str], targets: Sequence[str], jobs: int | None, **options: Any
+    scorer: Any, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None, **options: Any
 ) -> Numbers:
     result = np.empty(len(sources), dtype=np.int32)
 

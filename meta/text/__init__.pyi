@@ -13,6 +13,8 @@ from .analyzers.clustering import Hierarchical as Hierarchical
 from .analyzers.clustering import KMeans as KMeans
 from .analyzers.clustering import Partition as Partition
 from .analyzers.keywords import Keywords as Keywords
+from .analyzers.neighbours import Collocations as Collocations
+from .analyzers.neighbours import SimilarWords as SimilarWords
 from .analyzers.similarity import Similarity as Similarity
 from .analyzers.words import Concordance as Concordance
 from .analyzers.words import Frequencies as Frequencies
@@ -30,3 +32,4 @@ from .filters.words import StopWords as StopWords
 from .filters.words import TokenFilter as TokenFilter
 from .filters.words import WordFilter as WordFilter
 from .tokenizer import UnicodeTokenizer as UnicodeTokenizer
+from .wordnet import WordNet as WordNet

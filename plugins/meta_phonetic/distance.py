@@ -2,11 +2,13 @@
 
 import functools
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from pydantic import Field
 
-from meta.core.distance import Costs, LetterCostDistance, Numbers
+from meta.core.distance import Costs, LetterCostDistance, Numbers, Text
+from meta.core.errors import MetaError
 from meta_phonetic.alphabet import Alphabet
 
 
@@ -39,12 +41,17 @@ class PhoneticLevenshteinDistance(LetterCostDistance):
         )
         return {letter: place for place, letter in enumerate(self._alphabet.letters)}, Costs(gaps, gaps, apart)
 
-    def split(self, word: str) -> list[str]:
+    def split(self, word: Text) -> list[str]:
+        if not isinstance(word, str):
+            raise MetaError("the phonetic distance compares strings, not lists of words", "Use levenshtein.")
         return self._alphabet.split(word, self.keep_unknown)
 
-    def number_letters(self, words: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
+    def number_letters(self, words: Sequence[Text]) -> tuple[list[str], Numbers, Numbers]:
         """As one text, which is several times faster than word by word."""
-        text = self._alphabet.signs("\n".join([*words, ""]))
+        try:
+            text = self._alphabet.signs("\n".join([*cast(Sequence[str], words), ""]))
+        except TypeError:
+            return super().number_letters(words)
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
         ends, codes = np.flatnonzero(codes == ord("\n")), codes[codes != ord("\n")]
         present = np.flatnonzero(np.bincount(codes))

@@ -107,11 +107,14 @@ class GaussianMixture(Clusterer):
 
     starts: int = Field(3, ge=1)
     """Runs from random centres, of which the best is kept."""
+    covariance: Literal["shared", "full"] = "shared"
+    """One covariance for all clusters, or a full one for each, which lets them differ in size and shape."""
 
     def partition(self, points: Array, seed: int) -> Partition:
         from sklearn import mixture
 
-        model = mixture.GaussianMixture(self.clusters, covariance_type="tied", n_init=self.starts, random_state=seed)
+        kind = "tied" if self.covariance == "shared" else "full"
+        model = mixture.GaussianMixture(self.clusters, covariance_type=kind, n_init=self.starts, random_state=seed)
         return Partition(model.fit_predict(points))
 
 
