@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.kernels import working_clock
 from meta.grammar.model.grammar import Grammar, Origin
@@ -124,6 +125,7 @@ def _normalised(weights: Floats, heads: Integers) -> Floats:
     return np.asarray(np.divide(weights, totals, out=np.zeros(len(weights)), where=totals > 0))
 
 
+@public
 def train_on_sentences(
     sentences: Sample | Iterable[SentenceLike],
     grammar: Grammar[Any] | None = None,

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.rules import ProbabilisticRule
@@ -32,6 +33,7 @@ _LEAST_CLASS_SHARE = 0.002
 _PENN_SPELLING = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
 
 
+@public
 def train_on_trees(
     trees: Iterable[Tree], *, seed: int = 0, progress: Callable[[str], None] = lambda text: None, **settings: Any
 ) -> Grammar[ProbabilisticRule]:
