@@ -1,7 +1,8 @@
 """Membership for context-sensitive and unrestricted grammars, by searching for a derivation.
 
 One search rewrites the start symbols and another undoes rules on the sentence. They accept when they meet. If either
-runs out of forms there is no derivation, as must happen in the end when no rule shortens.
+runs out of forms there is no derivation, as must happen in the end when no rule shortens. `invariants` rules out many
+sentences and forms unsearched.
 """
 
 import heapq
@@ -17,6 +18,7 @@ from meta.core.errors import UndecidedError, excerpt
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, Rejection, TraceStep
 from meta.grammar.model.sentence import EMPTY, Sentence
+from meta.grammar.parsing.invariants import Invariants, Pairs, has_only, pairs_in, reachable_pairs
 from meta.grammar.parsing.spelling import FIRST_LETTER, Spelling, endless_expansion
 
 _SYMBOLS_A_FORM = 50
@@ -24,17 +26,18 @@ _SYMBOLS_A_FORM = 50
 
 
 class _Search:
-    """The forms reached so far, each with the form that it came from. Short forms are followed first."""
+    """The forms reached so far, each with the form that it came from. Those nearest a length are followed first."""
 
-    def __init__(self, origins: Iterable[str], neighbours: Callable[[str], Iterator[str]]) -> None:
+    def __init__(self, origins: Iterable[str], neighbours: Callable[[str], Iterator[str]], length: int = 0) -> None:
+        self._length = length
         self.came_from: dict[str, str | None] = dict.fromkeys(origins)
-        self.queue = sorted((len(form), 0, form) for form in self.came_from)
+        self.queue = sorted((0, 0, form) for form in self.came_from)
         self.neighbours = neighbours
         self.work = 0
 
     def add(self, form: str, source: str) -> None:
         self.came_from[form] = source
-        heapq.heappush(self.queue, (len(form), -len(self.came_from), form))
+        heapq.heappush(self.queue, (abs(len(form) - self._length), -len(self.came_from), form))
 
     def path(self, form: str | None) -> Iterator[str]:
         while form is not None:
@@ -84,7 +87,12 @@ class _SearchParse(Parse):
 
     @cached_property
     def _derivation(self) -> list[str]:
-        down = _Search(self._spelling.starts, self._rewritten)
+        if self.grammar.is_context_free:
+            down = _Search(self._spelling.starts, self._rewritten)
+        elif self.grammar.derived(Invariants).allow(self._options):
+            down = _Search(self._spelling.starts, self._rewritten, len(self._options))
+        else:
+            return []
         up = _Search(["".join(self._shared.get(options, options) for options in self._options)], self._undone)
         while down.queue and up.queue and all(self._options):
             search, other = (down, up) if down.work <= up.work else (up, down)
@@ -118,11 +126,17 @@ class _SearchParse(Parse):
     def _may_lead_to_sentence(self, form: str) -> bool:
         if len(form) > len(self._options) and len(form.translate(self._erasable)) > len(self._options):
             return False
+        if not (self.grammar.is_context_free or has_only(self._useful_pairs, form)):
+            return False
         # Terminals that no rule rewrites are there to stay, so those at either end must be the sentence's.
         opening, closing = form[: len(form) - len(form.lstrip(self._lasting))], form[len(form.rstrip(self._lasting)) :]
         return all(map(str.__contains__, self._options, opening)) and all(
             map(str.__contains__, reversed(self._options), reversed(closing))
         )
+
+    @cached_property
+    def _useful_pairs(self) -> Pairs:
+        return reachable_pairs(pairs_in(self._options), [(rule.tail, rule.head) for rule in self._spelling.rules])
 
     def _undone(self, form: str) -> Iterator[str]:
         for (head, tail, _), pattern in zip(self._spelling.rules, self._tails, strict=True):
