@@ -11,6 +11,7 @@ from .core.errors import MetaError as MetaError
 from .core.errors import UndecidedError as UndecidedError
 from .core.markov import MarkovAlgorithm as MarkovAlgorithm
 from .core.programs import CommandOracle as CommandOracle
+from .core.programs import ServerOracle as ServerOracle
 from .core.strategy import Strategy as Strategy
 from .core.tokenizer import Tokenizer as Tokenizer
 from .core.transformation import Transformation as Transformation
@@ -35,6 +36,8 @@ from .grammar.learning.automata.strategies import EDSMStrategy as EDSMStrategy
 from .grammar.learning.automata.strategies import RPNIStrategy as RPNIStrategy
 from .grammar.learning.contrastive.strategy import ContrastiveStrategy as ContrastiveStrategy
 from .grammar.learning.mdl.strategies import CompressionStrategy as CompressionStrategy
+from .grammar.learning.oracle.membership import MembershipOracle as MembershipOracle
+from .grammar.learning.oracle.membership import OutOfQuestions as OutOfQuestions
 from .grammar.learning.thesis.inductive_cyk.strategy import InductiveCYKStrategy as InductiveCYKStrategy
 from .grammar.learning.thesis.tabular.strategies import HITBLStrategy as HITBLStrategy
 from .grammar.learning.thesis.tabular.strategies import HTBLStrategy as HTBLStrategy

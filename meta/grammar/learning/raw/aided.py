@@ -6,7 +6,7 @@ from typing import Any
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
-from meta.grammar.learning.raw.asking import OutOfQuestions, Questions
+from meta.grammar.learning.oracle.membership import MembershipOracle, OutOfQuestions
 from meta.grammar.learning.raw.automaton import Automaton, automaton_grammar, suits
 from meta.grammar.learning.raw.examiner import Examiner
 from meta.grammar.learning.raw.inquiry import Inquiry
@@ -24,9 +24,10 @@ _SHARE_OF_TIME = 0.95
 _JUNK = ")(", "]\"[{'", "\x01}", "*+\\", "<&<"
 
 
-def learn_with_oracle(sample: Sample, run: Run, timeout: float, budget: int) -> Iterator[Grammar[Any]]:
-    assert run.oracle
-    ask = Questions(run.oracle, timeout, budget, run.jobs, run.deadline.part(_SHARE_OF_TIME))
+def learn_with_oracle(sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
+    ask = MembershipOracle(run)
+    ask.budget = run.oracle_budget or 100_000
+    ask.deadline = run.deadline.part(_SHARE_OF_TIME)
     session, notes = _Session(sample, run, ask), run.account.setdefault("notes", [])
     try:
         ask.supervise(session.work)
@@ -35,13 +36,8 @@ def learn_with_oracle(sample: Sample, run: Run, timeout: float, budget: int) -> 
     if hung := next((text for text in ask.unanswered if text in session.seeds), None):
         remedy = "Check that it reads standard input or the file {}, or raise --oracle-timeout."
         raise MetaError(f"the oracle hangs: it gave no answer for the example {excerpt(hung)}", remedy)
-    if ask.unanswered:
-        notes.append(
-            f"The oracle gave no answer in time (--oracle-timeout) for {len(ask.unanswered)} of the texts, such as "
-            f"{excerpt(ask.unanswered[0])}. They were taken to be invalid."
-        )
     grammar = session.best(notes)
-    notes.append(f"Oracle calls: {ask.calls}.")
+    notes += ask.notes()
     run.account["oracle calls"] = ask.calls
     yield grammar
 
@@ -49,7 +45,7 @@ def learn_with_oracle(sample: Sample, run: Run, timeout: float, budget: int) -> 
 class _Session:
     """The work that asks questions. Wherever it is cut short, its attributes hold the best so far."""
 
-    def __init__(self, sample: Sample, run: Run, ask: Questions) -> None:
+    def __init__(self, sample: Sample, run: Run, ask: MembershipOracle) -> None:
         self._sample, self._run, self._ask = sample, run, ask
         self.seeds = sorted(dict.fromkeys(nfc(sentence.text) for sentence in sample.positive), key=len)
         self.tokenizer = sample.tokenizer
@@ -94,7 +90,7 @@ class _Session:
         self.inquiry.study(announce)
 
 
-def _check_seeds(seeds: Sequence[str], ask: Questions) -> None:
+def _check_seeds(seeds: Sequence[str], ask: MembershipOracle) -> None:
     for seed, valid in zip(seeds, ask.each(seeds), strict=True):
         if seed in ask.unanswered:
             raise OutOfQuestions("the oracle hung")
@@ -103,7 +99,7 @@ def _check_seeds(seeds: Sequence[str], ask: Questions) -> None:
             raise MetaError(f"the oracle rejects the example {excerpt(seed)}{ask.complaint(seed)}", remedy)
 
 
-def _check_refuses(seeds: Sequence[str], negatives: Sequence[str], ask: Questions) -> None:
+def _check_refuses(seeds: Sequence[str], negatives: Sequence[str], ask: MembershipOracle) -> None:
     spoilt = [text for seed in seeds[-3:] for junk in _JUNK for text in (junk + seed, seed[: len(seed) // 2] + junk)]
     cut = [text for seed in seeds[-6:] for text in (seed[1:], seed[:-1], seed[::-1], seed + seed[:1])]
     if all(ask.each(text for text in (*_JUNK, *spoilt, *cut, "") if text not in negatives)):

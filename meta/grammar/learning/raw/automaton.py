@@ -18,7 +18,7 @@ from meta.grammar.learning.lexical.patterns import NONZERO, one_of
 from meta.grammar.learning.mdl.alphabet import Alphabet
 from meta.grammar.learning.mdl.draft import Draft
 from meta.grammar.learning.mdl.readable import written
-from meta.grammar.learning.raw.asking import Questions
+from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.learning.raw.writing import distinctly_named
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal, TokenClass
@@ -37,7 +37,7 @@ _TESTS_IN_A_ROW = 600
 Moves = dict[str, dict[str, str]]
 
 
-def suits(seeds: Sequence[str], ask: Questions) -> bool:
+def suits(seeds: Sequence[str], ask: MembershipOracle) -> bool:
     """Whether the texts have no spaces, brackets or quotes, and signs may stand anywhere in some of their words."""
     if ask(_DEAD + seeds[0]) or set("".join(seeds)) & set(string.whitespace + "()[]{}<>\"'"):
         return False
@@ -61,7 +61,7 @@ class _Node:
 class Automaton:
     """`fitting` is the last automaton that accepted every seed: its moves, and its accepting states."""
 
-    def __init__(self, seeds: Sequence[str], negatives: Sequence[str], ask: Questions, seed: int) -> None:
+    def __init__(self, seeds: Sequence[str], negatives: Sequence[str], ask: MembershipOracle, seed: int) -> None:
         self.fitting: tuple[Moves, set[str]] | None = None
         self._seeds, self._negatives, self._ask, self._chance = seeds, negatives, ask, random.Random(seed)
         self._letters = sorted({*string.printable[:95], *"".join(seeds)})

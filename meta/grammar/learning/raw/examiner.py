@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.analysis.generation import NoSentenceError, random_sentences
 from meta.grammar.learning.lexical.patterns import drawn
-from meta.grammar.learning.raw.asking import Questions
+from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.learning.raw.chart import Chart, derives
 from meta.grammar.learning.raw.probing import Probe
 from meta.grammar.learning.raw.sketch import ROOT, Link, Node, Sketch, Tokens
@@ -25,7 +25,7 @@ _REACH = 30
 class Examiner:
     """Holds the sketch, and what is known of its links."""
 
-    def __init__(self, tokenizer: Tokenizer, ask: Questions, negatives: Sequence[Tokens], seed: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, ask: MembershipOracle, negatives: Sequence[Tokens], seed: int) -> None:
         self.sketch, self.tokenizer, self.ask, self.chance = Sketch(), tokenizer, ask, random.Random(seed)
         self.tried: set[Link] = set()
         self.withdrawn: set[Link] = set()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from meta.core.code_tokenizer import CodeTokenizer, shape
 from meta.grammar.learning.lexical.patterns import QUOTES
-from meta.grammar.learning.raw.asking import Questions
+from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.model.raw_text import code_tokenizer_for
 
 _MAX_READ = 200
@@ -22,7 +22,7 @@ def _unquoted(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return next((m for m in matches if not any(text.count(quote, 0, m.start()) % 2 for quote in QUOTES)), None)
 
 
-def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
+def other_numerals(seeds: Sequence[str], ask: MembershipOracle) -> list[str]:
     """Valid texts with signs, fractions and exponents, which a few examples may happen to lack."""
     for seed in seeds[:_MAX_READ]:
         if number := _unquoted(_NUMERAL, seed):
@@ -37,7 +37,7 @@ def other_numerals(seeds: Sequence[str], ask: Questions) -> list[str]:
     return []
 
 
-def longer_names(seeds: Sequence[str], ask: Questions) -> list[str]:
+def longer_names(seeds: Sequence[str], ask: MembershipOracle) -> list[str]:
     """Valid texts with names of more parts, like `a-b-c`, if a hyphen joins two that a space may not part."""
     for seed in seeds[:_MAX_READ]:
         if name := _unquoted(_HYPHEN, seed):
@@ -48,7 +48,7 @@ def longer_names(seeds: Sequence[str], ask: Questions) -> list[str]:
     return []
 
 
-def tokenizer_for(seeds: Sequence[str], negatives: Sequence[str], ask: Questions) -> CodeTokenizer:
+def tokenizer_for(seeds: Sequence[str], negatives: Sequence[str], ask: MembershipOracle) -> CodeTokenizer:
     """The seeds come shortest first."""
     seeds = seeds[:_MAX_READ]
     guess = code_tokenizer_for(seeds)
@@ -62,7 +62,7 @@ def tokenizer_for(seeds: Sequence[str], negatives: Sequence[str], ask: Questions
     return plain.model_copy(update={"compounds": guess.compounds})
 
 
-def _hides_its_text(quote: str, seeds: Sequence[str], tokenizer: CodeTokenizer, ask: Questions) -> bool:
+def _hides_its_text(quote: str, seeds: Sequence[str], tokenizer: CodeTokenizer, ask: MembershipOracle) -> bool:
     """Whether strings take any word, or hold one word only. Otherwise what is in them has a grammar."""
     trials = [
         "".join([*line[:at], f"{quote}q{quote}", *line[at + 1 :]])
@@ -73,7 +73,7 @@ def _hides_its_text(quote: str, seeds: Sequence[str], tokenizer: CodeTokenizer, 
     return sum(ask.each(trials)) >= 0.75 * len(trials)
 
 
-def _begins_comments(mark: str, seeds: Sequence[str], quotes: str, ask: Questions) -> bool:
+def _begins_comments(mark: str, seeds: Sequence[str], quotes: str, ask: MembershipOracle) -> bool:
     cut = CodeTokenizer(skip="", quotes=quotes, comments=(mark,)).split
     trials = [
         "".join([*line[:at], f'{mark} ) ] }} "q = ( [ ,', *line[at + 1 :]])
@@ -84,7 +84,7 @@ def _begins_comments(mark: str, seeds: Sequence[str], quotes: str, ask: Question
     return bool(trials) and all(ask.each(trials))
 
 
-def _freely_spaced(lines: list[list[str]], plain: CodeTokenizer, ask: Questions) -> CodeTokenizer | None:
+def _freely_spaced(lines: list[list[str]], plain: CodeTokenizer, ask: MembershipOracle) -> CodeTokenizer | None:
     """A tokeniser that skips spaces, if they may be put between most tokens. Those that they may not part are one."""
     places: dict[tuple[str, str], tuple[list[str], int]] = {}
     for line in lines:

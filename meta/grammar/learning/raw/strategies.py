@@ -7,6 +7,7 @@ from pydantic import Field
 
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.errors import MetaError
+from meta.grammar.learning.oracle.membership import needs_callers_thread
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
@@ -48,12 +49,15 @@ class ActiveStrategy(LearnStrategy):
     def suitability(self, sample: Sample, run: Run) -> float:
         return 3 if run.oracle else 0
 
+    def needs_callers_thread(self, run: Run) -> bool:
+        return needs_callers_thread(run)
+
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
         from meta.grammar.learning.raw.aided import learn_with_oracle
 
         if run.oracle is None:
             raise MetaError("active needs an oracle", "Give --oracle.")
-        return _described(learn_with_oracle(sample, run, run.oracle_timeout, run.oracle_budget or 100_000), sample, run)
+        return _described(learn_with_oracle(sample, run), sample, run)
 
 
 def _described(grammars: Iterable[Grammar[Any]], sample: Sample, run: Run) -> Iterator[Grammar[Any]]:

@@ -92,7 +92,7 @@ def test_a_function_that_hangs_is_left_behind():
         calls.append(text)
         return released.wait() if len(calls) == 12 else text in ("ab", "aaab")
 
-    grammar = Grammar.learn(Sample(["ab", "aaab"]), oracle=oracle, oracle_timeout=0.3)
+    grammar = Grammar.learn(Sample(["ab", "aaab"]), oracle=oracle, oracle_timeout=0.3, jobs=2)
     released.set()
     assert grammar.accepts("aaab") and "the oracle hung" in " ".join(grammar.origin.account["notes"])
 
