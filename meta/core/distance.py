@@ -13,6 +13,7 @@ from pydantic import Field
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
 from meta.core.jobs import job_count, map_ordered
@@ -33,6 +34,7 @@ Text = Sequence[str]
 """A string, which is edited letter by letter, or a list of words, which is edited word by word."""
 
 
+@public
 class EditDistanceCalculator(Strategy):
     """A distance between words, which are compared in NFC. Only `distance` must be written."""
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.extras import import_extra
 from meta.core.files import PathLike
@@ -25,6 +26,7 @@ class Relatedness(NamedTuple):
     """The two senses that score highest, such as dog.n.01."""
 
 
+@public
 class WordNet:
     """A WordNet in Princeton's database format: a folder with `data.noun`, `index.noun` and so on."""
 

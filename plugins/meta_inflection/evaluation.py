@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta_inflection.entries import Entry
 from meta_inflection.inflector import Answer, Direction, Inflector
@@ -74,6 +75,7 @@ def weighted(entries: Sequence[Entry], frequencies: Mapping[str, float]) -> list
     return [entry._replace(frequency=frequencies.get(entry.form, frequencies.get(entry.lemma, 0))) for entry in entries]
 
 
+@public
 def evaluate(
     inflector: Inflector, test: Source, direction: Direction = "inflect", tagged: bool = True, jobs: int | None = None
 ) -> Evaluation:
@@ -105,6 +107,7 @@ def folds_of(items: Sequence[Item], folds: int) -> Iterator[tuple[list[Item], li
         yield parts
 
 
+@public
 def cross_validate(
     source: Source, folds: int = 10, direction: Direction = "inflect", tagged: bool = True, **training: Any
 ) -> Evaluation:

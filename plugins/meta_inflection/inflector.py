@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 from pydantic import Field
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, extension
 from meta.core.saving import loading_model, save, save_model
@@ -87,6 +88,7 @@ class _Side:
         return answers or [Answer(word, False, 0.0, unknown)]
 
 
+@public
 class Inflector:
     """Made by `train` or `load`."""
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from statistics import mean
 from typing import Any, TypeAlias
 
+from meta.core.arguments import public
 from meta.core.conllu import read_conllu
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
@@ -21,6 +22,7 @@ Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
 _NUMBER = re.compile(r"\d{1,18}(\.\d+)?|\d(\.\d+)?[eE](-\d+|\+?(0?\d|1[0-6]))")
 
 
+@public
 def read_entries(
     source: Source, columns: str | None = None, encoding: str | None = None, separator: str | None = None
 ) -> list[Entry]:

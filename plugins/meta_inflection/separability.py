@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.transformation import Transformation
 from meta_inflection.entries import Entry
@@ -33,6 +34,7 @@ def encoded(words: Sequence[str], language: str) -> dict[tuple[str, str], NDArra
     }
 
 
+@public
 def class_separability(entries: Sequence[Entry], language: str = "hu") -> dict[tuple[str, str], ClassSeparability]:
     """For each kind of letter numbers and each adjustment, the separability of the transformation classes."""
     words, classes = transformation_classes(entries)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike
 from meta.core.tables import Row, read_table
@@ -21,6 +22,7 @@ _PLAIN = re.compile(r"[-+.eE0-9]*")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|\?|)", re.IGNORECASE)
 
 
+@public
 def read_points(
     path: PathLike, label: str | int | None = None, encoding: str | None = None, separator: str | None = None
 ) -> tuple[Floats, list[str]]:

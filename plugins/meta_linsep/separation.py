@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, UndecidedError
 from meta_linsep.points import Floats, PointSet
 
@@ -36,6 +37,7 @@ class Separation:
         return self.normal is not None
 
 
+@public
 def separable(points_a: ArrayLike, points_b: ArrayLike) -> Separation:
     """Whether a hyperplane has the sets strictly on opposite sides. Raises `UndecidedError` if the solver fails."""
     first, second = PointSet(points_a, "the first set"), PointSet(points_b, "the second set")

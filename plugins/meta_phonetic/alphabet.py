@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc, read_text
 
@@ -24,6 +25,7 @@ _FIRST_SIGN = 0x10F000
 _Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
+@public
 class Alphabet(BaseModel):
     """The fields are those of a language file."""
 

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from meta.core.arguments import public
 from meta.core.conllu import read_conllu
 from meta.core.errors import InputError
 from meta.core.files import PathLike
@@ -26,6 +27,7 @@ class ComparisonRow(NamedTuple):
     """The share of all words that get their relation."""
 
 
+@public
 def compare_labellings(
     train: PathLike, test: PathLike, types: str | None = "upos", lexicon: bool = True, encoding: str | None = None
 ) -> list[ComparisonRow]:

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
+from meta.core.arguments import public
 from meta.core.conllu import UNSPECIFIED, AnnotatedSentence, Word, column_index, read_conllu
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, nfc
@@ -31,6 +32,7 @@ _MAX_WORDS_AT_A_TIME = 50_000
 _flat = itertools.chain.from_iterable
 
 
+@public
 class Tagger:
     """A trained tagger. Get one from `Tagger.train` or `Tagger.load`."""
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.saving import loading_model, save_model
@@ -75,6 +76,7 @@ def read_labelled(source: Labelled, encoding: str | None = None, separator: str 
     return words
 
 
+@public
 class WordClassifier(NamedTuple):
     strategy: ClassStrategy
     alphabet: Alphabet
@@ -142,6 +144,7 @@ class WordClassifier(NamedTuple):
             return cls(strategy, alphabet, labels, known, strategy.checked(alphabet, arrays, len(labels)))
 
 
+@public
 def cross_classify(source: Labelled, folds: int = 10, **training: Any) -> list[tuple[LabelledWord, str]]:
     """Each word with the class that a classifier trained on the other folds gives it."""
     results: list[tuple[LabelledWord, str]] = []
@@ -151,6 +154,7 @@ def cross_classify(source: Labelled, folds: int = 10, **training: Any) -> list[t
     return results
 
 
+@public
 def class_scores(results: Sequence[tuple[LabelledWord, str]]) -> list[ClassScore]:
     """Precision, recall and F in percent for each class; by token too if the words have frequencies."""
     scores = []
