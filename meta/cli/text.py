@@ -1,4 +1,5 @@
 import functools
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from meta.text.analyzers.base import Analysis, Analyzer
 
 Command = Callable[..., Any]
+_SPACE = re.compile(r"\s")
 _BUILDER_SETTINGS = ("format", "encoding", "separator", "text_column", "label_column")
 _filter_option = click.option(
     "-f",
@@ -126,6 +128,8 @@ for _name, _default, _help in (
     ("frequencies", "frequencies", "Count how often each word occurs."),
     ("keywords", "keywords", "Find the words that set each label, or each document, apart."),
     ("concordance", "concordance", "Show every occurrence of a word or phrase in its context."),
+    ("collocations", "collocations", "Find the pairs of words that go together."),
+    ("similar-words", "similar-words", "Find the words that stand in the same contexts as a word."),
     ("similarity", "similarity", "Find the documents that are most like each document, or like a query."),
     ("analyze", "frequencies", "Run any analyzer, such as one that a plugin brings."),
 ):
@@ -213,7 +217,7 @@ def documents(corpus: "Corpus", as_json: bool) -> None:
 @click.option("--max-length", type=click.IntRange(min=1), metavar="N", help="Leave out sentences with more tokens.")
 @jobs_option
 def sentences(corpus: "Corpus", column: str | None, max_length: int | None, as_json: bool, jobs: int | None) -> None:
-    """Print the filtered tokens, a sentence a line. A space inside a token becomes _.
+    """Print the filtered tokens, a sentence a line. Any space inside a token becomes _.
 
     For example: meta text sentences letters/ | meta learn -
     """
@@ -225,4 +229,4 @@ def sentences(corpus: "Corpus", column: str | None, max_length: int | None, as_j
         if as_json:
             print_json({"tokens": tokens})
         else:
-            print("\t".join(tokens).replace(" ", "_").replace("\t", " "))
+            print(_SPACE.sub("_", "\0".join(tokens)).replace("\0", " "))

@@ -149,7 +149,11 @@ def read_bytes(path: PathLike, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_BYTES, *, exact: bool = False) -> str:
     """The whole text, with every line end as `\\n` unless it is wanted `exact`."""
-    with _decoding(io.BytesIO(read_bytes(path, limit)), path, encoding, "" if exact else None) as stream:
+    return decoded(read_bytes(path, limit), path, encoding, exact=exact)
+
+
+def decoded(content: bytes, source: PathLike, encoding: str | None = None, *, exact: bool = False) -> str:
+    with _decoding(io.BytesIO(content), source, encoding, "" if exact else None) as stream:
         return stream.read()
 
 

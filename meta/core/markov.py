@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, UndecidedError, excerpt
 from meta.core.files import PathLike, nfc, read_text
 
@@ -40,6 +41,7 @@ class MarkovStep(NamedTuple):
     """The text after the step."""
 
 
+@public
 @dataclass(frozen=True, init=False)
 class MarkovAlgorithm:
     """Rules of `(pattern, replacement)` or `(pattern, replacement, final)`, in order."""

@@ -12,6 +12,7 @@ import re
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
 
@@ -22,6 +23,7 @@ _LETTER = r"(\\.|[^\\()/*])"
 _STEP = re.compile(rf"\*(?:\{{([1-9][0-9]{{0,8}})\}})?|\({_LETTER}/{_LETTER}\)", re.DOTALL)
 
 
+@public
 @dataclass(frozen=True)
 class Transformation:
     steps: tuple[Step, ...]

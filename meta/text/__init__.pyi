@@ -23,12 +23,14 @@ from .filters.base import Filter as Filter
 from .filters.cutting import SentenceSplitter as SentenceSplitter
 from .filters.cutting import Tokenize as Tokenize
 from .filters.cutting import tokenized as tokenized
+from .filters.reading import FilteringTokenizer as FilteringTokenizer
 from .filters.words import CaseFolding as CaseFolding
 from .filters.words import DropPunctuation as DropPunctuation
 from .filters.words import NGrams as NGrams
 from .filters.words import SnowballStemmer as SnowballStemmer
 from .filters.words import Stemmer as Stemmer
 from .filters.words import StopWords as StopWords
+from .filters.words import StraightApostrophes as StraightApostrophes
 from .filters.words import TokenFilter as TokenFilter
 from .filters.words import WordFilter as WordFilter
 from .tokenizer import UnicodeTokenizer as UnicodeTokenizer

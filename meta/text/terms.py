@@ -16,7 +16,7 @@ from meta.core.errors import MetaError
 from meta.core.tokenizer import Tokenizer, WordTokenizer
 from meta.text.filters.base import unchained
 from meta.text.filters.cutting import SentenceSplitter, Tokenize, tokenized
-from meta.text.filters.words import CaseFolding, DropPunctuation, TokenFilter, WordFilter
+from meta.text.filters.words import CaseFolding, DropPunctuation, StraightApostrophes, TokenFilter, WordFilter
 from meta.text.tokenizer import UnicodeTokenizer
 
 if TYPE_CHECKING:
@@ -38,10 +38,11 @@ class Terms:
 
     @classmethod
     def normalising(cls, filters: Iterable[Step], keep_case: bool, keep_punctuation: bool) -> Self:
-        """These filters, with case folding and the removal of punctuation before the first that works on tokens."""
+        """These filters, with words brought to one spelling and punctuation removed before the first on tokens."""
         steps = list(unchained(filters))
         first = next((at for at, step in enumerate(steps) if isinstance(step, TokenFilter)), len(steps))
-        steps[first:first] = [DropPunctuation()] * (not keep_punctuation) + [CaseFolding()] * (not keep_case)
+        dropping, folding = [DropPunctuation()] * (not keep_punctuation), [CaseFolding()] * (not keep_case)
+        steps[first:first] = [*dropping, *folding, StraightApostrophes()]
         return cls(tuple(steps))
 
     def of(self, document: Document) -> list[str]:
@@ -61,7 +62,7 @@ class Terms:
         for counts, started in corpus.unfiltered().map(self._count_batch, jobs):
             total.update(counts)
             documents += started
-        return total, _some(documents)
+        return total, _some(documents, corpus)
 
     def matrix(self, corpus: Corpus, jobs: int | None = None, terms: Sequence[str] | None = None) -> TermMatrix:
         """How often each term occurs in each document. Given `terms`, those are the columns."""
@@ -77,7 +78,7 @@ class Terms:
                 owners.append(len(sources) - 1)
             columns = np.fromiter(map(column_of.__getitem__, names), np.int32, len(names))
             blocks.append((counts.data, columns[counts.indices], counts.indptr))
-        _some(len(sources))
+        _some(len(sources), corpus)
         counts = sparse.vstack([sparse.csr_array(block, (len(block[2]) - 1, len(column_of))) for block in blocks])
         if len(owners) > len(sources):
             counts = summed_rows(counts, owners)
@@ -144,7 +145,10 @@ def summed_rows(matrix: "csr_array", groups: Sequence[int]) -> "csr_array":
     return (_occurrences(([group] for group in groups), range(max(groups) + 1)).T @ matrix).tocsr()
 
 
-def _some(documents: int) -> int:
+def _some(documents: int, corpus: Corpus) -> int:
+    if not documents and corpus.problems:
+        first = corpus.problems[0]
+        raise MetaError(f"there is no readable document: {first.problem}", first.remedy)
     if not documents:
         raise MetaError("there is no readable document", "Name a file or folder that holds text.")
     return documents

@@ -4,11 +4,12 @@ import re
 
 import regex
 
+from meta.core.documents.document import visible
 from meta.core.tokenizer import Tokenizer
 
 # Chinese and Japanese put no space between words, so each of their characters is a token.
 _LETTER = r"[[\p{L}\p{M}\p{N}_]--[\p{Han}\p{Hiragana}]]"
-_JOINER = r"[\u200c\u200d\u00ad]+|['’\-‐‑]|(?<=\d)[.,:٫٬](?=\d)"
+_JOINER = r"[\u200c\u200d]+|['’\-‐‑]|(?<=\d)[.,:٫٬](?=\d)"
 _INITIALS = r"(?:[\p{Lu}\p{Ll}]\.){2,}"
 _WORD = rf"{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*"
 _MARK = r"\.{2,}|(?![\s\p{Cc}\p{Cf}])\X"
@@ -24,7 +25,7 @@ class UnicodeTokenizer(Tokenizer):
 
     def split(self, text: str) -> list[str]:
         tokens, spaced = [], text.isascii() or not _EAST_ASIAN.search(text)
-        for piece in text.split():
+        for piece in visible(text).split():
             if piece.isalnum() and (spaced or not _EAST_ASIAN.search(piece)):  # most are, and need no search
                 tokens.append(piece)
             else:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.stem.snowball import SnowballStemmer as NltkStemmer
 
-from meta import Corpus, Document, MetaError, Stemmer
+from meta import Corpus, Document, Grammar, MetaError, Sample, Stemmer
 from meta.text import CaseFolding, NGrams, SentenceSplitter, SnowballStemmer, StopWords, Tokenize, UnicodeTokenizer
 from meta.text.filters.base import filters
 from meta.text.terms import Terms
@@ -38,6 +38,10 @@ def test_tokens(text, tokens):
         "the dog barks . |the cat sleeps .",
         "او آمد. |چرا رفت؟ |نمی\u200cدانم.",
         "他来了。|她走了！",
+        "« Le train part. » |Nous courons ! |« Viens ! » dit-il. |« Oui ? »",
+        "Er ging. |»Komm!« |Sie kam.",
+        "The soup was . . . rather cold. |It was ... fine . . . . |We ate. |Did we ? !",
+        ". . . And so it ends. |“Well,” he said, “no!” and left.",
         "1. First item. |He was 12. |It was 1999. |A 3. helyen végzett.",
     ],
 )
@@ -115,3 +119,36 @@ def test_counting_distinct_pieces_equals_filtering_every_document(texts, names, 
     assert terms.count(Corpus(texts)) == (sum(expected, Counter()), len(texts))
     _, columns, counts = terms.matrix(Corpus(texts))
     assert [+Counter(dict(zip(columns, row, strict=True))) for row in counts.toarray()] == expected
+
+
+@pytest.mark.parametrize("name", ["stem", "stopwords:words=don’t", "stopwords:words=don't", "apostrophes"])
+def test_either_apostrophe_is_the_same_letter(name):
+    straight, curly = filters.get(name)("farmer's don't. farmer’s don’t.").tokens
+    assert straight == [token.replace("’", "'") for token in curly]
+    assert ("don't" in straight) == ("stopwords" not in name)
+
+
+def test_spellings_that_look_alike_count_as_one_word():
+    corpus = Corpus(["gar\u00adden gar\u00ad\nden gar\u2060den garden it’s It's"])
+    assert Terms.normalising([], False, False).count(corpus)[0] == {"garden": 4, "it's": 2}
+    assert UnicodeTokenizer().split("gar\u00adden") == ["garden"]
+
+
+@pytest.mark.parametrize(
+    "names", [(), ("casefold", "punctuation"), ("sentences:lines=true", "casefold", "stopwords", "stem")]
+)
+def test_a_grammar_reads_text_as_its_corpus_was_read(names, tmp_path):
+    texts = ["The Cats were running.", "Some dogs barked!", "The Dogs were barking."]
+    corpus = Corpus(texts).filtered(*names)
+    for sample in corpus, Sample(list(corpus.sentences())):
+        for name in "g.xml", "g.cfg":
+            Grammar.learn(sample, jobs=1).save(tmp_path / name)
+            assert Grammar.load(tmp_path / name).accepts_many([*texts, "Fish swim."]) == [True] * 3 + [False]
+
+
+def test_a_grammar_with_an_unregistered_filter_works_but_is_not_stored_without_it(tmp_path):
+    corpus = Corpus(["A B", "A C"]).filtered(lambda document: document.replace(text=document.text.lower()))
+    grammar = Grammar.learn(corpus, jobs=1)
+    assert grammar.accepts("A B")
+    with pytest.raises(MetaError, match="plugin"):
+        grammar.save(tmp_path / "g.xml")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import TypeAlias, TypeVar
 
+from meta.core.arguments import public
 from meta.core.conllu import column_index
 from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
 from meta.core.documents.document import Document
@@ -28,6 +29,17 @@ _BATCHES_WORTH_PROCESSES = 4
 _filters: Registry[Step] = Registry("filters")
 
 
+class FilteredTokens(list[str]):
+    """A sentence of a corpus. It knows its filters, so that a grammar learned from it can read text alike."""
+
+    __slots__ = ("filters",)
+
+    def __init__(self, tokens: Iterable[str], filters: tuple[Step, ...]) -> None:
+        super().__init__(tokens)
+        self.filters = filters
+
+
+@public
 class Corpus:
     """A collection of documents. Those in files are read as they are needed, so it may be larger than memory.
 
@@ -120,7 +132,15 @@ class Corpus:
         """The tokens of every sentence, ready for a `Sample`; or what a treebank has in a column, such as `upos`."""
         if column is not None:
             column_index(column)
-        return itertools.chain.from_iterable(self.map(functools.partial(_sentences, column), jobs))
+        documents = itertools.chain.from_iterable(self.map(functools.partial(_sentences, column), jobs))
+        spaced = (_filters.get("tokenize:words"), *self.filters)  # a treebank's words come cut
+
+        def marked(is_treebank: bool, sentences: Iterable[Sequence[str]]) -> Iterable[list[str]]:
+            if column or (is_treebank and not self.filters):
+                return map(list, sentences)
+            return (FilteredTokens(tokens, spaced if is_treebank else self.filters) for tokens in sentences if tokens)
+
+        return itertools.chain.from_iterable(itertools.starmap(marked, documents))
 
     def map(self, work: Callable[[Iterator[Document]], Result], jobs: int | None = None) -> Iterator[Result]:
         """What `work` makes of each batch of documents, in order. A large corpus is shared among processes."""
@@ -162,19 +182,20 @@ class Corpus:
             logging.getLogger("meta").warning("Skipped: %s", problem)
 
 
-def _sentences(column: str | None, documents: Iterator[Document]) -> list[list[str]]:
+def _sentences(column: str | None, documents: Iterator[Document]) -> list[tuple[bool, Sequence[Sequence[str]]]]:
+    """For each document, whether it is a treebank, and its sentences."""
     tokenize = _filters.get("tokenize")
-    sentences = []
+    found = []
     for document in documents:
         if column is None:
             tokens = tokenize(document).tokens if document.tokens is None else document.tokens
-            sentences += [list(sentence) for sentence in tokens or () if sentence]
+            found.append((document.annotations is not None, tokens or ()))
         elif document.annotations is None:
             remedy = "Give a CoNLL-U file, such as `meta tag apply` writes; on standard input, add --format conllu."
             raise InputError(document.url, None, f"plain text has no column {column}", remedy)
         else:
-            sentences += [sentence.column(column) for sentence in document.annotations]
-    return sentences
+            found.append((True, [sentence.column(column) for sentence in document.annotations]))
+    return found
 
 
 @contextlib.contextmanager

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
@@ -5,6 +6,8 @@ from typing import Any, Self
 
 from meta.core.conllu import AnnotatedSentence
 from meta.core.files import nfc
+
+_INVISIBLE = re.compile("\u00ad\n?|[\u2060\ufeff]")
 
 
 class MetaData(StrEnum):
@@ -33,7 +36,7 @@ class DataSource:
 
 @dataclass(frozen=True)
 class Document(DataSource):
-    """A text in NFC, and what filters have made of it."""
+    """A text in NFC, without soft hyphens and word joiners, and what filters have made of it."""
 
     text: str
     _: KW_ONLY
@@ -47,7 +50,7 @@ class Document(DataSource):
     """A text too long to hold at once comes in parts that share its URL, numbered from 0."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "text", nfc(self.text))
+        object.__setattr__(self, "text", nfc(visible(self.text)))
 
     def replace(self, **changes: Any) -> Self:
         return replace(self, **changes)
@@ -55,3 +58,8 @@ class Document(DataSource):
     def source(self) -> DataSource:
         """The address and metadata without the text."""
         return DataSource(url=self.url, metadata=self.metadata)
+
+
+def visible(text: str) -> str:
+    """Without the hints on where lines may break, which would make one word look like several."""
+    return _INVISIBLE.sub("", text) if "\u00ad" in text or "\u2060" in text or "\ufeff" in text else text

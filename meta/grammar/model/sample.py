@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer, tokenizers
@@ -19,9 +20,10 @@ _CHARACTERS_TO_JUDGE_BY = 300_000
 _FILES_TO_JUDGE_BY = 300
 
 
+@public
 class Sample:
     """Sentences that are in a language, and perhaps some that are not. Each keeps its raw text. A corpus
-    stands for its sentences.
+    stands for its sentences, and its filters become the tokeniser.
 
     `tokens` is a tokeniser, its name, or `auto`: code for raw text such as log lines, else words, or characters
     if no text has a space. `brackets` is a pair of tokens, such as `"[]"`, that marks phrases
@@ -122,7 +124,8 @@ def _tokenizer(examples: Sequence[Example], tokens: str | Tokenizer, marked: boo
     texts = [example.sentence for example in examples if isinstance(example.sentence, str)]
     right = [example.sentence for example in examples if isinstance(example.sentence, str) and example.positive]
     if tokens == "auto" and len(texts) < len(examples):
-        return WordTokenizer()
+        filters = getattr(examples[0].sentence, "filters", None)  # of the corpus that it came from
+        return WordTokenizer() if filters is None else cast(Tokenizer, tokenizers.load("filters").of(filters))
     judged = _beginnings(right or texts)
     if tokens == "code" or (not marked and is_raw(judged)):
         code = code_tokenizer_for(judged)

@@ -28,6 +28,7 @@ _UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
 _MAX_BYTES = 1 << 27
 """A sample takes about thirty times its size in memory."""
+_LONGEST_LINE = 4_000_000
 _MOST = 0.8
 """If this share of the lines has a labelled form, the others are mistakes rather than proof of another format."""
 
@@ -55,6 +56,9 @@ def read_examples(
         return _table_examples(read_table(path), positive, format)
     text = read_text(path, encoding, _MAX_BYTES)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if long := next((number for number, line in lines if len(line) > _LONGEST_LINE), None):
+        problem = f"the line is past the limit of {_LONGEST_LINE:,} characters"
+        raise InputError(path, long, problem, "Put one example on each line.")
     if format != "sentences" and lines:
         bare = [(number, line.strip()) for number, line in lines]
         if not separator and (examples := _abbadingo(bare, path) or _signed(bare, path, format)):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import InputError
 from meta.core.files import PathLike, read_text
 from meta.grammar.model.tree import Tree, read_trees
@@ -14,6 +15,7 @@ _TRACE = "-NONE-"
 _FUNCTION_TAGS = re.compile(r"(?<=.)(?:[-=][A-Z0-9]+)+$")
 
 
+@public
 def read_treebank(path: PathLike, encoding: str | None = None) -> list[Tree]:
     """The trees of a file, or of all the files under a folder, as they are written."""
     files: list[Any] = [path]

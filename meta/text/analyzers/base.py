@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from meta.core.arguments import public
 from meta.core.documents.corpus import Corpus
 from meta.core.registry import Registry
 from meta.core.reports import Report, html_table, plotting, text_table
@@ -60,6 +61,7 @@ class Analysis:
         return "\n".join(html_table(table.header, table.rows) for table in self.tables.values() if not table.detail)
 
 
+@public
 class Analyzer(Strategy):
     """Finds something out about a corpus."""
 

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
+from meta.core.arguments import public
 from meta.core.documents.corpus import Corpus
 from meta.core.documents.document import DataSource
 from meta.core.errors import InputError, MetaError
@@ -111,6 +112,7 @@ class Prediction(NamedTuple):
     probability: float
 
 
+@public
 @dataclass(frozen=True, eq=False, repr=False)
 class ClassifierModel:
     """A trained classifier. It reads new documents through the filters that it was trained with, and no others."""

@@ -13,8 +13,10 @@ from meta.text.filters.base import Filter
 from meta.text.tokenizer import UnicodeTokenizer
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|[\f\u2029]")
-_CLOSERS = r"""["'”’»«“)\]」』）]*+"""
-_END = re.compile(rf"(?<![.!?…؟۔।॥։።])[.!?…؟۔।॥։።]++{_CLOSERS}(?= |$)|[。！？]++{_CLOSERS}")
+_CLOSERS = r"""["'”’»«“›‹)\]」』）]*+(?: [»›”)\]](?![^ .,;:!?)]))*+"""
+"""French sets a space before a closing quote. In German `»` opens a quote, but clings to the next word."""
+_STOP = "[.!?…؟۔।॥։።]"
+_END = re.compile(rf"(?<!{_STOP}){_STOP}++(?: {_STOP}++(?!\w))*+{_CLOSERS}(?= |$)|[。！？]++{_CLOSERS}")
 _NEXT_LETTER = re.compile(r"\W{0,5}(\w)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")
 _ABBREVIATIONS = """
@@ -63,11 +65,13 @@ def _with_built_in(abbreviations: tuple[str, ...]) -> set[str]:
 
 
 def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: set[str]) -> bool:
-    if mark.start() and text[mark.start() - 1] == " ":  # text that has been tokenised before
+    if text[mark.start() - 1 : mark.end()] == " .":  # text that has been tokenised before
         return True
-    following = match[1] if (match := _NEXT_LETTER.match(text, mark.end())) else ""
-    if following.islower() and not text[start : start + 2].lstrip()[:1].islower():
-        return False  # in a text that starts its sentences with capitals
+    following = _letter_at(text, mark.end())
+    if following.islower() and (". ." in mark[0] or not _letter_at(text, start).islower()):
+        return False  # an ellipsis, or a text that starts its sentences with capitals
+    if mark.start() <= start + 1 and not text[start : mark.start()].strip() and len(mark[0]) > 1:
+        return False  # an ellipsis that opens a sentence
     if mark[0] != ".":
         return True
     word = text[text.rfind(" ", 0, mark.start()) + 1 : mark.start()].lstrip("([\"'“„‘")
@@ -76,6 +80,11 @@ def _ends_sentence(text: str, mark: re.Match[str], start: int, abbreviations: se
     if word.isdigit() and len(word) < 3:
         return mark.start() - len(word) > start + 1  # or it numbers an item of a list
     return not (_INITIALS.fullmatch(word) and word != "I" and (word.isupper() or "." in word))
+
+
+def _letter_at(text: str, position: int) -> str:
+    """The first letter or digit from there on, past an opening quote or dash."""
+    return match[1] if (match := _NEXT_LETTER.match(text, position)) else ""
 
 
 class Tokenize(Filter):

@@ -58,6 +58,17 @@ class CaseFolding(WordFilter):
         return [word.lower() if word.isascii() else nfc(word.casefold()) for word in words]
 
 
+class StraightApostrophes(WordFilter):
+    """Spell the curly apostrophe inside a word as the straight one."""
+
+    def convert(self, words: list[str]) -> list[str]:
+        return [_straight(word) if "’" in word else word for word in words]
+
+
+def _straight(word: str) -> str:
+    return word.replace("’", "'") if len(word) > 1 else word
+
+
 class DropPunctuation(WordFilter):
     """Drop tokens that hold no letter or digit."""
 
@@ -89,8 +100,8 @@ class StopWords(WordFilter):
         return settings | {"words": sorted({nfc(word.casefold()) for word in words})}
 
     def convert(self, words: list[str]) -> list[str]:
-        dropped = frozenset(self.words)
-        return ["" if word.casefold().replace("’", "'") in dropped else word for word in words]
+        dropped = frozenset(map(_straight, self.words))
+        return ["" if _straight(nfc(word.casefold())) in dropped else word for word in words]
 
 
 def stop_word_lists() -> dict[tuple[str, str], set[str]]:
@@ -132,7 +143,7 @@ class SnowballStemmer(Stemmer):
 
     def convert(self, words: list[str]) -> list[str]:
         # The words are distinct, so the stemmer's cache would only cost time.
-        stems = snowball.Stemmer(self.language, 0).stemWords(words)
+        stems = snowball.Stemmer(self.language, 0).stemWords(list(map(_straight, words)))
         return [stem or word for stem, word in zip(stems, words, strict=True)]
 
 
