@@ -1,26 +1,40 @@
 """What `meta parse` finds out about a sentence, and how it prints that."""
 
+import contextlib
 import decimal
+import io
 import itertools
 import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from meta.cli.output import print_json, progress
 from meta.core.errors import MetaError, UndecidedError, excerpt
 from meta.core.jobs import map_ordered
+from meta.core.reports import without_controls
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
+from meta.grammar.model.places import pointed_at
 from meta.grammar.model.sentence import EMPTY
 from meta.grammar.model.tree import Tree
+from meta.grammar.parsing.nodes import nodes_json, tree_nodes
 
 Record = dict[str, Any]
 
 _MAX_TREES = 1_000_000
+
+
+class Input(NamedTuple):
+    """A line with its number, or a whole file with its path."""
+
+    place: int | str
+    shown: str
+    """What a filter prints."""
+    sentence: str
 
 
 @dataclass(frozen=True)
@@ -52,7 +66,7 @@ class Questions:
         return self.count or self.probability
 
     def print_answers(
-        self, grammar: Grammar[Any], strategy: ParseStrategy, lines: Iterable[tuple[int, str, str]], jobs: int | None
+        self, grammar: Grammar[Any], strategy: ParseStrategy, inputs: Iterable[Input], jobs: int | None
     ) -> set[bool | None]:
         """Returns the verdicts that came up. None is undecided."""
         sys.set_int_max_str_digits(0)
@@ -60,7 +74,7 @@ class Questions:
 
         def records() -> Iterator[Record]:
             for record in map_ordered(
-                lambda line: self._answer(grammar.parse(line[2], strategy), line[0]), lines, jobs
+                lambda given: self._answer(grammar.parse(given.sentence, strategy), given), inputs, jobs
             ):
                 verdicts.add(record["accepted"])
                 yield record
@@ -74,11 +88,12 @@ class Questions:
             with progress("Parsing") as update:
                 for record in records():
                     self._print(grammar, record)
-                    update(f"line {record['line']}")
+                    update(record.get("file") or f"line {record['line']}")
         return verdicts
 
-    def _answer(self, parse: Parse, line: int) -> Record:
-        record: Record = {"line": line, "sentence": str(parse.sentence), "accepted": None}
+    def _answer(self, parse: Parse, given: Input) -> Record:
+        whole = isinstance(given.place, str)
+        record: Record = {"file" if whole else "line": given.place, "sentence": given.sentence, "accepted": None}
         try:
             if self.trace:
                 steps = record["trace"] = []
@@ -95,9 +110,16 @@ class Questions:
         if rejection := parse.rejection:
             expected = [terminal.name for terminal in rejection.expected]
             record |= {"message": f"rejected: {rejection}", "position": rejection.position, "expected": expected}
+            if rejection.offset is not None:
+                record |= {"line": rejection.line} if whole else {}
+                record |= {"column": rejection.column, "offset": rejection.offset}
+        if self.as_json and "tree" in record:
+            record["nodes"] = tree_nodes(parse, record["tree"]) if record["tree"] else None
         return record
 
     def _trees(self, parse: Parse) -> Record:
+        if not self.best and not self.every_tree:
+            return {"trees": []}
         wanted = parse.count if self.every_tree else self.best
         if wanted > _MAX_TREES and parse.count > _MAX_TREES:
             many = "endlessly many" if parse.count == math.inf else f"more than {_MAX_TREES:,}"
@@ -113,9 +135,7 @@ class Questions:
 
     def _print(self, grammar: Grammar[Any], record: Record) -> None:
         if self.as_json:
-            shown = {"tree": record.get("tree") and str(record["tree"]), "trees": list(map(str, _trees_of(record)))}
-            shown["trace"] = [step._asdict() for step in record.get("trace", ())]
-            print_json({key: shown.get(key, value) for key, value in record.items()})
+            print(_json(record))
             return
         mark = "%" if self.draw == "tex" else "#"
         if self.trace:
@@ -125,8 +145,10 @@ class Questions:
 
             print(cyk_table(grammar, record["sentence"]))
         trees = _trees_of(record)
-        if self._numbers or not trees or "trees" in record:
+        if self._numbers or not trees or "trees" in record or "file" in record:
             print(f"{mark} {_caption(record)}")
+        if "offset" in record and ("file" in record or sys.stdout.isatty()):
+            print(*(f"{mark}   {line}" for line in pointed_at(record["sentence"], record["offset"])), sep="\n")
         scores = record.get("tree_log_probabilities", [record.get("best_log_probability")])
         for tree, score in zip(trees, itertools.chain(scores, itertools.repeat(None)), strict=False):
             if score is not None:
@@ -145,7 +167,7 @@ class Questions:
         from meta.grammar.drawing.trees import tree_svg, trees_page
 
         trees: list[tuple[str, Tree | None]] = [
-            (_caption(record) if self._numbers or not tree else record["sentence"], tree)
+            (_caption(record) if self._numbers or not tree else record.get("file", record["sentence"]), tree)
             for record in records
             for tree in _trees_of(record) or [None]  # type: ignore[list-item]
         ]
@@ -164,6 +186,16 @@ class Questions:
         return tree_svg(tree)
 
 
+def _json(record: Record) -> str:
+    shown = {"tree": record.get("tree") and str(record["tree"]), "trees": list(map(str, record.get("trees", ())))}
+    shown["trace"] = [step._asdict() for step in record.get("trace", ())]
+    apart = ("nodes", "sentence") if "file" in record else ("nodes",)
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        print_json({key: shown.get(key, value) for key, value in record.items() if key not in apart})
+    line = printed.getvalue().rstrip()
+    return f'{line[:-1]}, "nodes": {nodes_json(record["nodes"])}}}' if "nodes" in record else line
+
+
 def _trees_of(record: Record) -> list[Tree]:
     return [tree for tree in record.get("trees", [record.get("tree")]) if tree]
 
@@ -175,7 +207,11 @@ def _caption(record: Record) -> str:
         facts.append(f"{'endlessly many' if count == math.inf else count} {'tree' if count == 1 else 'trees'}")
     if record["accepted"] and "log_probability" in record:
         facts.append(f"probability {_probability(record['log_probability'])}")
-    return f"line {record['line']}, {excerpt(record['sentence'] or EMPTY)}: {', '.join(facts) or 'accepted'}"
+    if "file" in record:
+        place = ":".join(without_controls(str(record[key])) for key in ("file", "line", "column") if key in record)
+    else:
+        place = f"line {record['line']}, {excerpt(record['sentence'] or EMPTY)}"
+    return f"{place}: {', '.join(facts) or 'accepted'}"
 
 
 def _probability(logarithm: float) -> str:

@@ -1,11 +1,11 @@
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from meta.cli.grammar_argument import grammar_argument
-from meta.cli.options import json_option, output_option, seed_option
+from meta.cli.options import jobs_option, json_option, names_folder, output_option, seed_option
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -37,8 +37,16 @@ def _lengths(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
 @click.option(
     "--near-misses", "misses", is_flag=True, help="Strings that the grammar rejects, each close to a sentence."
 )
+@click.option("--oracle", metavar="COMMAND", help="Keep only the texts for which this exits with 0.")
 @seed_option
-@output_option("Write to this file.")
+@output_option(
+    "Write to this file or, if the name ends in /, a file for each text into this folder.",
+    extensions=(".txt", ".csv", ".tsv", ".json", ".jsonl"),
+    any_name=True,
+    or_folder=True,
+)
+@click.option("--suffix", default=".txt", metavar=".EXT", help="How the names of the files in a folder end.")
+@jobs_option
 @json_option
 @grammar_argument()
 def generate(
@@ -49,19 +57,25 @@ def generate(
     distinct: bool,
     listing: bool,
     misses: bool,
+    oracle: str | None,
     seed: int,
     output: str | None,
+    suffix: str,
+    jobs: int | None,
     as_json: bool,
 ) -> None:
     """Print sentences of a grammar, one a line. The empty sentence is ε."""
     import itertools
-    import sys
 
-    from meta.cli.output import note, printing_to
+    from meta.cli.output import note
+    from meta.core.programs import CommandOracle
     from meta.grammar.analysis.generation import random_sentences
 
     if listing and (misses or by):
         raise click.UsageError("--all goes with neither --near-misses nor --by.")
+    if not re.fullmatch(r"[\w.+-]*", suffix):
+        raise click.UsageError("--suffix takes an ending such as .lua.")
+    is_valid = CommandOracle(oracle) if oracle else None
     wanted = _USUAL_COUNT if count is None else count
     sentences: Iterable[Sentence]
     if listing:
@@ -73,11 +87,46 @@ def generate(
     else:
         sentences = itertools.islice(random_sentences(grammar, seed, length=length, by=by, distinct=distinct), wanted)
     made = itertools.count()
-    lines = _lines((sentence for sentence, _ in zip(sentences, made, strict=False)), as_json)
-    with printing_to(output):
-        sys.stdout.writelines(lines)
+    sentences = (sentence for sentence, _ in zip(sentences, made, strict=False))
+    _write(_valid(sentences, is_valid, jobs) if is_valid else sentences, output, suffix, as_json)
     if (total := next(made)) < wanted and not listing:
         note(f"Only {total} {'near misses' if misses else 'distinct sentences'} were found.")
+
+
+def _valid(sentences: Iterable["Sentence"], is_valid: Callable[[str], bool], jobs: int | None) -> Iterator["Sentence"]:
+    from meta.cli.output import note
+    from meta.core.jobs import map_ordered
+
+    tried = kept = 0
+    for sentence, verdict in map_ordered(lambda sentence: (sentence, is_valid(sentence.text)), sentences, jobs):
+        tried += 1
+        if verdict:
+            kept += 1
+            yield sentence
+    note(f"The oracle accepts {kept:,} of {tried:,} texts ({kept / max(tried, 1):.1%}).")
+
+
+def _write(sentences: Iterable["Sentence"], output: str | None, suffix: str, as_json: bool) -> None:
+    import sys
+
+    from meta.cli.output import note, printing_to
+    from meta.core.files import extension
+    from meta.core.saving import TABLES
+
+    if output and names_folder(output):
+        if as_json:
+            raise click.UsageError("--json writes one file, not a folder.")
+        from meta.grammar.analysis.corpus import save_texts
+
+        count = save_texts(map(str, sentences), output, suffix)
+        note(f"Wrote {count:,} {'file' if count == 1 else 'files'} to {output}")
+    elif output and extension(output) in TABLES and not as_json:
+        from meta.core.tables import save_table
+
+        save_table(output, ["sentence"], ([sentence.text or "ε"] for sentence in sentences))
+    else:
+        with printing_to(output):
+            sys.stdout.writelines(_lines(sentences, as_json or extension(output or "") in (".json", ".jsonl")))
 
 
 def _listed(grammar: "Grammar[Any]", count: int | None, length: tuple[int, int] | None) -> Iterator["Sentence"]:
@@ -110,6 +159,6 @@ def _lines(sentences: Iterable["Sentence"], as_json: bool) -> Iterator[str]:
             yield json.dumps({"text": sentence.text, "tokens": sentence}, ensure_ascii=False) + "\n"
             continue
         if "\n" in sentence.text and not told:
-            note("Some sentences have several lines. Use --json to tell them apart.")
+            note("Some sentences have several lines. Use --json or -o FOLDER/ to tell them apart.")
             told = True
         yield (sentence.text or "ε") + "\n"

@@ -17,30 +17,36 @@ Command = Callable[..., Any]
 grammar_format_option = click.option(
     "--grammar-format", metavar="NAME", help="One of the formats that `meta plugins` lists.  [default: the extension]"
 )
+start_option = click.option("--start", metavar="NAME", help="The rule to start from.  [default: the grammar's own]")
 
 
 def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
     """Gives a command the argument GRAMMAR, which may be several .gr files, and passes it the loaded `grammar`.
 
-    With `then="file"` an optional FILE may follow, and the command also gets `file` (or None) and `encoding`.
+    With `then="file"` an optional FILE may follow, and the command also gets `file` (or None) and `encoding`. With
+    `then="files"` any number may, and it gets them as a tuple.
     """
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def loading(paths: tuple[str, ...], grammar_format: str | None, encoding: str | None, **options: Any) -> Any:
+        def loading(
+            paths: tuple[str, ...], grammar_format: str | None, start: str | None, encoding: str | None, **options: Any
+        ) -> Any:
             from meta.core.files import extension
 
             count = max(1, len(list(itertools.takewhile(lambda path: extension(path) == ".gr", paths))))
-            if extra := paths[count + bool(then) :]:
+            if then == "files":
+                options |= {then: paths[count:], "encoding": encoding}
+            elif extra := paths[count + bool(then) :]:
                 hint = " To name an output file, use -o." * ("output" in options)
                 raise click.UsageError(f"Got an unexpected extra argument ({extra[0]}).{hint}")
-            if then:
+            elif then:
                 options |= {then: paths[count] if paths[count:] else None, "encoding": encoding}
-            return command(grammar=load_grammar(paths[:count], grammar_format, encoding), **options)
+            return command(grammar=load_grammar(paths[:count], grammar_format, encoding, start), **options)
 
-        metavar = f"GRAMMAR [{then.upper()}]" if then else "GRAMMAR"
+        metavar = "GRAMMAR [FILE]..." if then == "files" else f"GRAMMAR [{then.upper()}]" if then else "GRAMMAR"
         argument = click.argument("paths", nargs=-1, required=True, metavar=metavar)
-        return argument(grammar_format_option(encoding_option(loading)))
+        return argument(grammar_format_option(start_option(encoding_option(loading))))
 
     return decorate
 
@@ -61,12 +67,14 @@ def print_grammar(grammar: "Grammar[Any]") -> None:
     print(CFGFormat(digits=6).write(grammar), end="", flush=True)
 
 
-def load_grammar(paths: Sequence[str], format: str | None = None, encoding: str | None = None) -> "Grammar[Any]":
+def load_grammar(
+    paths: Sequence[str], format: str | None = None, encoding: str | None = None, start: str | None = None
+) -> "Grammar[Any]":
     """The grammar in one file, or in several .gr files."""
-    from meta.grammar.model.grammar import Grammar
+    from meta.grammar.model.format import format_for, started_at
 
     if len(paths) > 1:
         from meta.grammar.formats.gr import load_gr
 
-        return load_gr(paths, encoding)
-    return Grammar.load(paths[0], format, encoding)
+        return started_at(load_gr(paths, encoding), start)
+    return format_for(paths[0], format).load(paths[0], encoding, start)

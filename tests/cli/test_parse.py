@@ -21,7 +21,7 @@ def grammars(meta):
 def test_trees_and_rejections_read_back_as_a_treebank(meta):
     Path("in.txt").write_bytes("\ufeffa b\r\n\r\nε\r\n a a b \r\n".encode())
     result = meta("parse", "anbn.cfg", "in.txt")
-    rejected = "# line 4, 'a a b': rejected: it ends after token 3; expected 'b'"
+    rejected = "# line 4, ' a a b ': rejected: it ends after token 3; expected 'b'"
     assert (result.exit_code, result.stdout.splitlines()) == (1, ["(S a (S) b)", "(S)", rejected])
     assert len(list(read_trees(result.stdout))) == 2
     assert meta("parse", "anbn.cfg", "-s", "a b", "-s", "").exit_code == 0

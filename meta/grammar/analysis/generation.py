@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 from meta.core.errors import MetaError, UndecidedError
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
-from meta.grammar.analysis.outline import MAX_LENGTH, Outline
+from meta.grammar.analysis.outline import MAX_GROWN, MAX_LENGTH, Outline
 from meta.grammar.analysis.tokens import Leaf, TokenSource
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
@@ -26,6 +26,8 @@ USUAL_LONGEST = 20
 _PATIENCE = 300
 """So many repeats in a row mean that chance will bring little that is new."""
 _MAX_REMEMBERED = 100_000
+_SHORT, _SMALL = 100, 3000
+"""Up to this length, in a grammar of up to this size, a table of lengths is cheap. Beyond, sentences are grown."""
 _USUAL_WORK = 5e8
 """What lengths that nobody asked for may cost: a few seconds."""
 
@@ -68,7 +70,7 @@ def random_sentences(
         raise MetaError(f"there is no way to generate by {by!r}", f"Choose from: {', '.join(get_args(Mode))}.")
     if by == "probability" and not grammar.is_probabilistic:
         raise MetaError("the grammar has no probabilities", "Generate by variety, or give it some by training.")
-    allowed = _allowed_lengths(length)
+    allowed = _allowed_lengths(length, MAX_GROWN if by == "variety" else MAX_LENGTH)
     random = Random(seed)
     if not grammar.is_context_free:
         return _from_search(grammar, allowed, random, distinct)
@@ -77,13 +79,18 @@ def random_sentences(
         raise no_sentence()
     if least > MAX_LENGTH:
         raise MetaError(f"even the shortest sentence has more tokens than the limit of {MAX_LENGTH}")
-    if by == "probability":
-        drawn = (
-            _by_probability(grammar, random) if allowed is None else _by_probability_within(grammar, allowed, random)
-        )
+    spelt = TokenSource(grammar, random).sentence
+    sentences: Iterator[Sentence]
+    if by == "probability" and allowed is None:
+        sentences = map(spelt, _by_probability(grammar, random))
+    elif by == "probability" and allowed:
+        sentences = map(spelt, _by_probability_within(grammar, allowed, random))
     else:
-        drawn = _by_length(grammar, allowed, random, varied=by == "variety")
-    sentences: Iterator[Sentence] = map(TokenSource(grammar, random).sentence, drawn)
+        sentences = map(spelt, _by_length(grammar, allowed, random, varied=by == "variety"))
+    if by == "variety" and (
+        grammar.size > _SMALL or (allowed[-1] if allowed else max(_usual_lengths(grammar))) > _SHORT
+    ):
+        sentences = itertools.chain(_grown(grammar, allowed, random), sentences)
     if not isinstance(grammar.tokenizer, WordTokenizer | CharacterTokenizer):
         sentences = _legible(sentences, grammar.tokenizer)
     if distinct:
@@ -91,12 +98,12 @@ def random_sentences(
     return _seldom_repeating(sentences) if by == "variety" else sentences
 
 
-def _allowed_lengths(length: Length) -> range | None:
+def _allowed_lengths(length: Length, limit: int) -> range | None:
     if length is None:
         return None
     least, most = length if isinstance(length, Sequence) else (length, length)
-    if not 0 <= least <= most <= MAX_LENGTH:
-        raise MetaError(f"a length is from 0 to {MAX_LENGTH} tokens, the least first, not {length}")
+    if not 0 <= least <= most <= limit:
+        raise MetaError(f"a length is from 0 to {limit:,} tokens, the least first, not {length}")
     return range(least, most + 1)
 
 
@@ -203,10 +210,23 @@ def _by_length(grammar: Grammar[Any], allowed: range | None, random: Random, var
         yield table.draw(random.choice(lengths), random, even=varied and random.random() < 0.5)
 
 
+def _grown(grammar: Grammar[Any], allowed: range | None, random: Random) -> Iterator[Sentence]:
+    """Growth only aims at a length, so this ends where it keeps missing those that are allowed."""
+    from meta.grammar.analysis.growth import grown_sentences
+
+    missed = 0
+    for sentence in grown_sentences(grammar, allowed or _usual_lengths(grammar), random):
+        if allowed is None or len(sentence) in allowed:
+            missed = 0
+            yield sentence
+        elif (missed := missed + 1 + allowed[-1] // MAX_LENGTH) >= _PATIENCE:
+            return
+
+
 def _usual_lengths(grammar: Grammar[Any]) -> Sequence[int]:
     seen = grammar.origin.account.get("lengths") if grammar.origin else None
     if isinstance(seen, list | tuple) and seen and all(isinstance(n, int) and n >= 0 for n in seen):
-        return [min(n, MAX_LENGTH) for n in seen]
+        return [min(n, MAX_GROWN) for n in seen]
     least = grammar.derived(Outline).least_length or 0
     return range(min(MAX_LENGTH, max(USUAL_LONGEST, 2 * least)) + 1)
 
@@ -227,6 +247,9 @@ def _seldom_repeating(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     passed_over = 0
     repeats = 0
     for sentence in sentences:
+        if len(sentence) > _SHORT:  # it will hardly come again
+            yield sentence
+            continue
         if sentence in seen and passed_over < 5:
             passed_over += 1
             continue

@@ -50,7 +50,7 @@ class CFGFormat(GrammarFormat):
     """Round probabilities to so many significant digits. By default they are exact."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
-        if re.match(r"\W*<(\?xml|structure>\s*<|grammar version)", text[:100]):
+        if re.match(r"\W*<(\?xml|structure>\s*<|structure \w+=|grammar version)", text[:100]):
             return formats.get("xml").read(text, source)
         page = without_prose(text)
         if is_ebnf(rules := numbered_text(page.lines)):

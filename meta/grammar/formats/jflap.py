@@ -14,6 +14,7 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc
 from meta.grammar.formats.building import located, make_rule, read_tokenizer, require, tokenizer_text, with_one_start
 from meta.grammar.formats.escapes import escape, unescape
+from meta.grammar.formats.jflap_parts import automaton_7, automaton_8, grammar_8
 from meta.grammar.formats.layout import EMPTY_MARKS
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.xml import DECLARATION, Element, parse_xml, probability_of
@@ -24,7 +25,7 @@ from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 
 
 class JFLAPFormat(GrammarFormat):
-    """JFLAP's grammar files."""
+    """JFLAP's grammars, and for reading its finite automata."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
         return read_structure(parse_xml(text, source), source)
@@ -52,9 +53,23 @@ class JFLAPFormat(GrammarFormat):
 
 
 def read_structure(root: Element, source: PathLike) -> Grammar[Any]:
-    if (kind := (root.findtext("type") or "").strip()) != "grammar" or root.tag != "structure":
-        problem = f"holds JFLAP's type {excerpt(kind)}, not a grammar" if kind else "not a JFLAP file"
-        raise InputError(source, None, problem, "In JFLAP, choose Convert to Grammar and save that.")
+    """JFLAP 7 names the type in an element. JFLAP 8 does so in an attribute, and may wrap it in the window's layout."""
+    kind = (root.findtext("type") or "").strip()
+    inner = root.xpath("descendant-or-self::structure[@type='grammar' or @type='fsa']")
+    if root.tag == "structure" and kind == "grammar":
+        return _grammar(root, source)
+    with located(source):
+        if root.tag == "structure" and kind == "fa":
+            return automaton_7(root)
+        if root.tag == "structure" and not kind and inner:
+            return grammar_8(inner[0]) if inner[0].get("type") == "grammar" else automaton_8(inner[0])
+    if root.tag != "structure" or not (kind := kind or root.get("type", "")):
+        raise InputError(source, None, "not a JFLAP file", "Save a grammar or a finite automaton in JFLAP.")
+    problem = f"holds JFLAP's type {excerpt(kind)}, not a grammar or a finite automaton"
+    raise InputError(source, None, problem, "In JFLAP, choose Convert to Grammar and save that.")
+
+
+def _grammar(root: Element, source: PathLike) -> Grammar[Any]:
     rules, node = [], root
     with located(source, lambda: node.sourceline if node is not root else None):
         names = {entry.get("letter"): unescape(entry.get("name", "")) for entry in root.iterfind("meta-symbol")}

@@ -1,6 +1,7 @@
 """The native format, which keeps everything about a grammar. `grammar.xsd` is its schema."""
 
 import functools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -95,13 +96,19 @@ def element(tag: str, text: str | None, **attributes: str) -> str:
 
 
 def _text_element(tag: str, text: str, **attributes: str) -> str:
-    if UNSEEN.search(text):
-        return element(tag, escape(text), **attributes, escaped="true")
+    if UNSEEN.search(text) or (tag in ("n", "start") and text != text.strip(" ")):
+        return element(tag, re.sub("^ | $", r"\\u0020", escape(text)), **attributes, escaped="true")
     return element(tag, text, **attributes)
 
 
 def _text(node: Element) -> str:
     return unescape(node.text or "") if node.get("escaped", "").strip() in ("true", "1") else node.text or ""
+
+
+def _name(node: Element) -> str:
+    """White space around a name is layout. A name that has some of its own is written with escapes."""
+    node.text = (node.text or "").strip(" \t\r\n")
+    return _text(node)
 
 
 def probability_of(node: Element) -> float | None:
@@ -129,7 +136,7 @@ class _Reader:
             if node.tag == "rule":
                 rules.append(make_rule(self.side(node[0]), self.side(node[1]), probability_of(node)))
             elif node.tag == "start":
-                starts[NonTerminal(_text(node))] = probability_of(node)
+                starts[NonTerminal(_name(node))] = probability_of(node)
             elif node.tag == "token-class":
                 name, pattern, *examples = map(_text, node)
                 if (key := ("c", node.get("id") or None, None)) in self.symbols:
@@ -151,6 +158,6 @@ class _Reader:
                     raise MetaError(
                         f"there is no token class {excerpt(node.text or '')}", "Declare it above the rules."
                     )
-                symbol = self.symbols[key] = (Terminal if node.tag == "t" else NonTerminal)(_text(node))
+                symbol = self.symbols[key] = Terminal(_text(node)) if node.tag == "t" else NonTerminal(_name(node))
             symbols.append(symbol)
         return symbols

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 
 from meta.core.arguments import public
 from meta.core.errors import MetaError
-from meta.core.files import PathLike, read_text
+from meta.core.files import PathLike
 from meta.core.jobs import job_count
 from meta.core.registry import Registry
 from meta.core.saving import save
@@ -178,16 +178,21 @@ class Grammar(Generic[Rule]):
     # Text and files
 
     @staticmethod
-    def from_text(text: str, format: str | GrammarFormat = "cfg") -> "Grammar[Any]":
-        return formats.get(format).read(text)
+    def from_text(text: str, format: str | GrammarFormat = "cfg", *, start: str | None = None) -> "Grammar[Any]":
+        return formats.get(format).read_from(start, text)
 
     def to_text(self, format: str | GrammarFormat = "cfg") -> str:
         return formats.get(format).write(self)
 
     @staticmethod
-    def load(path: PathLike, format: str | GrammarFormat | None = None, encoding: str | None = None) -> "Grammar[Any]":
-        text = read_text(path, encoding)
-        return format_for(path, format).read(text, path)
+    def load(
+        path: PathLike,
+        format: str | GrammarFormat | None = None,
+        encoding: str | None = None,
+        *,
+        start: str | None = None,
+    ) -> "Grammar[Any]":
+        return format_for(path, format).load(path, encoding, start)
 
     def save(self, path: PathLike, format: str | GrammarFormat | None = None) -> None:
         save(path, format_for(path, format).write(self))

@@ -3,13 +3,14 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from meta.core.errors import MetaError, excerpt
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
+from meta.grammar.model.places import Span, line_and_column, token_spans
 from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.model.symbols import Terminal
 from meta.grammar.model.tree import Tree
@@ -33,6 +34,14 @@ class Rejection:
     """Whether the tokens that fit are a sentence themselves."""
     unknown: bool = False
     """Whether the token found matches no terminal of the grammar."""
+    offset: int | None = field(default=None, compare=False)
+    """Where in the text the token found begins or, if there is none, the last one ends."""
+    line: int | None = field(default=None, compare=False)
+    column: int | None = field(default=None, compare=False)
+
+    def placed(self, text: str, offset: int) -> "Rejection":
+        line, column = line_and_column(text, offset)
+        return replace(self, offset=offset, line=line, column=column)
 
     def __str__(self) -> str:
         if self.position is None:
@@ -117,6 +126,11 @@ class Parse(ABC):
         if self.accepted:
             return None
         return self._charted.rejection if self.grammar.is_context_free else Rejection()
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        """Where each token begins and ends in the sentence's text."""
+        return token_spans(self.sentence.text, self.sentence, self.grammar.tokenizer)
 
     def trace(self) -> Iterator[TraceStep]:
         """What the parser does, step by step."""

@@ -30,9 +30,9 @@ class Tree:
 
     def walk(self) -> Iterator["Tree | str"]:
         """Every node and token, parents first and left to right."""
-        return (node for node in self._events() if node is not None)
+        return (node for node in self.events() if node is not None)
 
-    def _events(self) -> Iterator["Tree | str | None"]:
+    def events(self) -> Iterator["Tree | str | None"]:
         """As `walk`, with None after the last child of each node."""
         pending: list[Tree | str | None] = [self]
         while pending:
@@ -43,13 +43,13 @@ class Tree:
                 pending += node.children[::-1]
 
     def leaves(self) -> list[str]:
-        return [node for node in self._events() if isinstance(node, str)]
+        return [node for node in self.events() if isinstance(node, str)]
 
     def spans(self) -> Iterator[tuple["Tree", int, int]]:
         """Every node with the start and end of its tokens, children before their parent."""
         position = 0
         opened: list[tuple[Tree, int]] = []
-        for node in self._events():
+        for node in self.events():
             if node is None:
                 yield *opened.pop(), position
             elif isinstance(node, Tree):
@@ -61,7 +61,7 @@ class Tree:
         """`combine(label, children)` from the leaves up; a child is a token or the result for a subtree."""
         labels: list[str] = []
         children: list[list[Any]] = [[]]
-        for node in self._events():
+        for node in self.events():
             if node is None:
                 folded = combine(labels.pop(), children.pop())
                 children[-1].append(folded)
@@ -89,7 +89,7 @@ class Tree:
         """Penn brackets on one line. `(` is written -LRB-, `)` -RRB-, and white space like -U+0020-."""
         pieces = [
             ")" if node is None else f" ({_escaped(node.label)}" if isinstance(node, Tree) else f" {_escaped(node)}"
-            for node in self._events()
+            for node in self.events()
         ]
         return "".join(pieces)[1:]
 
@@ -106,7 +106,7 @@ class Tree:
         return hash(self._flat())
 
     def _flat(self) -> tuple[object, ...]:
-        return tuple((node.label,) if isinstance(node, Tree) else node for node in self._events())
+        return tuple((node.label,) if isinstance(node, Tree) else node for node in self.events())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree.from_text, (str(self),)

@@ -100,7 +100,11 @@ class ChartParse(Parse):
 
     @_Once
     def rejection(self) -> Rejection | None:
-        return None if self.accepted else earley.rejection(self._binary, self.sentence)
+        if self.accepted:
+            return None
+        found, spans = earley.rejection(self._binary, self.sentence), [(0, 0), *self.spans]
+        offset = spans[-1][1] if found.found is None else spans[(found.position or 0) + 1][0]
+        return found.placed(self.sentence.text, offset)
 
     @_Once
     def _kinds(self) -> Indices | None:

@@ -93,7 +93,7 @@ def test_impossible_requests_are_refused():
         generate(Grammar.from_text(doubling))
     with pytest.raises(NoSentenceError, match="length 7"):
         generate(DYCK, length=7)
-    for options in {"length": 10**6}, {"length": (5, 2)}, {"by": "probability"}, {"by": "chance"}, {"count": -1}:
+    for options in {"length": 10**8}, {"length": (5, 2)}, {"by": "probability"}, {"by": "chance"}, {"count": -1}:
         with pytest.raises(MetaError):
             generate(DYCK, **options)
 
@@ -163,3 +163,28 @@ def test_near_misses_are_rejected_distinct_and_close():
 
 def test_a_grammar_that_accepts_everything_has_no_near_misses():
     assert near_misses(Grammar.from_text("S -> 'a' S | 'b' S |"), 5) == []
+
+
+def like_examples(grammar, *lengths):
+    return grammar.replace(origin=Origin("by hand", {}, {"lengths": list(lengths)}))
+
+
+def test_grown_sentences_are_in_the_language_whatever_its_cycles():
+    for seed in range(150):
+        grammar = like_examples(random_grammar(seed), 3, 120)
+        if derivations(grammar, 5):
+            assert all(grammar.accepts_many(generate(grammar, 5, seed))), seed
+
+
+def test_grown_sentences_use_every_rule_and_are_as_long_as_the_examples(either_way):
+    plain = example("large-c.cfg")
+    marked = Grammar.from_text("\n".join(f"{rule} '#{number}'" for number, rule in enumerate(plain.rules)))
+    sentences = generate(like_examples(marked, 400), 30)
+    assert len({token for sentence in sentences for token in sentence if token[0] == "#"}) == len(plain.rules)
+    assert statistics.median(map(len, sentences)) == pytest.approx(400, rel=0.05)
+
+
+def test_length_goes_into_branches_not_chains():
+    grammar = Grammar.from_text("L -> E ';' L |\nE -> E '+' U | U\nU -> '-' U | 'x'")
+    (sentence,) = generate(like_examples(grammar, 50_000), 1)
+    assert 49_000 < len(sentence) <= 50_000 and "- " * 30 not in str(sentence)

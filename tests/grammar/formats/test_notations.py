@@ -251,7 +251,7 @@ def test_several_gr_files_make_one_grammar(tmp_path):
         ("xml", "<grammar version='1'>\n<start>", "line 2: malformed XML"),
         ("xml", "<grammar version='2'/>", "newer META"),
         ("xml", "<grammar version='1'>\n<rules/></grammar>", "line 2: not a META grammar"),
-        ("jff", "<structure><type>fa</type></structure>", "not a grammar"),
+        ("jff", "<structure><type>pda</type></structure>", "not a grammar"),
         ("gr", "1 S a\nS b", "line 2: expected a weight"),
         ("gr", "-1 S a", "line 1"),
         ("gr", "0 S a", "weights of S are all 0"),
