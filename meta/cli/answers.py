@@ -167,7 +167,7 @@ class Questions:
         from meta.grammar.drawing.trees import tree_svg, trees_page
 
         trees: list[tuple[str, Tree | None]] = [
-            (_caption(record) if self._numbers or not tree else record.get("file", record["sentence"]), tree)
+            (_caption(record) if self._numbers or not tree else record.get("file") or record["sentence"], tree)
             for record in records
             for tree in _trees_of(record) or [None]  # type: ignore[list-item]
         ]

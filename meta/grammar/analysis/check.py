@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal
 
+from meta.core.arguments import public
 from meta.core.errors import UndecidedError
 from meta.grammar.analysis.diff import FULL_BUDGET, QUICK_BUDGET, USUAL_BOUND, alphabet, check_bound
 from meta.grammar.analysis.listing import all_sentences, never_shortens
@@ -54,6 +55,7 @@ class Findings:
         return not (self.useless or self.unreadable or self.language == "empty") and self.ambiguous is None
 
 
+@public
 def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
     """The Chomsky class, useless symbols, the size of the language, and a shortest ambiguous sentence.
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, UndecidedError
 from meta.core.tokenizer import tokenizers
 from meta.grammar.analysis.listing import all_sentences, never_shortens
@@ -57,6 +58,7 @@ class Difference:
         return self.describe()
 
 
+@public
 def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = None) -> Difference:
     """The shortest sentence on which two grammars disagree, or the length up to which they agree.
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, UndecidedError
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
@@ -38,6 +39,7 @@ class NoSentenceError(MetaError):
     exit_code = 1
 
 
+@public
 def generate(
     grammar: Grammar[Any],
     count: int = 10,

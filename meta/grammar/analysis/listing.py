@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import UndecidedError
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.slices import Automata
@@ -18,6 +19,7 @@ _BUDGET = 20_000_000
 _MAX_FORMS = 300_000
 
 
+@public
 def all_sentences(grammar: Grammar[Any], max_length: int | None = None, min_length: int = 0) -> Iterator[Sentence]:
     """Each sentence once, by length and then alphabetically. One token stands for each token class.
 

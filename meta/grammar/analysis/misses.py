@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any
 
+from meta.core.arguments import public
 from meta.grammar.analysis.generation import Length, Mode, NoSentenceError, generate
 from meta.grammar.analysis.tokens import TokenSource, leaf
 from meta.grammar.model.grammar import Grammar
@@ -13,6 +14,7 @@ _ATTEMPTS_EACH = 30
 _MAX_MODELS = 2000
 
 
+@public
 def near_misses(
     grammar: Grammar[Any],
     count: int = 10,

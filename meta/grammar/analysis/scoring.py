@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from meta.core.arguments import public
 from meta.grammar.analysis.generation import NoSentenceError, generate
 from meta.grammar.analysis.misses import near_misses
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
@@ -83,6 +84,7 @@ def _share_right(wrong: int, total: int) -> float:
     return (total - wrong) / total if total else 1.0
 
 
+@public
 def evaluate(grammar: Grammar[Any], sample: Sample, jobs: int | None = None) -> Score:
     """Score a grammar on a sample. Text that the sample cut in another way is cut again by the grammar's tokeniser."""
     as_text = sample.tokenizer != grammar.tokenizer
@@ -94,6 +96,7 @@ def evaluate(grammar: Grammar[Any], sample: Sample, jobs: int | None = None) -> 
     return Score(len(sample.positive), len(sample.negative), tuple(rejected), tuple(admitted))
 
 
+@public
 def evaluate_against(
     grammar: Grammar[Any],
     target: Grammar[Any],

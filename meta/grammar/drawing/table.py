@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.reports import Report
 from meta.grammar.drawing.labels import INK, WORD, visible
@@ -77,6 +78,7 @@ class CYKTable:
         return str(Report("CYK table").paragraph(verdict).markup(self._repr_html_()).paragraph(key))
 
 
+@public
 def cyk_table(grammar: Grammar[Any], sentence: SentenceLike) -> CYKTable:
     """The table of a sentence, accepted or not, in the grammar's own symbols."""
     sentence = grammar.sentence(sentence)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.reports import Report
 from meta.grammar.drawing.labels import ACCENT, CELL, WORD, svg, svg_text, visible
@@ -67,6 +68,7 @@ def _levels(root: _Box) -> Iterator[list[tuple[str, int, list[int]]]]:
         level = [(x + dx, child) for x, box in level for dx, child in box.children]
 
 
+@public
 def tree_text(tree: Tree, width: int = 120) -> str:
     """The tree from the top down or, if that would be wider than `width` columns, as an indented outline."""
     root = tree.fold(_box)
@@ -108,6 +110,7 @@ def _outline(tree: Tree, root: _Box) -> str:
     return "\n".join(lines)
 
 
+@public
 def tree_svg(tree: Tree) -> str:
     """The tree as an SVG picture."""
 
@@ -126,6 +129,7 @@ def tree_svg(tree: Tree) -> str:
     return svg(x(root.width - 0.5) + _MARGIN, y + 6 + _MARGIN, "".join(lines), "".join(shapes), "Parse tree")
 
 
+@public
 def tree_tex(tree: Tree) -> str:
     """A `forest` environment, for a document that has `\\usepackage{forest}`."""
     lines: list[str] = []

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc, read_text
 from meta.core.tokenizer import WordTokenizer
@@ -59,6 +60,7 @@ class GrFormat(GrammarFormat):
         return "\n".join(lines) + "\n"
 
 
+@public
 def load_gr(paths: Iterable[PathLike], encoding: str | None = None) -> Grammar[Any]:
     """The one grammar that several .gr files make."""
     return _read([(read_text(path, encoding), path) for path in paths])

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.grammar.formats.building import make_rule, require, with_one_start
 from meta.grammar.model.grammar import Grammar
@@ -14,6 +15,7 @@ from meta.grammar.model.tree import Tree
 Copy = TypeVar("Copy")
 
 
+@public
 def from_nltk(thing: Any) -> Any:
     """The `Grammar` for NLTK's `CFG` or `PCFG`, or the `Tree` for its `Tree`."""
     if hasattr(thing, "start") and hasattr(thing, "productions"):
@@ -27,6 +29,7 @@ def from_nltk(thing: Any) -> Any:
     raise MetaError(f"expected a grammar or a tree of NLTK's, not {type(thing).__name__}")
 
 
+@public
 def to_nltk(thing: Grammar[Any] | Tree) -> Any:
     """NLTK's `CFG` or `PCFG` for a grammar, or its `Tree` for a tree. Several start symbols go under a new one."""
     try:

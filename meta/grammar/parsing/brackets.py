@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.jobs import map_ordered
 from meta.grammar.model.grammar import Grammar
@@ -65,6 +66,7 @@ def _is_tag(node: Tree) -> bool:
     return len(node.children) == 1 and isinstance(node.children[0], str)
 
 
+@public
 def score_trees(
     grammar: Grammar[Any],
     trees: Iterable[Tree],

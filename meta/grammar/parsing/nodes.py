@@ -59,7 +59,7 @@ def _classes(parse: Parse, tree: Tree) -> Iterator[str | None]:
     grammar = parse.grammar
     lexicon, below = grammar.derived(BinaryGrammar).lexicon, grammar.derived(_terminals_below)
     kinds = iter(lexicon.kinds(parse.sentence).tolist())
-    labels = []
+    labels: list[str] = []
     for node in tree.events():
         if node is None:
             labels.pop()

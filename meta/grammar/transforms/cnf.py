@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from meta.core.arguments import public
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 from meta.grammar.transforms.cleanup import (
@@ -26,6 +27,7 @@ class Step(NamedTuple):
     grammar: Grammar[Any]
 
 
+@public
 def to_cnf(grammar: Grammar[Any]) -> Grammar[Any]:
     """An equivalent grammar with one start symbol whose rules are `A -> B C` or `A -> 'a'`.
 
