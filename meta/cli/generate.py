@@ -6,6 +6,7 @@ import click
 
 from meta.cli.grammar_argument import grammar_argument
 from meta.cli.options import jobs_option, json_option, names_folder, output_option, seed_option
+from meta.cli.oracle_options import oracle_options
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -37,7 +38,7 @@ def _lengths(ctx: click.Context, param: click.Parameter, text: str | None) -> tu
 @click.option(
     "--near-misses", "misses", is_flag=True, help="Strings that the grammar rejects, each close to a sentence."
 )
-@click.option("--oracle", metavar="COMMAND", help="Keep only the texts for which this exits with 0.")
+@oracle_options
 @seed_option
 @output_option(
     "Write to this file or, if the name ends in /, a file for each text into this folder.",
@@ -57,25 +58,24 @@ def generate(
     distinct: bool,
     listing: bool,
     misses: bool,
-    oracle: str | None,
+    oracle: Callable[[str], bool] | None,
+    oracle_timeout: float,
     seed: int,
     output: str | None,
     suffix: str,
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    """Print sentences of a grammar, one a line. The empty sentence is ε."""
+    """Print sentences of a grammar, one a line. The empty sentence is ε. With an oracle, only the valid ones."""
     import itertools
 
     from meta.cli.output import note
-    from meta.core.programs import CommandOracle
     from meta.grammar.analysis.generation import random_sentences
 
     if listing and (misses or by):
         raise click.UsageError("--all goes with neither --near-misses nor --by.")
     if not re.fullmatch(r"[\w.+-]*", suffix):
         raise click.UsageError("--suffix takes an ending such as .lua.")
-    is_valid = CommandOracle(oracle) if oracle else None
     wanted = _USUAL_COUNT if count is None else count
     sentences: Iterable[Sentence]
     if listing:
@@ -88,22 +88,31 @@ def generate(
         sentences = itertools.islice(random_sentences(grammar, seed, length=length, by=by, distinct=distinct), wanted)
     made = itertools.count()
     sentences = (sentence for sentence, _ in zip(sentences, made, strict=False))
-    _write(_valid(sentences, is_valid, jobs) if is_valid else sentences, output, suffix, as_json)
+    _write(_valid(list(sentences), oracle, oracle_timeout, jobs) if oracle else sentences, output, suffix, as_json)
     if (total := next(made)) < wanted and not listing:
         note(f"Only {total} {'near misses' if misses else 'distinct sentences'} were found.")
 
 
-def _valid(sentences: Iterable["Sentence"], is_valid: Callable[[str], bool], jobs: int | None) -> Iterator["Sentence"]:
+def _valid(
+    sentences: list["Sentence"], oracle: Callable[[str], bool], timeout: float, jobs: int | None
+) -> list["Sentence"]:
     from meta.cli.output import note
-    from meta.core.jobs import map_ordered
+    from meta.core.jobs import job_count
+    from meta.grammar.learning.oracle.membership import MembershipOracle, OutOfQuestions
+    from meta.grammar.model.run import Run
 
-    tried = kept = 0
-    for sentence, verdict in map_ordered(lambda sentence: (sentence, is_valid(sentence.text)), sentences, jobs):
-        tried += 1
-        if verdict:
-            kept += 1
-            yield sentence
-    note(f"The oracle accepts {kept:,} of {tried:,} texts ({kept / max(tried, 1):.1%}).")
+    ask = MembershipOracle(Run(oracle=oracle, jobs=job_count(jobs), oracle_timeout=timeout))
+    verdicts: list[bool] = []
+    try:
+        ask.supervise(lambda: verdicts.extend(ask.each(map(str, sentences))))
+    except OutOfQuestions:
+        note(f"The oracle stopped answering, so {len(sentences) - len(verdicts):,} texts are left out.")
+    for remark in ask.notes():
+        note(remark)
+    note(
+        f"The oracle accepts {sum(verdicts):,} of {len(verdicts):,} texts ({sum(verdicts) / max(len(verdicts), 1):.1%})."
+    )
+    return [sentence for sentence, valid in zip(sentences, verdicts, strict=False) if valid]
 
 
 def _write(sentences: Iterable["Sentence"], output: str | None, suffix: str, as_json: bool) -> None:

@@ -255,5 +255,5 @@ def one_sentence(data):
 
 
 if __name__ == "__main__":
-    allowance.seconds = 0
+    allowance.seconds = allowance.first_run_seconds = 0
     main(__doc__, batch, charts, marpa, inside_outside, long_sentences, treebank, one_sentence)

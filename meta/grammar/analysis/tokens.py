@@ -8,7 +8,7 @@ from typing import Any
 from meta.core.errors import MetaError
 from meta.core.files import nfc
 from meta.core.tokenizer import Tokenizer
-from meta.grammar.formats.patterns import Characters, Either, Pattern, Repeat, Series, structure
+from meta.grammar.lexing.patterns import Characters, Either, Pattern, Repeat, Series, structure
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import Symbol, TokenClass

@@ -8,8 +8,8 @@ from typing import Any
 from meta.core.errors import MetaError
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.building import require, unique_names, with_one_start
-from meta.grammar.formats.patterns import Pattern, single_characters, structure, without_space
 from meta.grammar.formats.textbook import LetterTokenizer
+from meta.grammar.lexing.patterns import Pattern, single_characters, structure, without_space
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
 from meta.grammar.transforms.cleanup import useful_productions

@@ -11,7 +11,7 @@ from meta.core.errors import MetaError
 from meta.core.graphs import components
 from meta.grammar.formats.building import wrapped
 from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
-from meta.grammar.formats.patterns import (
+from meta.grammar.lexing.patterns import (
     Characters,
     Either,
     Pattern,

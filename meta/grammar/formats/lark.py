@@ -9,8 +9,8 @@ from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import wrapped
 from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
 from meta.grammar.formats.lark_reader import read_lark
-from meta.grammar.formats.patterns import nonempty, regex, structure
 from meta.grammar.formats.textbook import LetterTokenizer
+from meta.grammar.lexing.patterns import nonempty, regex, structure
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass

@@ -16,6 +16,7 @@ from meta.grammar.model.tree import Tree
 from meta.grammar.parsing import cyk, earley
 from meta.grammar.parsing.binary import BinaryGrammar, Indices
 from meta.grammar.parsing.chart import Chart
+from meta.grammar.parsing.coarse import coarse_grammar
 from meta.grammar.parsing.consensus import consensus_tree, has_split_symbols
 from meta.grammar.parsing.derivations import Derivations
 from meta.grammar.parsing.weights import Weighings
@@ -73,9 +74,18 @@ class ChartParse(Parse):
 
     @_Once
     def tree(self) -> Tree | None:
-        if self.grammar.derived(has_split_symbols) and self._chart:
-            return consensus_tree(self._chart, self.sentence) or self._best[0]
+        if self.grammar.derived(has_split_symbols):
+            for chart in self._charts():
+                if chart and (tree := consensus_tree(chart, self.sentence)):
+                    return tree
         return self._best[0]
+
+    def _charts(self) -> Iterator[Chart | None]:
+        """A pruned chart, where the grammar has one, and then the whole."""
+        coarse = self.grammar.derived(coarse_grammar)
+        if coarse and self._kinds is not None and 0 < len(self._kinds) <= SHORT:
+            yield coarse.pruned_chart(self.sentence, self._kinds)
+        yield self._chart
 
     def trees(self) -> Iterator[Tree]:
         return (tree for tree, _ in self._derivations)

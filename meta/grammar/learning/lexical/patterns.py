@@ -11,7 +11,7 @@ from typing import NamedTuple
 from meta.core.code_tokenizer import shape
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.analysis.tokens import TokenSource
-from meta.grammar.formats.patterns import quantifier
+from meta.grammar.lexing.patterns import quantifier
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, TokenClass

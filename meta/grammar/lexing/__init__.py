@@ -1,0 +1,1 @@
+"""Regular expressions as structures and as automata, and the tokenisers that are made of them."""
