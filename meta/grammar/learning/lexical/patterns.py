@@ -73,6 +73,23 @@ def repeated(pattern: str, least: int, most: int | None) -> str:
     return "" if most == 0 else pattern if least == most == 1 else pattern + quantifier(least, most)
 
 
+class Form(NamedTuple):
+    """One way to write the tokens of a class."""
+
+    specimen: str
+    drawn: str
+    """The pattern of tokens that are safe to generate."""
+    accepted: str
+    """The pattern of tokens that may be valid. It holds those of `drawn`."""
+
+
+def pattern_of(forms: Sequence[Form]) -> str:
+    """Generation draws nothing from a group named `undrawn`."""
+    wider = list(dict.fromkeys(form.accepted for form in forms if form.accepted != form.drawn))
+    undrawn = [f"(?P<undrawn>{'|'.join(wider)})"] if wider else []
+    return either([*(form.drawn for form in forms), *undrawn])
+
+
 class Spelling(NamedTuple):
     """Runs of characters: which may stand alone, first, within and last, and how long a run may be."""
 
@@ -125,6 +142,11 @@ def token_class(pattern: str, examples: Sequence[str]) -> TokenClass:
     """A class named after the look of its tokens."""
     name = next((name for form, name in _NAMES.items() if re.fullmatch(form, shape(examples[0]), re.DOTALL)), "TOKEN")
     return TokenClass(name, pattern, tuple(dict.fromkeys(examples)))
+
+
+def is_token(text: str, tokenizer: Tokenizer) -> bool:
+    """A line end may follow it, where every line has one."""
+    return tokenizer.split(text) in ([text], [text, "\n"]) or (text != "" and not text.strip(" "))
 
 
 def drawn(pattern: str, tokenizer: Tokenizer, chance: random.Random, count: int) -> list[str]:

@@ -1,0 +1,151 @@
+"""White space, line ends and indentation, found by asking where they may be added and taken away."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from meta.core.program_tokenizer import BRACKETS, ProgramTokenizer
+from meta.grammar.learning.lexical.places import Oracle, Scan, look
+
+_GAPS = 14
+_HOSTS = 8
+_CONTINUATION = r"\\\r?\n"
+Gaps = Callable[[Scan], Sequence[int]]
+
+
+def spaces_are_free(hosts: Sequence[Scan], ask: Oracle) -> bool:
+    """Whether a space may be put between most tokens that touch. Two signs may be one operator, and do not count."""
+    touching: dict[tuple[str, str], str] = {}
+    spaced: dict[tuple[str, str], str] = {}
+    for host in hosts:
+        for at in range(1, len(host.tokens)):
+            pair = look(host.tokens[at - 1]), look(host.tokens[at])
+            gap = host.gaps[at]
+            found = spaced if gap else touching
+            if len(found) < _GAPS and pair not in found and "\n" not in gap and not all(map(is_sign, pair)):
+                found[pair] = host.with_gaps({at: gap + " "})
+    trials = touching or spaced
+    if not trials:
+        return ask(f" {hosts[0].text} ")
+    return sum(ask.each(trials.values())) > len(trials) / 2
+
+
+def is_sign(token: str) -> bool:
+    """Whether it could be an operator, or a part of one."""
+    return bool(token) and not any(c.isalnum() or c.isspace() or c in "_\"'`()[]{}" for c in token)
+
+
+def with_layout(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle, free: bool) -> ProgramTokenizer:
+    broken = [host for host in hosts if _line_ends(host)]
+    skip = " " + "".join(space for space in "\t\r\f" if _may_follow_tokens(space, hosts, ask)) if free else ""
+    flat = list(ask.each(host.with_gaps(dict.fromkeys(_line_ends(host), " ")) for host in _spread(broken)))
+    if free and all(flat) and _breaks_anywhere(hosts, ask):
+        return tokenizer.replace(skip=skip + "\n")
+    if not broken or not ask(broken[0].with_gaps(dict.fromkeys([*_line_ends(broken[0])[:1], -1], "\n\n")) + "\n"):
+        return tokenizer.replace(skip=skip)
+    if "\r" not in skip and ask(broken[0].text.replace("\n", "\r\n")):
+        skip += "\r"
+    tokenizer = tokenizer.replace(skip=skip, lines=True)
+    if _all_valid(" \\\n ", lambda host: [at for at in _inner(host) if host.gaps[at] == " "][:1], hosts, ask):
+        tokenizer = tokenizer.replace(comments=(*tokenizer.comments, _CONTINUATION))
+    open_lines = "".join(bracket for bracket in BRACKETS if _ignores_lines(bracket, hosts, ask))
+    tokenizer = tokenizer.replace(open_lines=open_lines)
+    indented = [host for host in broken if _indented(host)]
+    flush = (host.with_gaps(dict.fromkeys(_indented(host), "\n")) for host in _spread(indented))
+    if not all(ask.each(flush)):
+        by_tabs = sum("\n\t" in host.text for host in indented) > len(indented) / 2
+        return tokenizer.replace(indent="\t" if by_tabs else "    ")
+    return _with_continuations(tokenizer, hosts, ask) if free else tokenizer
+
+
+def _spread(hosts: Sequence[Scan]) -> Sequence[Scan]:
+    return hosts[:: len(hosts) // _HOSTS + 1]
+
+
+def _inner(host: Scan) -> range:
+    return range(1, len(host.tokens))
+
+
+def _line_ends(host: Scan) -> list[int]:
+    return [at for at in _inner(host) if "\n" in host.gaps[at].replace("\\\n", "")]
+
+
+def _indented(host: Scan) -> list[int]:
+    return [at for at in _line_ends(host) if not host.gaps[at].endswith("\n")]
+
+
+def _all_valid(gap: str, where: Gaps, hosts: Sequence[Scan], ask: Oracle, most: int = 2) -> bool | None:
+    """Whether such gaps may be changed to that one. None if no example has any."""
+    changed = (host.with_gaps(dict.fromkeys(gaps, gap)) for host in hosts if (gaps := where(host)))
+    trials = list(itertools.islice(changed, most))
+    return all(ask.each(trials)) if trials else None
+
+
+def _may_follow_tokens(space: str, hosts: Sequence[Scan], ask: Oracle) -> bool:
+    def spaced(host: Scan) -> list[int]:
+        return [at for at in _inner(host) if host.gaps[at] == " "]
+
+    if space == "\r" and (broken := next((host for host in hosts if "\n" in host.text), None)):
+        return "\r" in broken.text or ask(broken.text.replace("\n", "\r\n"))
+    verdict = _all_valid(space, spaced, hosts, ask, 1)
+    return ask(hosts[0].text + space) if verdict is None else verdict
+
+
+def _breaks_anywhere(hosts: Sequence[Scan], ask: Oracle) -> bool:
+    """Whether a line may end at most places where a space may stand."""
+    trials: dict[tuple[str, str], str] = {}
+    for host in hosts:
+        for at in _inner(host):
+            pair = look(host.tokens[at - 1]), look(host.tokens[at])
+            may_be_spaced = host.gaps[at] == " " or (not host.gaps[at] and {*pair} & {*"()[]{},"})
+            if may_be_spaced and len(trials) < _GAPS // 2 and pair not in trials:
+                trials[pair] = host.with_gaps({at: "\n"})
+    return sum(ask.each(trials.values())) > 0.8 * len(trials) if trials else ask(f"\n{hosts[0].text}\n")
+
+
+def _directly_inside(bracket: str, host: Scan) -> Iterator[int]:
+    inside = [""]
+    for at, token in enumerate(host.tokens):
+        if inside[-1] == bracket:
+            yield at
+        if token in BRACKETS:
+            inside.append(token)
+        elif token in BRACKETS.values() and len(inside) > 1:
+            inside.pop()
+
+
+def _ignores_lines(bracket: str, hosts: Sequence[Scan], ask: Oracle) -> bool:
+    def ends(host: Scan) -> list[int]:
+        return [at for at in _directly_inside(bracket, host) if "\n" in host.gaps[at]]
+
+    def spaces(host: Scan) -> list[int]:
+        return [at for at in _directly_inside(bracket, host) if host.gaps[at] == " "]
+
+    richest = sorted(hosts, key=lambda host: -len(ends(host)))
+    if _all_valid(" ", ends, richest, ask, _HOSTS) is False:
+        return False
+    return bool(_all_valid("\n", spaces, hosts, ask))
+
+
+def _with_continuations(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle) -> ProgramTokenizer:
+    """A line goes on after a sign, or before one, if line ends may be both added and removed there."""
+
+    def goes_on(sign: str, side: int) -> bool:
+        def beside(host: Scan) -> list[int]:
+            return [at for at in _inner(host) if host.tokens[at - side] == sign]
+
+        def ends(host: Scan) -> list[int]:
+            return [at for at in beside(host) if "\n" in host.gaps[at]]
+
+        def spaces(host: Scan) -> list[int]:
+            return [at for at in beside(host) if host.gaps[at] == " "][:3]
+
+        removable = _all_valid(" ", ends, hosts, ask, 3)
+        if removable is False or (removable is None and not side):
+            return False
+        addable = _all_valid("\n", spaces, hosts, ask, 1)
+        return bool(addable or (addable is None and removable))
+
+    signs = sorted({token for host in hosts for token in host.tokens if is_sign(token) or token in BRACKETS})
+    after = tuple(sign for sign in signs if goes_on(sign, 1))
+    before = tuple(sign for sign in signs if sign not in BRACKETS and goes_on(sign, 0))
+    return tokenizer.replace(continue_after=after, continue_before=before)

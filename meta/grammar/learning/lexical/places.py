@@ -1,0 +1,96 @@
+"""Places in valid texts, where other tokens can be tried, and how to try many with few questions."""
+
+import bisect
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+from meta.core.program_tokenizer import ProgramTokenizer
+
+Item = TypeVar("Item")
+Fits = Callable[[str], bool]
+JUNK = " zq ) ] ? } ( zq = , "
+"""No language takes this, outside its strings and comments."""
+
+
+class Oracle(Protocol):
+    def __call__(self, text: str, /) -> bool: ...
+
+    def each(self, texts: Iterable[str], /) -> Iterator[bool]: ...
+
+
+class Place(NamedTuple):
+    """What stands on both sides of a token in a valid text."""
+
+    before: str
+    after: str
+    ask: Oracle
+
+    def fits(self, token: str) -> bool:
+        return self.ask(self.before + token + self.after)
+
+    def fitting(self, tokens: Iterable[str]) -> list[str]:
+        tokens = list(tokens)
+        answers = self.ask.each(self.before + token + self.after for token in tokens)
+        return list(itertools.compress(tokens, answers))
+
+
+class Scan:
+    """A valid text and its tokens. Gap i is what stands before token i, and the last gap ends the text."""
+
+    def __init__(self, text: str, tokenizer: ProgramTokenizer) -> None:
+        self.text = text
+        self.spans = tokenizer.solid_spans(text)
+        self.tokens = [text[start:end] for start, end in self.spans]
+        edges = [0, *itertools.chain.from_iterable(self.spans), len(text)]
+        self.gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+    def place(self, at: int, ask: Oracle, count: int = 1) -> Place:
+        return Place(self.text[: self.spans[at][0]], self.text[self.spans[at + count - 1][1] :], ask)
+
+    def with_gaps(self, changes: dict[int, str]) -> str:
+        gaps = (changes.get(at, gap) for at, gap in enumerate(self.gaps))
+        return "".join(gap + token for gap, token in zip(gaps, [*self.tokens, ""], strict=True))
+
+    def token_at(self, offset: int) -> int:
+        return bisect.bisect_left(self.spans, (offset, 0))
+
+    def context(self, at: int) -> tuple[str, str]:
+        """The looks of a token's neighbours."""
+        before, after = self.tokens[at - 1] if at else "", "".join(self.tokens[at + 1 : at + 2])
+        return look(before), look(after)
+
+
+def look(token: str) -> str:
+    """All words look alike, and so do all numbers, and all strings."""
+    if token[:1].isdecimal():
+        return "0"
+    if token[:1].isalpha() or token[:1] == "_":
+        return "a"
+    return token[0] if len(token) > 3 or token[:1] in ('"', "'") else token
+
+
+def scans(texts: Iterable[str], tokenizer: ProgramTokenizer) -> list[Scan]:
+    """The fewest tokens first."""
+    return sorted((Scan(text, tokenizer) for text in texts), key=lambda scan: len(scan.tokens))
+
+
+def places_of(wanted: Callable[[str], object], hosts: Sequence[Scan], ask: Oracle) -> Iterator[Place]:
+    """Places of such tokens, one for each pair of neighbours."""
+    seen: set[Hashable] = set()
+    for host in hosts:
+        for at, token in enumerate(host.tokens):
+            if wanted(token) and host.context(at) not in seen:
+                seen.add(host.context(at))
+                yield host.place(at, ask)
+
+
+def sift(items: Sequence[Item], fit: Callable[[Sequence[Item]], bool], refused: bool = False) -> list[Item]:
+    """The items that fit, found by group testing: all at once, then by halves. `refused` spares the first question."""
+    if not items or (not refused and fit(items)):
+        return list(items)
+    if len(items) == 1:
+        return []
+    half = len(items) // 2
+    first = sift(items[:half], fit)
+    return first + sift(items[half:], fit, refused=len(first) == half)
