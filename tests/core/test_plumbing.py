@@ -5,10 +5,10 @@ import signal
 import pytest
 
 from meta import MetaError, Strategy
-from meta.core.crew import Crew
 from meta.core.jobs import map_ordered
 from meta.core.reports import Report, plotting
 from meta.core.tokenizer import WordTokenizer, tokenizers
+from meta.core.workers import WorkerPool
 from tests.core.work import worker_id
 
 
@@ -49,14 +49,14 @@ def test_a_page_keeps_users_text_as_text():
     assert page.count("&lt;script&gt;") == 7
 
 
-def test_a_crew_shares_work_and_outlives_a_failed_helper():
-    with Crew(2, os.getpid) as crew:
-        crew.hire(5)
+def test_a_pool_shares_work_and_tells_of_a_dead_worker(caplog):
+    with WorkerPool(2, os.getpid) as pool:
+        pool.start()
         workers = set()
-        for _ in range(600):
-            workers |= set(crew.map(worker_id, range(4), lambda: False))
-            if len(workers) > 1:
-                break
-        assert len(workers) == 2
+        while len(workers) < 2:
+            workers |= set(pool.map(worker_id, range(4), lambda: False))
+        with pytest.raises(ZeroDivisionError):
+            pool.map(worker_id, [1, None, 1, 1], lambda: False)
         os.kill((workers - {os.getpid()}).pop(), signal.SIGKILL)
-        assert crew.map(worker_id, range(4), lambda: False) == [os.getpid()] * 4
+        assert pool.map(worker_id, range(4), lambda: False) == [os.getpid()] * 4
+    assert "worker process died" in caplog.text

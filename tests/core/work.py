@@ -6,4 +6,6 @@ import time
 
 def worker_id(item):
     time.sleep(0.01)
+    if item is None:
+        raise ZeroDivisionError
     return os.getpid()

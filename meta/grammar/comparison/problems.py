@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import meta_corpora
+from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, extension, file_and_sheet
 from meta.grammar.analysis.misses import near_misses
@@ -21,6 +22,7 @@ Source: TypeAlias = Grammar[Any] | Sample
 _HELD_OUT = 0.2
 
 
+@public
 @dataclass(frozen=True)
 class Problem:
     """`train` is a sample, or a grammar to draw one from. `test` is a target grammar, or labelled sentences.

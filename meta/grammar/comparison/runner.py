@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.files import PathLike
 from meta.core.jobs import job_count
@@ -32,6 +33,7 @@ class _Cell(NamedTuple):
     key: str
 
 
+@public
 def compare(
     problems: Iterable[Problem | PathLike],
     learners: Iterable[str | LearnStrategy] | Mapping[str, str | LearnStrategy] | None = None,

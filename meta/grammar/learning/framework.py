@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from typing import Any
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.jobs import job_count
 from meta.grammar.learning.fit import Fit, allowed_errors
@@ -21,6 +22,7 @@ _MAX_ERRORS_RECORDED = 10_000
 _MAX_LENGTHS_RECORDED = 200
 
 
+@public
 def learn(
     sample: Sample | Iterable[SentenceLike],
     strategy: str | LearnStrategy = "auto",

@@ -8,10 +8,10 @@ import pytest
 import meta.testing
 import meta_corpora
 from meta import Grammar, MetaError, Sample, diff, evaluate_against, generate, near_misses
-from meta.grammar.learning.mdl.brackets import bracket_depths
-from meta.grammar.learning.mdl.draft import pack
-from meta.grammar.learning.mdl.gaps import Gaps
+from meta.grammar.learning.hypotheses.hypothesis import pack
+from meta.grammar.learning.mdl.ngrams import UnseenNGrams
 from meta.grammar.learning.mdl.word_classes import word_classes
+from meta.grammar.learning.scoring.punctuation import Punctuation
 from meta.grammar.model.learner import learners
 
 
@@ -67,8 +67,8 @@ def test_wrong_labels_are_found_and_listed():
 
 @pytest.mark.parametrize(("count", "noise"), [(4, 0.05), (12, 0.3)])
 def test_no_more_labels_are_doubted_than_the_noise_allows(count, noise):
-    chance = random.Random(0)
-    sample = Sample([chance.choices("abcdef", k=9) for _ in range(count)])
+    rng = random.Random(0)
+    sample = Sample([rng.choices("abcdef", k=9) for _ in range(count)])
     assert Grammar.learn(sample, noise=noise, time_limit=0.5).origin.account["errors"] <= noise * count
 
 
@@ -125,8 +125,8 @@ def test_probabilities_follow_the_sample():
 
 
 def test_a_sample_without_structure_is_still_fitted_when_time_is_up():
-    chance = random.Random(0)
-    positive, negative = ([chance.choices("abcdef", k=chance.randint(6, 14)) for _ in range(150)] for _ in range(2))
+    rng = random.Random(0)
+    positive, negative = ([rng.choices("abcdef", k=rng.randint(6, 14)) for _ in range(150)] for _ in range(2))
     assert Grammar.learn(Sample(positive, negative), time_limit=0.3).origin.account["errors"] == 0
 
 
@@ -142,13 +142,18 @@ def test_words_with_the_same_neighbours_form_classes():
     assert sorted(map(sorted, word_classes(SENTENCES, 7, 1))) == [["\1", "\2"], ["\3", "\4", "\5"]]
 
 
-def test_words_that_never_meet_are_a_gap():
-    assert Gaps(SENTENCES, 4, 0.1).filled_by(pack(["\1\3\6\7\6", "\1\6", "\3\6", "\2\5\6"])).tolist() == [0, 1, 1, 0]
+def test_words_that_never_meet_are_an_unseen_n_gram():
+    assert UnseenNGrams(SENTENCES, 4, 0.1).occur_in(pack(["\1\3\6\7\6", "\1\6", "\3\6", "\2\5\6"])).tolist() == [
+        0,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_brackets_are_pairs_that_nest():
-    depths = bracket_depths(["\1\3\4\2", "\1\1\3\4\2\2"], ["begin", "end", "insert", "into"], 0)
-    assert depths.tolist() == [0, 1, -1, 0, 0]
+    found = Punctuation.of(["\1\3\4\2", "\1\1\3\4\2\2"], ["begin", "end", "insert", "into"], 0)
+    assert found.depths.tolist() == [0, 1, -1, 0, 0]
 
 
 def test_a_sample_without_short_examples_is_cut_at_its_brackets():

@@ -8,8 +8,9 @@ import numpy as np
 
 from meta.grammar.learning.contrastive import kernels
 from meta.grammar.learning.contrastive.kernels import Singles
-from meta.grammar.learning.mdl.draft import Draft, pack
-from meta.grammar.learning.mdl.examples import Examples
+from meta.grammar.learning.hypotheses.chart import rule_bounds
+from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
+from meta.grammar.learning.scoring.training import TrainingSet
 from meta.grammar.model.run import Deadline
 
 _LONGEST = 30
@@ -20,7 +21,7 @@ _LEAST_USE = 0.02
 
 @dataclass(frozen=True)
 class Dense:
-    """Proposes a draft to the search."""
+    """Proposes a hypothesis to the search."""
 
     symbols: int = 24
     steps: int = 240
@@ -28,17 +29,17 @@ class Dense:
     rate: float = 0.35
     decay: float = 0.02
 
-    def __call__(self, examples: Examples, chance: random.Random, end: Deadline) -> Draft | None:
-        positive = examples.positive[: max(2 * len(examples.positive) // 3, min(len(examples.positive), self.batch))]
+    def __call__(self, data: TrainingSet, rng: random.Random, deadline: Deadline) -> Hypothesis | None:
+        positive = data.positive[: max(2 * len(data.positive) // 3, min(len(data.positive), self.batch))]
         positive = [sentence for sentence in positive if len(sentence) <= _LONGEST] or [positive[0][:_LONGEST]]
-        negative = [sentence for sentence in examples.negative if len(sentence) <= len(positive[-1])]
-        model = DenseModel(self.symbols, ord(examples.start), np.random.default_rng(chance.getrandbits(62)))
+        negative = [sentence for sentence in data.negative if len(sentence) <= len(positive[-1])]
+        model = DenseModel(self.symbols, ord(data.start), np.random.default_rng(rng.getrandbits(62)))
         mean, square = np.zeros_like(model.logs), np.zeros_like(model.logs)
         for step in range(1, self.steps + 1):
-            if end.expired:
+            if deadline.expired:
                 break
             some, others = (
-                chance.sample(s, min(n, len(s))) for s, n in ((positive, self.batch), (negative, self.batch // 2))
+                rng.sample(s, min(n, len(s))) for s, n in ((positive, self.batch), (negative, self.batch // 2))
             )
             slope = model.slope(some, others)
             mean += (1 - _BETAS[0]) * (slope - mean)
@@ -46,15 +47,15 @@ class Dense:
             rate = self.rate * math.sqrt(1 - _BETAS[1] ** step) / (1 - _BETAS[0] ** step)
             model.logs += rate * mean / (np.sqrt(square) + 1e-6) - self.decay * (3 * step > self.steps)
             np.clip(model.logs, _LOWEST_LOG, -_LOWEST_LOG / 2, out=model.logs)
-        return model.draft(examples, chance.sample(positive, min(len(positive), 4 * self.batch)))
+        return model.hypothesis(data, rng.sample(positive, min(len(positive), 4 * self.batch)))
 
 
 class DenseModel:
     """One table of log weights has a column for each head, and rows for pairs of symbols, tokens and the root."""
 
-    def __init__(self, symbols: int, start: int, chance: np.random.Generator) -> None:
+    def __init__(self, symbols: int, start: int, rng: np.random.Generator) -> None:
         self._symbols, self._wildcard, self._pairs = symbols, start, symbols * symbols
-        self.logs: Singles = chance.standard_normal((self._pairs + start, symbols), np.float32)
+        self.logs: Singles = rng.standard_normal((self._pairs + start, symbols), np.float32)
         self.logs[: self._pairs] -= 2 * math.log(symbols)
         self.logs[self._pairs + 1 :] -= math.log(start - 1)
 
@@ -65,7 +66,7 @@ class DenseModel:
         sentences = positive + negative
         sizes = np.array(list(map(len, sentences)))
         batch = pack([*sentences, chr(self._wildcard) * int(sizes.max())])
-        number, places, firsts = kernels.substrings(batch, self._wildcard + 1)
+        number, places, firsts = kernels.substrings(batch, rule_bounds(batch), self._wildcard + 1)
         spans = [slice(*firsts[length : length + 2]) for length in range(len(firsts) - 1)]
 
         inside, pairs = (
@@ -102,7 +103,7 @@ class DenseModel:
         slope *= weights
         return np.nan_to_num(slope, posinf=0, neginf=0).astype(np.float32, copy=False)
 
-    def draft(self, examples: Examples, sentences: list[str]) -> Draft | None:
+    def hypothesis(self, data: TrainingSet, sentences: list[str]) -> Hypothesis | None:
         """The rules that the examples' best trees use, of those that are used at all."""
         uses = self.slope(sentences, [], normalised=False) * len(sentences)
         rows, heads = np.nonzero(uses > _LEAST_USE)
@@ -110,11 +111,11 @@ class DenseModel:
         rules = [
             names[head] + names[row // self._symbols] + names[row % self._symbols]
             if row < self._pairs
-            else examples.start + names[head]
+            else data.start + names[head]
             if row == self._pairs
             else names[head] + chr(row - self._pairs)
             for row, head in zip(rows.tolist(), heads.tolist(), strict=True)
         ]
-        draft = Draft(examples.start, rules, uses[rows, heads].astype(np.float64))
-        short = pack(sentence for sentence in examples.positive if len(sentence) <= _LONGEST)
-        return draft.recounted(draft.derive(short, np.exp(self.logs[rows, heads], dtype=np.float64))).tidied()
+        hypothesis = Hypothesis(data.start, rules, uses[rows, heads].astype(np.float64))
+        short = pack(sentence for sentence in data.positive if len(sentence) <= _LONGEST)
+        return hypothesis.trained_on(short, np.exp(self.logs[rows, heads], dtype=np.float64))

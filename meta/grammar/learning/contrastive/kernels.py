@@ -1,6 +1,6 @@
 """The gradient of a batch's length-conditioned likelihood, with inside weights computed once a distinct substring.
 
-A batch is packed like a draft's sentences, and ends with a run of wildcards, whose substrings give Z for each length.
+A batch is packed sentences, and ends with a run of wildcards, whose substrings give Z for each length.
 `binary[B * N + C, A]` weighs A -> B C, and `lexical[token, A]` weighs A -> token. Weights are float32, scaled so that
 each substring's largest is 1.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.chart import Floats, Ints, rule_bounds
+from meta.grammar.learning.hypotheses.chart import Floats, Ints
 
 Singles: TypeAlias = NDArray[np.float32]
 _TINY = 1e-20
@@ -20,12 +20,12 @@ _TINY = 1e-20
 
 
 @kernel
-def substrings(batch: Ints, vocabulary: int) -> tuple[Ints, Ints, Ints]:
+def substrings(batch: Ints, bounds: Ints, vocabulary: int) -> tuple[Ints, Ints, Ints]:
     """Number the distinct substrings, shortest first.
 
     Returns the number of the one at each (position, length), a position of each, and the first number of each length.
     """
-    bounds, longest = rule_bounds(batch), 0
+    longest = 0
     for sentence in range(len(bounds) - 1):
         longest = max(longest, bounds[sentence + 1] - bounds[sentence] - 1)
     number, firsts = np.zeros((len(batch), longest + 1), np.int32), np.zeros(longest + 2, np.int32)

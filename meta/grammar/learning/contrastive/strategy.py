@@ -8,7 +8,7 @@ from pydantic import Field
 from meta.grammar.learning.mdl.strategies import SearchingStrategy
 
 if TYPE_CHECKING:
-    from meta.grammar.learning.mdl.attempt import Proposer
+    from meta.grammar.learning.mdl.attempt import Initializer
 
 
 class ContrastiveStrategy(SearchingStrategy):
@@ -23,7 +23,7 @@ class ContrastiveStrategy(SearchingStrategy):
     rate: float = Field(0.35, gt=0)
     """Adam's learning rate."""
 
-    def new_starts(self, round: int) -> Sequence["Proposer"]:
+    def restarts(self, round: int) -> Sequence["Initializer"]:
         from meta.grammar.learning.contrastive.dense import Dense
 
         return [Dense(self.symbols, self.steps, self.batch, self.rate)] * 2

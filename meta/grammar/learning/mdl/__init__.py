@@ -1,4 +1,5 @@
-"""The search over grammars that `auto`, `compression` and `contrastive` share.
+"""Minimum description length search over flat rules, after Bayesian model merging (Stolcke 1994).
 
-A grammar is good if it is short and makes the examples likely, given their lengths. `docs/learning.md` has the method.
+From the outside in: `search` chooses the training set, `population` runs an iterated local search, an `attempt` is one
+step of that, `incremental` takes examples in, and `descent` applies `moves`. `docs/mdl.md` has the method.
 """

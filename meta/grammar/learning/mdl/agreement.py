@@ -1,64 +1,82 @@
-"""Two kinds of every symbol, told apart by EM on the examples' trees, after Petrov and others (2006).
+"""Latent annotation (Petrov and others 2006): two kinds of every symbol, told apart by EM on the examples' trees.
 
 Agreement passes through several symbols, and splitting any one of them alone gains nothing.
 """
 
-import itertools
 import random
 
 import numpy as np
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.chart import Floats, Longs
-from meta.grammar.learning.mdl.draft import Draft
-from meta.grammar.learning.mdl.examples import Examples
+from meta.grammar.learning.hypotheses.chart import Floats, Longs
+from meta.grammar.learning.hypotheses.hypothesis import TINY, Hypothesis
+from meta.grammar.learning.scoring.training import TrainingSet
 
 _MAX_NONTERMINALS_IN_A_RULE = 7
 _MAX_RULES = 150
 _ROUNDS = 40
 _MAX_RESTARTS = 5
 _STEPS_OF_ALL_RESTARTS = 25_000
+_FREE_RECURSION = 0.2
+"""A recursion mostly has to keep its kind. Otherwise the kinds are spent on how deep it goes."""
 
 
-def split_in_two(draft: Draft, examples: Examples, chance: random.Random) -> Draft:
+def split_in_two(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
     """With the variants of each rule that the examples use.
 
     A variant is a number with a bit for the kind of each nonterminal: the head's, then the body's from right to left.
     """
-    symbols = [[symbol for symbol in rule[0] + rule[:0:-1] if symbol >= draft.start] for rule in draft.rules]
+    symbols = [[symbol for symbol in _mirrored(rule) if symbol >= hypothesis.start] for rule in hypothesis.rules]
     sizes = np.array(list(map(len, symbols)))
     if len(sizes) > _MAX_RULES or sizes.max() > _MAX_NONTERMINALS_IN_A_RULE:
-        return draft
-    owners, firsts = np.repeat(np.arange(len(sizes)), 1 << sizes), np.append(0, np.cumsum(1 << sizes))
+        return hypothesis
+    choices = 1 << sizes
+    firsts = np.append(0, choices.cumsum())
+    owners = np.repeat(np.arange(len(sizes)), choices)
     variants = np.arange(len(owners)) - firsts[owners]
-    heads = 2 * np.array([ord(own[0]) for own in symbols])[owners] + variants % 2
-    recursive = np.array([sum(1 << at for at, symbol in enumerate(own) if symbol == own[0]) for own in symbols])[owners]
-    # A recursion mostly keeps its kind. Otherwise the kinds are spent on how deep it goes.
-    allowed = (variants & recursive == recursive * (variants % 2)) | (chance.random() < 0.2)
+    kinds = variants % 2
+    heads = 2 * np.array([ord(own[0]) for own in symbols])[owners] + kinds
+    recursive = np.array(list(map(_bits_of_head, symbols)))[owners]
+    allowed = variants & recursive == recursive * kinds
+    allowed |= rng.random() < _FREE_RECURSION
 
-    rules, places = draft.derive(examples.positive_text).steps.T.astype(np.int64)
+    rules, places = hypothesis.derive(data.positive_text).steps.T.astype(np.int64)
     trees = firsts[rules], np.flatnonzero(places), np.append(0, np.cumsum(sizes[rules] - 1))
-    generator = np.random.default_rng(chance.getrandbits(32))
+    generator = np.random.default_rng(rng.getrandbits(32))
 
     def fitted() -> tuple[float, Floats]:
-        counts = (draft.counts / (1 << sizes))[owners] * generator.gamma(3, size=len(owners))
+        counts = (hypothesis.counts / choices)[owners] * generator.gamma(3, size=len(owners))
         for round in range(_ROUNDS + 1):
             counts = (counts + 1e-9) * allowed
             weights = counts / np.bincount(heads, counts)[heads]
             counts = _count_variants(*trees, weights, round == _ROUNDS)
-        return counts @ np.log(weights + 1e-300), counts
+        return counts @ np.log(weights + TINY), counts
 
     restarts = min(_STEPS_OF_ALL_RESTARTS // (len(rules) + 1) + 1, _MAX_RESTARTS)
     _, counts = max((fitted() for _ in range(restarts)), key=lambda result: result[0])
-    twins = dict(zip(draft.bodies, draft.spare_symbols(), strict=False))
-    split = {_variant(draft.rules[owners[at]], variants[at], twins): counts[at] for at in np.flatnonzero(counts)}
-    return Draft.of(draft.start, split).tidied()
+    twins = hypothesis.fresh_names(hypothesis.bodies)
+    split = {}
+    for at in np.flatnonzero(counts):
+        split[_variant(hypothesis.rules[owners[at]], variants[at], twins)] = counts[at]
+    return Hypothesis.of(hypothesis.start, split).simplified()
 
 
-def _variant(rule: str, number: int, twins: dict[str, str]) -> str:
-    bits = (number >> at & 1 for at in itertools.count())
-    head, *body = (twins[symbol] if symbol in twins and next(bits) else symbol for symbol in rule[0] + rule[:0:-1])
-    return head + "".join(reversed(body))
+def _mirrored(rule: str) -> str:
+    return rule[0] + rule[:0:-1]
+
+
+def _bits_of_head(symbols: list[str]) -> int:
+    return sum(1 << at for at, symbol in enumerate(symbols) if symbol == symbols[0])
+
+
+def _variant(rule: str, bits: int, twins: dict[str, str]) -> str:
+    variant = ""
+    for symbol in _mirrored(rule):
+        if symbol in twins:
+            bits, is_twin = divmod(bits, 2)
+            symbol = twins[symbol] if is_twin else symbol
+        variant += symbol
+    return _mirrored(variant)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The unit of work that is handed to a core or a cluster."""
+"""One step of the iterated local search: the unit of work that is handed to a core or a cluster."""
 
 import math
 import random
@@ -6,79 +6,87 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from meta.grammar.learning.mdl import shakes
+from meta.grammar.learning.hypotheses.hypothesis import Hypothesis
+from meta.grammar.learning.mdl import perturbations
 from meta.grammar.learning.mdl.agreement import split_in_two
-from meta.grammar.learning.mdl.draft import Draft
-from meta.grammar.learning.mdl.examples import Examples
-from meta.grammar.learning.mdl.growth import Growth, HopelessError, Temper
-from meta.grammar.learning.mdl.judging import Candidate, advantage, judged
+from meta.grammar.learning.mdl.incremental import HopelessError, Merging, MergingSettings
+from meta.grammar.learning.scoring import weights
+from meta.grammar.learning.scoring.candidates import Candidate, advantage
+from meta.grammar.learning.scoring.training import TrainingSet
 from meta.grammar.model.run import Deadline
 
-LARGE = 170
-"""A draft with more symbols has several parts that can be improved apart."""
-
-Proposer: TypeAlias = Callable[[Examples, random.Random, Deadline], Draft | None]
-"""Finds a first draft, which need not fit. An empty one has the search grow its own."""
+Initializer: TypeAlias = Callable[[TrainingSet, random.Random, Deadline], Hypothesis | None]
+"""Finds a first hypothesis, which need not fit. An empty one has the search grow its own."""
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A new start from a proposer; or a parent that is mended, crossed with a mate, or jolted a few times."""
+    """A restart from an initializer; or a parent that is repaired, crossed with a mate, or perturbed a few times."""
 
-    examples: Examples
-    end: Deadline
+    data: TrainingSet
+    deadline: Deadline
     seed: int
-    proposer: Proposer | None = None
-    parent: Draft | None = None
-    mate: Draft | None = None
-    jolts: int = 0
+    initializer: Initializer | None = None
+    parent: Hypothesis | None = None
+    mate: Hypothesis | None = None
+    perturbs: bool = False
     seeks_agreement: bool = False
-    """Whether the first jolt is `split_in_two`."""
-    temper: Temper | None = None
-    """By default a random one."""
+    """Whether the first perturbation is `split_in_two`."""
+    settings: MergingSettings | None = None
+    """By default random ones."""
     ceiling: float = math.inf
     """The size at which to give up."""
 
     def run(self) -> Candidate | None:
-        chance = random.Random(self.seed)
-        first = self.proposer(self.examples, chance, self.end) if self.proposer else self.parent
+        rng = random.Random(self.seed)
+        first = self.initializer(self.data, rng, self.deadline) if self.initializer else self.parent
         if first is None:
             return None
-        if self.proposer and first.rules:  # it is simplified for the examples that it has, before it takes in more
-            first = Growth(self.examples, Temper(), chance, self.end).finished(first)
+        if self.perturbs:
+            return self._perturbed(Candidate.of(first, self.data), rng)
+        if self.initializer and first.rules:  # it is simplified for the examples that it has, before it takes in more
+            first = self._finished(first, rng)
         if self.mate:
-            first = shakes.crossed(first, self.mate)
-        best = judged(first, self.examples) if self.jolts else self._mended(first, chance)
-        for jolt in range(self.jolts):
-            if best is None or self.end.expired:
+            first = perturbations.crossover(first, self.mate)
+        return self._repaired(first, rng)
+
+    def _perturbed(self, best: Candidate, rng: random.Random) -> Candidate:
+        for step in range(weights.PERTURBATIONS_IN_A_ROW):
+            if self.deadline.expired:
                 break
-            odds = [pair[best.draft.size > LARGE] for pair in shakes.SHAKES.values()]
-            shake = chance.choices(list(shakes.SHAKES), odds)[0]
-            shake = split_in_two if self.seeks_agreement and jolt == 0 else shake
-            rival = self._mended(shake(best.draft, self.examples, chance), chance, best.draft)
-            if rival and advantage(rival, best, self.examples) > 0:
-                best = rival
-        return self._with_short_negative(best, chance) if best and self.jolts and self.examples.noise else best
+            perturb = perturbations.choose(best.hypothesis, rng)
+            if self.seeks_agreement and step == 0:
+                perturb = split_in_two
+            perturbed = perturb(best.hypothesis, self.data, rng)
+            best = self._better(best, self._repaired(perturbed, rng, best.hypothesis))
+        if self.data.noise:
+            wider = perturbations.doubt_short_negative(best.hypothesis, self.data, rng)
+            if wider is not best.hypothesis:
+                best = self._better(best, Candidate.of(self._finished(wider, rng), self.data))
+        return best
 
-    def _with_short_negative(self, best: Candidate, chance: random.Random) -> Candidate:
-        if (wider := shakes.doubt_short_negative(best.draft, self.examples, chance)) is best.draft:
-            return best
-        rival = judged(Growth(self.examples, Temper(), chance, self.end).finished(wider), self.examples)
-        return rival if advantage(rival, best, self.examples) > 0 else best
+    def _better(self, best: Candidate, rival: Candidate | None) -> Candidate:
+        return rival if rival and advantage(rival, best, self.data) > 0 else best
 
-    def _mended(self, draft: Draft, chance: random.Random, rival: Draft | None = None) -> Candidate | None:
-        temper = self.temper or Temper.random(chance)
-        if rival and temper.stubborn and chance.random() < 0.6:
-            # With cheap rules, the examples that a jolt has left out find their most special place first.
-            temper = replace(temper, thrift=temper.thrift / 3)
-        growth = Growth(self.examples, temper, chance, self.end, self.ceiling)
+    def _finished(self, hypothesis: Hypothesis, rng: random.Random) -> Hypothesis:
+        return Merging(self.data, MergingSettings(), rng, self.deadline).finished(hypothesis)
+
+    def _repaired(
+        self, hypothesis: Hypothesis, rng: random.Random, parent: Hypothesis | None = None
+    ) -> Candidate | None:
+        settings = self.settings or MergingSettings.random(rng)
+        if parent and settings.tabu and rng.random() < weights.TABU:
+            # With cheap rules, the examples that a perturbation has left out find their most special place first.
+            settings = replace(settings, prior_weight=settings.prior_weight / 3)
+        merging = Merging(self.data, settings, rng, self.deadline, self.ceiling)
         try:
-            return judged(growth.mended(draft, rival) if draft.rules else growth.from_nothing(), self.examples)
+            found = merging.repaired(hypothesis, parent) if hypothesis.rules else merging.from_nothing()
         except HopelessError:
             return None
+        return Candidate.of(found, self.data)
 
 
 def warm_up() -> None:
     """Load the kernels that an attempt needs."""
-    examples = Examples.of("ab", ["\1", "\1\2"], [])
-    Attempt(examples, Deadline(), 0, parent=Draft.of("\3", {})).run()
+    data = TrainingSet.of("ab", ["\1", "\1\2"], [])
+    Attempt(data, Deadline(), 0, parent=Hypothesis.of(data.start, {})).run()

@@ -1,248 +1,274 @@
-"""From a draft that covers the examples to the best one nearby."""
+"""Greedy descent on the description length, with lazy evaluation of the moves (Minoux 1978)."""
 
 import heapq
 import itertools
+import math
 import random
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from meta.grammar.learning.mdl import moves
-from meta.grammar.learning.mdl.chart import Floats
-from meta.grammar.learning.mdl.draft import Derivations, Draft, pack
-from meta.grammar.learning.mdl.examples import Examples, Price
-from meta.grammar.learning.mdl.gaps import Gaps
+from meta.grammar.learning.hypotheses.hypothesis import Derivations, Hypothesis
+from meta.grammar.learning.mdl import moves, proposals
 from meta.grammar.learning.mdl.moves import Move
+from meta.grammar.learning.mdl.ngrams import UnseenNGrams
+from meta.grammar.learning.scoring import weights
+from meta.grammar.learning.scoring.length import DescriptionLength, description_length, fitted_length, overgeneration
+from meta.grammar.learning.scoring.training import TrainingSet
 from meta.grammar.model.run import Deadline
 
-WRONG_NEGATIVE = 1.5
-"""In nats, what it costs to take a negative's label to be wrong, where labels may be.
-It is little, because a sentence is a likelier thing to write down than a string that just misses being one."""
-_LEAST_GAIN = 0.05
-_WORTH_A_CAREFUL_LOOK = -15.0
-_WORTH_MEASURING = 3.0
 _MAX_NARROWINGS = 8
+_FIRST_FEW = 3
+"""Most checks on a rule's users fail, and so many of them show it."""
+_NEARLY_BEST = 0.8
+_EVIDENCE_SCALE = 5
 
 
-def settled(draft: Draft, examples: Examples) -> tuple[Draft, Derivations]:
-    """With the counts of the best derivations, and without the rules that the examples can do without."""
+def pruned(hypothesis: Hypothesis, data: TrainingSet) -> tuple[Hypothesis, Derivations]:
+    """With the counts of the Viterbi derivations, and without the rules that the examples can do without."""
     while True:
-        derivations = draft.derive(examples.positive_text)
-        draft = draft.recounted(derivations)
-        weights, users = draft.frequencies.copy(), derivations.users(len(draft.rules))
+        derivations = hypothesis.derive(data.positive_text)
+        hypothesis = hypothesis.recounted(derivations)
+        users = derivations.users(len(hypothesis.rules))
+        kept = hypothesis.frequencies.copy()
         rerouted: set[str] = set()
-        for rule in np.argsort(draft.counts, kind="stable").tolist():
-            weight, weights[rule] = weights[rule], 0
-            # Most rules are needed, and their first few users show it.
-            if weight and _derives(draft, weights, (examples.positive[index] for index in users[rule][:3].tolist())):
-                sentences = rerouted | {examples.positive[index] for index in users[rule].tolist()}
-                if _derives(draft, weights, sentences):
+        for rule in np.argsort(hypothesis.counts, kind="stable").tolist():
+            weight, kept[rule] = kept[rule], 0
+            if weight and hypothesis.accepts_all(data.positives_at(users[rule][:_FIRST_FEW]), kept):
+                sentences = rerouted.union(data.positives_at(users[rule]))
+                if hypothesis.accepts_all(sentences, kept):
                     rerouted = sentences
                     continue
-            weights[rule] = weight
+            kept[rule] = weight
         if rerouted:
-            draft = draft.recounted(draft.derive(examples.positive_text, weights))
-        tidy = draft.tidied()
-        if tidy.rules == draft.rules:
-            return draft, derivations
-        draft = tidy
+            hypothesis = hypothesis.recounted(hypothesis.derive(data.positive_text, kept))
+        simpler = hypothesis.simplified()
+        if simpler.rules == hypothesis.rules:
+            return hypothesis, derivations
+        hypothesis = simpler
 
 
-def _derives(draft: Draft, weights: Floats | None, sentences: Iterable[str]) -> bool:
-    return not draft.derive(pack(sentences), weights, most_rejected=1).rejected
-
-
-class Care(NamedTuple):
-    breadth: int
-    """How many moves of each kind are tried at a time."""
-    thorough: bool
-    """Whether moves that failed are tried again once the draft has changed."""
-    wary: bool
-    """Whether a gain in likelihood must be borne out by the sentences that a move lets in."""
-    barred: frozenset[str] = frozenset()
+class DescentSettings(NamedTuple):
+    thorough: bool = False
+    """Whether moves that failed are tried again once the hypothesis has changed."""
+    final: bool = False
+    """Whether all examples are in. A gain in likelihood must then be borne out by the sentences that a move lets in."""
+    tabu: frozenset[str] = frozenset()
     """Rules that no move may bring back."""
 
-
-class _Tried(NamedTuple):
-    gain: float
-    draft: Draft
-    price: Price
+    @property
+    def breadth(self) -> int:
+        return weights.FINAL_BREADTH if self.final else weights.BREADTH
 
 
 class Descent:
-    """Makes the move that lowers the price most, until none does.
+    """Makes the move that shortens the description most, until none does.
 
-    No move may let in a negative, beyond those that noise allows, or fill `gaps`.
+    No move may let in a negative, beyond those that noise allows, or many of the `unseen` n-grams.
     """
 
     def __init__(
-        self, draft: Draft, examples: Examples, gaps: Gaps | None, care: Care, chance: random.Random, end: Deadline
+        self,
+        hypothesis: Hypothesis,
+        data: TrainingSet,
+        unseen: UnseenNGrams | None,
+        settings: DescentSettings,
+        rng: random.Random,
+        deadline: Deadline,
     ) -> None:
-        self._examples, self._gaps, self._care, self._chance, self._end = examples, gaps, care, chance, end
-        self._generator = np.random.default_rng(chance.getrandbits(32))
-        self._admitted = draft.derive(examples.negative_text).accepted
+        self._data = data
+        self._unseen = unseen
+        self._settings = settings
+        self._rng = rng
+        self._generator = np.random.default_rng(rng.getrandbits(32))
+        self._deadline = deadline
+        self._admitted = hypothesis.derive(data.negative_text).accepted
         self._visited: set[frozenset[str]] = set()
         self._failed: set[Hashable] = set()
+        """Moves that gained nothing when last tried."""
         self._refused: set[Hashable] = set()
+        """Moves that are never tried again."""
         self._shorter: dict[Move, float] = {}
-        """Moves that shorten the draft at a loss, with their gain for each symbol saved."""
-        self._take(draft)
+        """Moves that shorten the rules at a loss, with their gain for each symbol saved."""
+        self._take(hypothesis)
 
-    def run(self) -> Draft:
-        changed = False
-        while not self._end.expired:
+    def run(self) -> Hypothesis:
+        rules_at_last_retry = self._current.rules
+        while not self._deadline.expired:
             if self._generalise():
-                changed = True
+                rules_at_last_retry = []
                 continue
-            draft, derivations = settled(self._draft, self._examples)
-            changed |= draft.rules != self._draft.rules
-            self._take(draft)
-            if self._narrow(derivations) or self._simplify() or (self._care.wary and self._relocate(derivations)):
-                changed = True
-            elif changed and self._care.thorough:
-                changed = False
+            derivations = self._prune()
+            if self._narrow(derivations) or self._shorten() or self._relocate(derivations):
+                rules_at_last_retry = []
+            elif self._settings.thorough and self._current.rules != rules_at_last_retry:
+                rules_at_last_retry = self._current.rules
                 self._failed.clear()
             else:
                 break
-        return self._draft
+        return self._current
 
-    def narrowed(self) -> Draft:
-        """The draft after a few moves that narrow it, and no others."""
+    def narrowed(self) -> Hypothesis:
+        """The hypothesis after a few moves that narrow it, and no others."""
         for _ in range(_MAX_NARROWINGS):
-            draft, derivations = settled(self._draft, self._examples)
-            self._take(draft)
-            if not self._narrow(derivations):
+            if not self._narrow(self._prune()):
                 break
-        return self._draft
+        return self._current
 
-    def _take(self, draft: Draft) -> None:
-        self._draft = draft
-        self._price, self._careful = self._examples.price(draft), self._examples.careful_price(draft)
-        self._visited.add(frozenset(draft.rules))
+    def _take(self, hypothesis: Hypothesis) -> None:
+        self._current = hypothesis
+        self._length = description_length(hypothesis, self._data)
+        self._fitted = fitted_length(hypothesis, self._data)
+        self._visited.add(frozenset(hypothesis.rules))
 
-    def _until_the_end(self, candidates: Iterable[Move], count: int) -> Iterable[Move]:
+    def _prune(self) -> Derivations:
+        hypothesis, derivations = pruned(self._current, self._data)
+        self._take(hypothesis)
+        return derivations
+
+    def _is_new(self, hypothesis: Hypothesis) -> bool:
+        return frozenset(hypothesis.rules) not in self._visited
+
+    def _first(self, candidates: Iterable[Move], count: int) -> Iterable[Move]:
+        """So many that have not been refused, while there is time."""
         fresh = (move for move in candidates if move not in self._refused)
-        return itertools.takewhile(lambda _: not self._end.expired, itertools.islice(fresh, count))
+        return itertools.takewhile(lambda _: not self._deadline.expired, itertools.islice(fresh, count))
 
-    def _try(self, move: Move) -> _Tried | None:
-        """What the move leads to, if that seems a gain."""
-        if (edited := move(self._draft)) is not None:
-            price = self._examples.price(edited)
-            gain = self._price.total - price.total
-            if gain > _LEAST_GAIN:
-                return _Tried(gain, edited, price)
-            if price.size < self._price.size:
-                self._shorter[move] = gain / (self._price.size - price.size)
+    def _lets_in(self, edited: Hypothesis, length: DescriptionLength, scale: float, limit: float) -> float:
+        return overgeneration(edited, length.weights, self._current, self._data, scale, limit)
+
+    def _keeps_out(self, edited: Hypothesis, scale: float, limit: float = math.inf) -> float:
+        return overgeneration(self._current, self._fitted.weights, edited, self._data, scale, limit)
+
+    def _try(self, move: Move) -> tuple[float, Hypothesis] | None:
+        """The move's gain and its result, if it seems to gain."""
+        edited = move(self._current)
+        if edited is not None:
+            length = description_length(edited, self._data)
+            gain = self._length.total - length.total
+            if gain > weights.LEAST_GAIN:
+                return gain, edited
+            if length.size < self._length.size:
+                self._shorter[move] = gain / (self._length.size - length.size)
         self._failed.add(move)
         return None
 
     def _generalise(self) -> bool:
         """Make the moves that gain, best first. A gain is worked out anew before its move is made."""
-        before = self._draft
+        before = self._current
         queue: list[tuple[float, int, Move]] = []
-        for kind in moves.generalisations(self._draft, self._chance):
-            for move in self._until_the_end((move for move in kind if move not in self._failed), self._care.breadth):
+        for kind in proposals.generalisations(before, self._rng):
+            untried = (move for move in kind if move not in self._failed)
+            for move in self._first(untried, self._settings.breadth):
                 if tried := self._try(move):
-                    queue.append((-tried.gain, len(queue), move))
-        heapq.heapify(queue)
+                    heapq.heappush(queue, (-tried[0], len(queue), move))
         floor = 0.0
-        while queue and not self._end.expired:
+        while queue and not self._deadline.expired:
             _, order, move = heapq.heappop(queue)
-            if not (tried := self._try(move)):
+            tried = self._try(move)
+            if tried is None:
                 continue
-            if queue and tried.gain < -0.8 * queue[0][0]:
-                heapq.heappush(queue, (-tried.gain, order, move))
-            elif tried.gain < floor:  # what is left is too small to prefer to the moves that have opened up
+            gain, edited = tried
+            if queue and gain < -_NEARLY_BEST * queue[0][0]:
+                heapq.heappush(queue, (-gain, order, move))
+            elif gain < floor:  # what is left is too small to prefer to the moves that have opened up
                 break
-            elif self._take_if_better(move, tried.draft.tidied()):
-                floor = floor or tried.gain / 3
-        return self._draft is not before
+            elif self._take_if_better(move, edited.simplified()):
+                floor = floor or gain / 3
+        return self._current is not before
 
     def _narrow(self, derivations: Derivations) -> bool:
-        names = {move: name for name, move in moves.narrowings(self._draft, derivations) if name not in self._refused}
-        tried: list[tuple[float, int, Move, Draft]] = []
-        for move in self._until_the_end(names, self._care.breadth):
-            edited = moves.narrow(self._draft, *move.arguments)
-            tried.append((self._price.total - self._examples.price(edited).total, len(tried), move, edited))
+        named = proposals.narrowings(self._current, derivations)
+        names = {move: name for name, move in named if name not in self._refused}
+        tried: list[tuple[float, int, Move, Hypothesis]] = []
+        for move in self._first(names, self._settings.breadth):
+            edited = moves.narrow(self._current, *move.arguments)
+            gain = self._length.total - description_length(edited, self._data).total
+            tried.append((gain, len(tried), move, edited))
         for gain, _, move, edited in sorted(tried, reverse=True):
             self._refused.add(names[move])
-            if gain > _WORTH_A_CAREFUL_LOOK and self._take_if_better(move, edited, generalises=False):
+            if gain > -weights.NARROWING_MARGIN and self._take_if_better(move, edited, generalises=False):
                 return True
         return False
 
     def _relocate(self, derivations: Derivations) -> bool:
         """Put one rule in place of another, if the examples that used that can be parsed anew."""
-        draft, examples = self._draft, self._examples
-        users = derivations.users(len(draft.rules))
-        for index, rule in moves.relocations(draft):
-            if (name := (draft.rules[index], rule)) in self._refused or self._end.expired:
+        if not self._settings.final:
+            return False
+        current, data = self._current, self._data
+        users = derivations.users(len(current.rules))
+        for index, rule in proposals.relocations(current):
+            name = current.rules[index], rule
+            if name in self._refused or self._deadline.expired:
                 continue
             self._refused.add(name)
-            edited = Draft(draft.start, [*draft.rules[:index], rule, *draft.rules[index + 1 :]], draft.counts)
-            # The longest is the likeliest to fail.
-            sentences = [examples.positive[at] for at in np.unique(users[index])[::-1].tolist()]
-            if not (_derives(edited, None, sentences[:3]) and _derives(edited, None, sentences[3:])):
+            rules = current.rules.copy()
+            rules[index] = rule
+            edited = Hypothesis(current.start, rules, current.counts)
+            longest_first = data.positives_at(np.unique(users[index])[::-1])
+            if not edited.accepts_all(longest_first[:_FIRST_FEW]) or not edited.accepts_all(longest_first[_FIRST_FEW:]):
                 continue
-            edited = edited.recounted(edited.derive(examples.positive_text)).tidied()
-            price = examples.careful_price(edited)
-            if price.total > self._careful.total + _WORTH_MEASURING or frozenset(edited.rules) in self._visited:
+            edited = edited.trained_on(data.positive_text)
+            length = fitted_length(edited, data)
+            if length.total > self._fitted.total + weights.RELOCATION_MARGIN or not self._is_new(edited):
                 continue
-            gain = self._careful.grammar - price.grammar + examples.novelty(draft, self._careful.weights, edited, 5)
-            gain -= examples.novelty(edited, price.weights, draft, 5, gain) if gain > 0 else 0
-            if gain > _LEAST_GAIN and self._take_if_allowed(name, edited, gain):
+            gain = self._fitted.grammar - length.grammar + self._keeps_out(edited, _EVIDENCE_SCALE)
+            if gain > 0:
+                gain -= self._lets_in(edited, length, _EVIDENCE_SCALE, gain)
+            if gain > weights.LEAST_GAIN and self._take_if_allowed(name, edited, gain):
                 return True
         return False
 
-    def _simplify(self) -> bool:
-        """Shorten the draft at a loss of likelihood, if the loss is not for sentences that this would let in."""
-        before = self._draft
-        for move in self._until_the_end(
-            sorted(self._shorter, key=self._shorter.__getitem__)[::-1], self._care.breadth // 3
-        ):
+    def _shorten(self) -> bool:
+        """Shorten the rules at a loss of likelihood, if the loss is not for sentences that this would let in."""
+        before = self._current
+        cheapest_last = sorted(self._shorter, key=self._shorter.__getitem__)
+        for move in self._first(reversed(cheapest_last), self._settings.breadth // 3):
             del self._shorter[move]
-            if (edited := move(self._draft)) is not None:
-                edited = edited.tidied()
-                price = self._examples.careful_price(edited)
-                saving = self._careful.grammar - price.grammar
-                if price.size < self._price.size and saving > 0 and frozenset(edited.rules) not in self._visited:
-                    saving -= self._examples.novelty(edited, price.weights, self._draft, saving, saving)
-                    if saving > 0:
-                        self._take_if_allowed(move, edited, saving)
-                    else:
-                        self._refused.add(move)
-        return self._draft is not before
+            edited = move(self._current)
+            if edited is None:
+                continue
+            edited = edited.simplified()
+            length = fitted_length(edited, self._data)
+            saving = self._fitted.grammar - length.grammar
+            if length.size >= self._length.size or saving <= 0 or not self._is_new(edited):
+                continue
+            saving -= self._lets_in(edited, length, saving, saving)
+            if saving > 0:
+                self._take_if_allowed(move, edited, saving)
+            else:
+                self._refused.add(move)
+        return self._current is not before
 
-    def _take_if_better(self, move: Move, edited: Draft, generalises: bool = True) -> bool:
+    def _take_if_better(self, move: Move, edited: Hypothesis, generalises: bool = True) -> bool:
         self._failed.add(move)
-        if frozenset(edited.rules) in self._visited or not self._care.barred.isdisjoint(edited.rules):
+        if not self._is_new(edited) or self._settings.tabu.intersection(edited.rules):
             return False
-        price = self._examples.careful_price(edited)
-        gain, growth = self._careful.total - price.total, price.grammar - self._careful.grammar
-        if gain < _LEAST_GAIN:
+        length = fitted_length(edited, self._data)
+        gain = self._fitted.total - length.total
+        if gain < weights.LEAST_GAIN:
             return False
         # Merely fitting the sentences' frequencies better is no reason to grow, nor to let others in.
-        novelty = self._examples.novelty
-        if growth > 0 and price.size > self._price.size:
-            if novelty(self._draft, self._careful.weights, edited, growth, growth) < growth:
+        saving = self._fitted.grammar - length.grammar
+        if saving < 0 and length.size > self._length.size:
+            if self._keeps_out(edited, -saving, -saving) < -saving:
                 return False
-        elif (
-            self._care.wary
-            and generalises
-            and novelty(edited, price.weights, self._draft, 5 - growth, -growth) > -growth
-        ):
-            return False
+        elif self._settings.final and generalises:
+            lets_in = self._lets_in(edited, length, _EVIDENCE_SCALE + saving, saving)
+            if lets_in > saving:
+                return False
         return self._take_if_allowed(move, edited, gain, generalises)
 
-    def _take_if_allowed(self, move: Hashable, edited: Draft, gain: float, generalises: bool = True) -> bool:
-        examples = self._examples
-        if generalises and self._gaps and self._gaps.are_filled(self._draft, edited, examples, self._generator):
+    def _take_if_allowed(self, move: Hashable, edited: Hypothesis, gain: float, generalises: bool = True) -> bool:
+        data = self._data
+        if generalises and self._unseen and self._unseen.are_let_in(self._current, edited, data, self._generator):
             self._refused.add(move)
             return False
         if generalises or self._admitted:
-            affordable = min(examples.tolerated(examples.negative), self._admitted + int(gain / WRONG_NEGATIVE))
-            most = max(self._admitted, affordable)
-            admitted = edited.derive(examples.negative_text, most_accepted=most + 1).accepted
+            affordable = self._admitted + int(gain / weights.WRONG_NEGATIVE)
+            most = max(self._admitted, min(affordable, data.tolerated(data.negative)))
+            admitted = edited.derive(data.negative_text, most_accepted=most + 1).accepted
             if admitted > most:
                 self._refused.add(move)
                 return False

@@ -1,4 +1,4 @@
-"""Classes of words that have the same neighbours, by Bayesian agglomerative clustering."""
+"""Distributional word classes (Clark 2000), by Bayesian agglomerative clustering (Heller and Ghahramani 2005)."""
 
 import math
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.chart import Floats
-from meta.grammar.learning.mdl.draft import pack
+from meta.grammar.learning.hypotheses.chart import Floats, Longs
+from meta.grammar.learning.hypotheses.hypothesis import pack
+from meta.grammar.learning.scoring.punctuation import commonest_words
 
-_MAX_WORDS = 200
 _OFFSETS = 1, -1, 2, -2, 3, -3
 _CONCENTRATION = 2.0
 
@@ -22,28 +22,38 @@ def word_classes(sentences: Sequence[str], most_absent: float, least_odds: float
     means log odds above `least_odds`.
     """
     text = pack(["", *sentences])
-    frequent = np.argsort(-np.bincount(text[text > 0], minlength=1), kind="stable")[:_MAX_WORDS]
-    classes = ["", *(chr(word) for word in frequent.tolist() if word)]
-    size = len(classes) + 1
+    common = [0, *commonest_words(text)]
+    classes = list(map(chr, common))
+    size = len(classes) + 1  # the last is for all rarer words
     index = np.full(text.max() + 1, size - 1)
-    index[[0, *map(ord, classes[1:])]] = range(len(classes))
-    words, sentence = index[text], np.cumsum(text == 0)
-    openings = np.append(np.flatnonzero(text == 0)[:-1] + 1, 0)[sentence - 1]
-    openings[openings == np.arange(len(text))] = 0
+    index[common] = range(len(common))
+    words = index[text]
     while True:
-        near = [np.where(np.roll(sentence, way) == sentence, np.roll(words, way), 0) for way in _OFFSETS]
-        tables = (np.bincount(words * size + other, minlength=size * size) for other in [*near, words[openings]])
-        left, right, *further = (
-            _odds_alike(table.reshape(size, size).astype(np.float64), most_absent) for table in tables
-        )
-        odds = np.where(np.isinf(sum(further)), -math.inf, left + right)[1:-1, 1:-1]
-        best = odds.argmax(axis=1).tolist() if len(odds) else []
-        joined = [(a + 1, b + 1) for a, b in enumerate(best) if a < b and best[b] == a and odds[a, b] > least_odds]
+        odds = []
+        for context in _contexts(words):
+            table = np.bincount(words * size + context, minlength=size * size).reshape(size, size)
+            odds.append(_odds_alike(table.astype(np.float64), most_absent))
+        left, right, *further = odds
+        alike = np.where(np.isinf(sum(further)), -math.inf, left + right)[1:-1, 1:-1]
+        best = alike.argmax(axis=1).tolist() if len(alike) else []
+        mutual = [(a, b) for a, b in enumerate(best) if a < b and best[b] == a]
+        joined = [(a + 1, b + 1) for a, b in mutual if alike[a, b] > least_odds]
         if not joined:
             return [members for members in classes if len(members) > 1]
         for kept, dropped in joined:
             words[words == dropped] = kept
-            classes[kept], classes[dropped] = classes[kept] + classes[dropped], ""
+            classes[kept] += classes[dropped]
+            classes[dropped] = ""
+
+
+def _contexts(words: Longs) -> list[Longs]:
+    """For each token, the word at each offset within its sentence, and the sentence's first word. Otherwise 0."""
+    sentence = np.cumsum(words == 0)
+    near = [np.where(np.roll(sentence, way) == sentence, np.roll(words, way), 0) for way in _OFFSETS]
+    firsts = np.flatnonzero(words == 0)[:-1] + 1
+    openings = np.append(firsts, 0)[sentence - 1]
+    openings[firsts] = 0
+    return [*near, words[openings]]
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""From a learner's rules to a grammar that a person can read: factoring, order and names."""
+"""From a learner's rules to a grammar that a person would write: factoring, order and names."""

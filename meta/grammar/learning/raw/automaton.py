@@ -14,11 +14,11 @@ from typing import Any
 
 from meta.core.code_tokenizer import WORD
 from meta.core.tokenizer import CharacterTokenizer
+from meta.grammar.learning.hypotheses.alphabet import Alphabet
+from meta.grammar.learning.hypotheses.hypothesis import Hypothesis
 from meta.grammar.learning.lexical.patterns import NONZERO, one_of
-from meta.grammar.learning.mdl.alphabet import Alphabet
-from meta.grammar.learning.mdl.draft import Draft
-from meta.grammar.learning.mdl.readable import written
 from meta.grammar.learning.oracle.membership import MembershipOracle
+from meta.grammar.learning.presentation.rules import named_rules
 from meta.grammar.learning.raw.writing import distinctly_named
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal, TokenClass
@@ -189,9 +189,9 @@ def automaton_grammar(moves: Moves, accepting: set[str]) -> Grammar[Any]:
         for target, letters in own.items()
         for rest in [codes[target]] * bool(exits[target]) + [""] * (target in accepting)
     ]
-    draft = Draft.of(alphabet.start, dict.fromkeys(rules, 1)).tidied()
+    draft = Hypothesis.of(alphabet.start, dict.fromkeys(rules, 1)).simplified()
     return remove_useless(
-        Grammar(written(draft, alphabet, "" in accepting, None).values(), tokenizer=CharacterTokenizer())
+        Grammar(named_rules(draft, alphabet, "" in accepting, None).values(), tokenizer=CharacterTokenizer())
     )
 
 

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from meta.grammar.learning.mdl.alphabet import Alphabet
-from meta.grammar.learning.mdl.readable import written
+from meta.grammar.learning.hypotheses.alphabet import Alphabet
+from meta.grammar.learning.presentation.rules import named_rules
 from meta.grammar.learning.raw.brackets import Brackets
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -88,4 +88,4 @@ class Levels:
                 node = first
         whole = remove_useless(Grammar(rules, after(start.name, _MARK)))
         alphabet = Alphabet(whole.terminals)
-        return Grammar(written(alphabet.draft(whole).tidied(), alphabet, whole.accepts([]), None).values())
+        return Grammar(named_rules(alphabet.hypothesis(whole).simplified(), alphabet, whole.accepts([]), None).values())

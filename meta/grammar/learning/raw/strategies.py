@@ -24,7 +24,7 @@ class RawTextStrategy(LearnStrategy):
     """How long to go on without a gain, as a multiple of the usual."""
 
     def objection(self, sample: Sample) -> str | None:
-        from meta.grammar.learning.mdl.lesson import objection
+        from meta.grammar.learning.mdl.search import objection
 
         if not isinstance(sample.tokenizer, CodeTokenizer):
             return "it reads raw text, with code as tokens"

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from meta.grammar.learning.mdl.lesson import Lesson
-from meta.grammar.learning.mdl.strategies import race
+from meta.grammar.learning.mdl.initializers import all_restarts
+from meta.grammar.learning.mdl.search import Search
 from meta.grammar.learning.raw.analogy import Analogy
 from meta.grammar.learning.raw.levels import Levels
 from meta.grammar.learning.raw.records import learn_records
@@ -64,7 +64,7 @@ def _phrase_grammars(
     rows, refused = ([row for text in side for row in levels.examples(text)] for side in (positive, negative))
     # The search's own account would speak of the parts, not of the examples.
     quiet = dataclasses.replace(run, account={}, deadline=run.deadline.part(0.95))
-    for found in Lesson(Sample(rows, sorted(set(refused) - set(rows)), tokens="words"), quiet, race, patience):
+    for found in Search(Sample(rows, sorted(set(refused) - set(rows)), tokens="words"), quiet, all_restarts, patience):
         yield _with_tags(levels.assembled(found, dict.fromkeys(rows), meanings), vocabulary.tags)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from meta.core.tokenizer import Tokenizer
-from meta.grammar.learning.mdl.alphabet import Alphabet
-from meta.grammar.learning.mdl.draft import Draft
-from meta.grammar.learning.mdl.readable import written
+from meta.grammar.learning.hypotheses.alphabet import Alphabet
+from meta.grammar.learning.hypotheses.hypothesis import Hypothesis
+from meta.grammar.learning.presentation.rules import named_rules
 from meta.grammar.learning.raw.sketch import ROOT, Sketch
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -50,8 +50,8 @@ def grammar_of(sketch: Sketch, tokenizer: Tokenizer, accepts_empty: bool) -> Gra
         for phrase in sorted(left):
             body = [codes[view.groups[slot]] for slot in sketch.bodies.get(phrase, ())]
             rules.append(codes[group] + ("".join(body) or alphabet.codes[terminals[phrase]]))
-    draft = Draft.of(alphabet.start, dict.fromkeys(rules, 1)).tidied()
-    return Grammar(written(draft, alphabet, accepts_empty, None).values(), tokenizer=tokenizer)
+    hypothesis = Hypothesis.of(alphabet.start, dict.fromkeys(rules, 1)).simplified()
+    return Grammar(named_rules(hypothesis, alphabet, accepts_empty, None).values(), tokenizer=tokenizer)
 
 
 def _shared_sets(sketch: Sketch, sets: list[frozenset[int]]) -> list[frozenset[int]]:

@@ -1,1 +1,1 @@
-"""Minimum description length (Rissanen 1978): the measure by which grammars are compared."""
+"""Minimum description length (Rissanen 1978): the nats for a grammar, and for the examples given the grammar."""

@@ -1,54 +1,55 @@
-"""A charge for each pair of common words that a draft puts side by side and the sample never does.
+"""Indirect negative evidence: a cost for each pair of words that a hypothesis allows and the sample never shows.
 
-The likelihood forgives a rarely used rule almost anything. This charge does not ask how often a rule is used.
-It guides growing drafts only: between finished ones, novelty weighs the same evidence.
+The likelihood forgives a rarely used rule almost anything. This cost does not ask how often a rule is used. It guides
+growing hypotheses only: between finished ones, `overgeneration` weighs the same evidence.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.chart import WORD, Floats, Ints, rule_bounds
-from meta.grammar.learning.mdl.draft import Draft, pack
-
-_EXPECTED_BY_CHANCE = 2.0
-"""A pair that was expected fewer times than this may well be absent by chance."""
-_MAX_EVIDENCE = 4.0
-_WEIGHT = 0.5
+from meta.grammar.learning.hypotheses.chart import WORD, Floats, Ints, Longs
+from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
+from meta.grammar.learning.scoring import weights
 
 
-class Neighbours(NamedTuple):
-    bits: NDArray[np.int64]
+class UnseenBigrams(NamedTuple):
+    bits: Longs
     """A bit for each of the commonest words, and bit 0 for the ends of a sentence."""
-    charges: Floats
+    costs: Floats
     """In nats, by the bits of the left and the right word."""
 
     @classmethod
-    def of(cls, sentences: Sequence[str], start: str) -> "Neighbours":
+    def of(cls, sentences: Sequence[str], start: str) -> "UnseenBigrams":
         text = pack(["", *sentences])
         counts = np.bincount(text, minlength=ord(start))
-        common = np.append(0, 1 + np.argsort(-counts[1:], kind="stable")[: WORD - 1])
-        place = np.full(len(counts), len(common))
-        place[common] = range(len(common))
-        pairs = np.zeros((len(common) + 1, len(common) + 1))
+        ranked = 1 + np.argsort(-counts[1:], kind="stable")
+        common = np.append(0, ranked[: WORD - 1])
+        other = len(common)
+        place = np.full(len(counts), other)
+        place[common] = range(other)
+        pairs = np.zeros((other + 1, other + 1))
         np.add.at(pairs, (place[text[:-1]], place[text[1:]]), 1)
+
         # Most pairs are impossible, so a possible one is commoner than it would be if words came independently.
         totals, met = pairs.sum(axis=1), pairs > 0
-        company = np.minimum((met @ totals)[:, None] + totals, totals @ met + totals[:, None])
-        expected = np.outer(totals, totals) / np.maximum(company, 1)
-        charges = _WEIGHT * np.clip(expected - _EXPECTED_BY_CHANCE, 0, _MAX_EVIDENCE) * ~met
-        return cls(np.where(place < len(common), 1 << place, 0), charges)
+        followers = (met @ totals)[:, None] + totals
+        forerunners = totals @ met + totals[:, None]
+        expected = np.outer(totals, totals) / np.maximum(np.minimum(followers, forerunners), 1)
+        by_chance, most = weights.BIGRAM_EVIDENCE
+        costs = weights.UNSEEN_BIGRAMS * np.clip(expected - by_chance, 0, most) * ~met
+        return cls(np.where(place < other, 1 << place, 0), costs)
 
-    def charge(self, draft: Draft) -> float:
-        return _charge(draft.text, draft.counts, self.bits, self.charges)
+    def cost(self, hypothesis: Hypothesis) -> float:
+        text, bounds, _ = hypothesis.layout
+        return _cost(text, bounds, hypothesis.counts, self.bits, self.costs)
 
 
 @kernel
-def _charge(text: Ints, counts: Floats, bits: NDArray[np.int64], charges: Floats) -> float:
-    bounds, symbols = rule_bounds(text), len(bits) + 1
+def _cost(text: Ints, bounds: Ints, counts: Floats, bits: Longs, costs: Floats) -> float:
+    symbols = len(bits) + 1
     for symbol in text:
         symbols = max(symbols, symbol + 1)
     # The words at the first and at the last end of what each symbol derives; then the same for two words or more.
@@ -71,10 +72,10 @@ def _charge(text: Ints, counts: Floats, bits: NDArray[np.int64], charges: Floats
         for position in range(bounds[rule] + 1, bounds[rule + 1] - 2 if counts[rule] else 0):
             after[text[position]] |= first[text[position + 1]]
     total = 0.0
-    for left in range(len(charges) - 1):
+    for left in range(len(costs) - 1):
         followers = ends[3, len(bits)] >> left & 1
         for symbol in range(symbols):
             followers |= after[symbol] if last[symbol] >> left & 1 else 0
-        for right in range(len(charges) - 1):
-            total += charges[left, right] if followers >> right & 1 else 0
+        for right in range(len(costs) - 1):
+            total += costs[left, right] if followers >> right & 1 else 0
     return total

@@ -1,7 +1,7 @@
-"""Kernels for a weighted draft's sentences of each length: their total weight, and drawing from them.
+"""Kernels for the partition function Z(n) of a weighted grammar: the weight of all its sentences of n tokens.
 
 Examples are scored given their lengths, as w(x) / Z(|x|), because real samples do not have a probabilistic grammar's
-distribution of lengths. `text` is laid out as `chart` describes.
+distribution of lengths. `text`, `bounds` and `ranks` are as in `chart`.
 """
 
 import math
@@ -9,21 +9,18 @@ import math
 import numpy as np
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.chart import Floats, Ints, rule_bounds, unit_ranks
+from meta.grammar.learning.hypotheses.chart import Floats, Ints
 
 # The columns of a rule in a plan: its number, its head's row, the row of its nonterminals together, its terminals.
 RULE, HEAD, BODY, WORDS = range(4)
 NOTHING = 0
 """The row of a body without nonterminals. Row 1 is the start symbol's."""
 _MAX_FOR_A_HOLE = 16.0
-_WEIGHT_OF_LENGTHS = 2.0
 
 
 @kernel
-def _plan(text: Ints, weights: Floats, start: int) -> tuple[Ints, Ints]:
+def _plan(text: Ints, bounds: Ints, ranks: Ints, weights: Floats, start: int) -> tuple[Ints, Ints]:
     """The rules in an order in which they can be summed, and the rows that are the convolution of two others."""
-    bounds = rule_bounds(text)
-    ranks = unit_ranks(text, bounds, start)
     rules, joins = np.empty((len(weights), 4), np.int32), np.zeros((len(ranks) - start + 1 + len(text), 2), np.int32)
     rows, count, rank, higher = len(ranks) - start + 1, 0, 0, True
     while higher:
@@ -106,13 +103,15 @@ def _cost_of_lengths(histogram: Floats, totals: Floats) -> float:
 
 
 @kernel
-def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) -> tuple[Floats, Floats, float, float]:
+def fit(
+    text: Ints, bounds: Ints, ranks: Ints, counts: Floats, start: int, histogram: Floats, rounds: int
+) -> tuple[Floats, Floats, float, float, float]:
     """Weights for rules that were used `counts` times in sentences whose lengths `histogram` counts.
 
     Relative frequencies are nearly right; each round of iterative scaling comes closer. Returns the weights, Z for
-    each length, and in nats the cost of the derivations and that of the weights and the lengths.
+    each length, and in nats the cost of the derivations, of the weights, and of the lengths.
     """
-    rules, joins = _plan(text, counts, start)
+    rules, joins = _plan(text, bounds, ranks, counts, start)
     uses, weights, overhead = np.zeros(len(joins)), np.zeros(len(counts)), 0.0
     for at in range(len(rules)):
         uses[rules[at, HEAD]] += counts[rules[at, RULE]]
@@ -122,6 +121,7 @@ def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) 
     for total in uses:
         overhead -= 0.5 * math.log1p(total) if total else 0
     best, expected, best_totals, least, step = weights, weights, histogram, math.inf, 0.7
+    of_lengths = 0.0
     for attempt in range(rounds + 1):
         totals = _totals(rules, joins, weights, len(histogram) - 1)
         cost = 0.0
@@ -130,7 +130,7 @@ def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) 
         for length in range(1, len(histogram)):
             cost += histogram[length] * math.log(max(totals[1, length], 1e-290))
         if attempt == 0:
-            overhead += _WEIGHT_OF_LENGTHS * _cost_of_lengths(histogram, totals[1])
+            of_lengths = _cost_of_lengths(histogram, totals[1])
         if cost < least:
             best, best_totals, least = weights, totals[1], cost
             if attempt < rounds:
@@ -140,14 +140,15 @@ def fit(text: Ints, counts: Floats, start: int, histogram: Floats, rounds: int) 
         weights = np.zeros(len(counts))
         for rule in range(len(counts) if attempt < rounds else 0):
             weights[rule] = best[rule] * min(max(counts[rule] / (expected[rule] + 1e-12), 0.05), 20) ** step
-    return best, best_totals, least, overhead
+    return best, best_totals, least, overhead, of_lengths
 
 
 @kernel
-def draw(text: Ints, weights: Floats, start: int, lengths: Ints, chance: np.random.Generator) -> Ints:
+def draw(
+    text: Ints, bounds: Ints, ranks: Ints, weights: Floats, start: int, lengths: Ints, rng: np.random.Generator
+) -> Ints:
     """A sentence of each of the lengths that the rules allow, drawn by weight. Each is ended by a 0."""
-    bounds = rule_bounds(text)
-    rules, joins = _plan(text, weights, start)
+    rules, joins = _plan(text, bounds, ranks, weights, start)
     longest = room = 0
     for length in lengths:
         longest, room = max(longest, length), room + length + 1
@@ -162,7 +163,7 @@ def draw(text: Ints, weights: Floats, start: int, lengths: Ints, chance: np.rand
         while depth:
             depth -= 1
             row, tokens, end = pending[depth, 0], pending[depth, 1], pending[depth, 2]
-            luck, chosen = chance.random() * totals[row, tokens], 0
+            luck, chosen = rng.random() * totals[row, tokens], 0
             for at in range(len(rules)):
                 if rules[at, HEAD] == row and rules[at, WORDS] <= tokens and luck >= 0:
                     share = weights[rules[at, RULE]] * totals[rules[at, BODY], tokens - rules[at, WORDS]]
@@ -174,7 +175,7 @@ def draw(text: Ints, weights: Floats, start: int, lengths: Ints, chance: np.rand
                     drawn[end] = text[position]
                     continue
                 left, taken = joins[body, 0], tokens
-                luck = chance.random() * totals[body, tokens]
+                luck = rng.random() * totals[body, tokens]
                 for split in range(1, tokens if left else 0):
                     share = totals[left, tokens - split] * totals[joins[body, 1], split] if luck >= 0 else 0
                     luck, taken = luck - share, split if share else taken

@@ -1,6 +1,7 @@
-"""Kernels that describe a draft as a person would write it: with lists and optional parts, and without oddities.
+"""Kernels that count the features of a log-linear prior over grammars.
 
-They count traits, and `tariff` says what each costs. `text` is laid out as `chart` describes.
+Rules are counted as a person would write them, with lists and optional parts. `weights` says what each feature means
+and costs. `text` and `bounds` are as in `chart`.
 """
 
 import math
@@ -8,14 +9,20 @@ import math
 import numpy as np
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.mdl.brackets import COMMA, DEPTH_SIGNS, FINAL, SEPARATOR
-from meta.grammar.learning.mdl.chart import WORD, Floats, Ints, Longs, rule_bounds
+from meta.grammar.learning.hypotheses.chart import Floats, Ints, Longs
 
-TRAITS = 22
+# The flags of a word, and how the depths of brackets share one integer: see `punctuation`.
+SEPARATOR, COMMA, FINAL = 1, 2, 4
+DEPTH_BITS = 4
+MAX_PAIRS = 15
+DEPTH_SIGNS = sum(1 << (DEPTH_BITS * (pair + 1) - 1) for pair in range(MAX_PAIRS))
+_BITS = 62
+
+COUNT = 22
 PHRASE, CLASS, LIST, CHAIN, LEVEL, INNER_USE = range(6)
 RULE, UNIT, MEMBER, JOIN, OPTION, SIBLINGS, COMBINATION = range(6, 13)
 MENTION, BRACKET, THIN = range(13, 16)
-COUNTED, UNBALANCED, DANGLING, STRAY_SEPARATOR, SUFFIX, HIDDEN_SUFFIX = range(16, TRAITS)
+COUNTED, UNBALANCED, DANGLING, STRAY_SEPARATOR, SUFFIX, HIDDEN_SUFFIX = range(16, COUNT)
 
 # The columns of a survey. Of a symbol's rules: the last, how many, and how many are more than a word. PARENT has a unit
 # rule to it. NESTS tells whether it stands inside a body of its own, and CORNERS has a bit for each symbol that it may
@@ -56,7 +63,7 @@ def _survey(text: Ints, bounds: Ints, counts: Floats, start: int) -> tuple[Longs
             if counts[rule]:
                 for position in range(bounds[rule] + 1, bounds[rule + 1] - 1):
                     shortest += survey[text[position], SHORTEST]
-                corners = survey[first, CORNERS] | 1 << (first - start) % WORD if start <= first != head else 0
+                corners = survey[first, CORNERS] | 1 << (first - start) % _BITS if start <= first != head else 0
                 changed |= shortest < survey[head, SHORTEST] or corners & ~survey[head, CORNERS] != 0
                 survey[head, CORNERS] |= corners
                 survey[head, SHORTEST] = min(survey[head, SHORTEST], shortest)
@@ -124,13 +131,13 @@ def _count_oddities(body: Ints, head: int, survey: Longs, depths: Longs, marks: 
     if len(body) > 1:
         found[STRAY_SEPARATOR] += first < start and marks[first] & SEPARATOR != 0
         found[DANGLING] += last < start and not marks[last] & FINAL
-        found[HIDDEN_SUFFIX] += start <= first != head and survey[first, CORNERS] >> (head - start) % WORD & 1
+        found[HIDDEN_SUFFIX] += start <= first != head and survey[first, CORNERS] >> (head - start) % _BITS & 1
 
 
 @kernel
-def traits(text: Ints, counts: Floats, depths: Longs, marks: Longs) -> Floats:
-    """How often the rules in use have each trait. `depths` and `marks` describe the words: see `brackets`."""
-    bounds, start, found = rule_bounds(text), len(marks), np.zeros(TRAITS)
+def count(text: Ints, bounds: Ints, counts: Floats, depths: Longs, marks: Longs) -> Floats:
+    """How often the rules in use have each feature. `depths` and `marks` describe the words: see `punctuation`."""
+    start, found = len(marks), np.zeros(COUNT)
     survey, rules = _survey(text, bounds, counts, start)
     kinds, uses = np.zeros(len(survey), np.int64), np.zeros(len(survey))
     for rule in range(len(counts)):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from meta.grammar.learning.mdl.alphabet import Alphabet
+from meta.grammar.learning.hypotheses.alphabet import Alphabet
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal
 

@@ -1,4 +1,4 @@
-"""Kernels that parse with a draft, whose rules change too often to be worth compiling into tables.
+"""Kernels for bottom-up chart parsing (Kay 1980) with rules that change too often to be worth compiling into tables.
 
 They read rules as one array, `text`: head, body, 0, head, body, 0, and so on. Symbols from `start` on are
 nonterminals. A dotted rule is a position in that array. What is parsed may hold nonterminals, so rules can be parsed
@@ -322,12 +322,12 @@ def _find_gaps(
 
 
 @kernel
-def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
+def replacements(text: Ints, start: int, noise: Floats) -> tuple[Ints, Ints]:
     """Rules that would each make some rule needless, as a text, and for each the rule that it would replace.
 
     One kind has a symbol in place of a span that it derives. The other fills a gap that `_find_gaps` lists, with the
     span as it stands or in the fewest symbols: as a rule for the gap's symbol, or written into the rule that has the
-    gap. Random numbers in `chance` settle ties.
+    gap. Random numbers in `noise` settle ties.
     """
     bounds = rule_bounds(text)
     ranks = unit_ranks(text, bounds, start)
@@ -371,7 +371,7 @@ def replacements(text: Ints, start: int, chance: Floats) -> tuple[Ints, Ints]:
                     for item in range(columns[end], columns[end + 1] if style else columns[end] + 1):
                         symbol, origin = -items[item, STATE], items[item, ORIGIN]
                         if symbol > 0 and origin >= low:
-                            rank = ranks[symbol] + chance[(symbol + end) % len(chance)]
+                            rank = ranks[symbol] + noise[(symbol + end) % len(noise)]
                             if (style == 2 and symbol < start) or (style == 4 and symbol == owner):
                                 rank += len(ranks)
                             cost = costs[origin] + 1 + (-rank if style >= 3 else rank) * 1e-6

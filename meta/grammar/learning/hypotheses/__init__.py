@@ -1,0 +1,1 @@
+"""Weighted context-free grammars in a form that is quick to edit, parse with and draw from."""

@@ -1,0 +1,51 @@
+"""What the search needs in order to start from a given grammar."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from meta.grammar.analysis.scoring import probes, spread
+from meta.grammar.learning.hypotheses.alphabet import UNKNOWN, Alphabet
+from meta.grammar.learning.hypotheses.hypothesis import pack
+from meta.grammar.learning.scoring.training import LONG
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.sample import Sample
+from meta.grammar.model.symbols import Terminal, TokenClass
+
+_DRAWN = 150
+
+
+def terminals_of(grammar: Grammar[Any]) -> Callable[[str], Terminal]:
+    """The terminal for a token: itself if the grammar has that, or else the first class that it fits."""
+    literals = set(grammar.terminals)
+    classes = [terminal for terminal in grammar.terminals if isinstance(terminal, TokenClass)]
+
+    def terminal_of(token: str) -> Terminal:
+        literal = Terminal(token)
+        if literal in literals:
+            return literal
+        return next((kind for kind in classes if kind.matches(token)), literal)
+
+    return terminal_of
+
+
+def unexercised(grammar: Grammar[Any], sample: Sample) -> list[Sequence[str]]:
+    """Sentences through those rules that no example uses. The search would drop such rules."""
+    alphabet, terminal_of = Alphabet(grammar.terminals), terminals_of(grammar)
+    hypothesis = alphabet.hypothesis(grammar)
+    longest = min(max(map(len, sample.positive)) + 2, LONG)
+    sentences = probes(grammar, 0, 0, 0) + spread(grammar, _DRAWN, longest, 0)
+    tokens = set().union(*sample.positive, *sample.negative, *sentences)
+    codes = {token: alphabet.codes.get(terminal_of(token), UNKNOWN) for token in tokens}
+
+    def rules_used(*some: Sequence[str]) -> set[int]:
+        steps = hypothesis.derive(pack(alphabet.encode(some, codes))).steps
+        return set(steps[:, 0].tolist())
+
+    exercised = rules_used(*sample.positive)
+    refuted = rules_used(*sample.negative) - exercised
+
+    def is_needed(sentence: Sequence[str]) -> bool:
+        used = rules_used(sentence)
+        return not used <= exercised and used.isdisjoint(refuted)
+
+    return list(filter(is_needed, sentences))
