@@ -146,7 +146,7 @@ class Search:
         longest = max(LONG, 3 * median)
         chosen = [sentence for sentence in sentences[:short] + others[held:] if len(sentence) <= longest]
         fitting = np.cumsum(list(map(len, chosen))).searchsorted(_MAX_TOKENS_READ)
-        return sorted(chosen[: min(fitting, _MAX_READ)], key=len), others[:held]
+        return sorted(chosen[: min(int(fitting), _MAX_READ)], key=len), others[:held]
 
     def _test(self, positive: list[str], negative: list[str]) -> None:
         self._run.account["held out"] = {

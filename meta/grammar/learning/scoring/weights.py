@@ -4,6 +4,7 @@
 """
 
 import math
+from typing import Any
 
 # The prior
 
@@ -105,7 +106,7 @@ RELOCATION_MARGIN = 3.0
 
 # Attempts
 
-SETTINGS = {
+SETTINGS: dict[str, list[Any]] = {
     "prior_weight": [0.7, 1.0, 1.0, 1.4, 2.0],
     "unbalanced": [-1.0, 1.0, 4.0, 4.0],
     "plain": [0.0, 0.5, 1.0],
@@ -119,7 +120,7 @@ SETTINGS = {
 FORGETFUL = 0.7
 TABU = 0.6
 """The probabilities of those two settings."""
-FIRST_SETTINGS = (
+FIRST_SETTINGS: tuple[dict[str, Any], ...] = (
     {"prior_weight": 1.0, "unbalanced": 1.0, "batch": 12, "ngram_evidence": 6, "class_evidence": 5, "class_odds": 8},
     {"prior_weight": 1.8, "unbalanced": 4.0, "batch": 5, "ngram_evidence": 4, "class_evidence": 3, "class_odds": 1},
 )
