@@ -10,6 +10,7 @@ from .core.errors import InputError as InputError
 from .core.errors import MetaError as MetaError
 from .core.errors import UndecidedError as UndecidedError
 from .core.markov import MarkovAlgorithm as MarkovAlgorithm
+from .core.program_tokenizer import ProgramTokenizer as ProgramTokenizer
 from .core.programs import CommandOracle as CommandOracle
 from .core.programs import ServerOracle as ServerOracle
 from .core.strategy import Strategy as Strategy
