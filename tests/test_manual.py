@@ -27,9 +27,14 @@ def examples(page):
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if examples(page)]
 
 
+def commands(text):
+    """Each command of a console block, with the output below it."""
+    entries = re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.MULTILINE)[1:]
+    return [entry.partition("\n")[::2] for entry in entries]
+
+
 def run_console(text):
-    for entry in re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
-        command, _, expected = entry.partition("\n")
+    for command, expected in commands(text):
         done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
         output = re.sub(r"Compiling for this machine.*\n", "", done.stdout)
         if expected.strip():
