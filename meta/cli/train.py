@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
     from meta.grammar.model.sample import Sample
 
-_TREEBANK_EXTENSIONS = (".mrg", ".ptb", ".tree", ".trees")
+_TREEBANK_EXTENSIONS = (".mrg", ".ptb", ".psd", ".tree", ".trees")
 
 
 class _CommandWithSettings(click.Command):

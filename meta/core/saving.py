@@ -26,7 +26,7 @@ MODELS = (".npz", ".zip")
 TEXT_FORMATS = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".html", ".htm", ".svg", ".tex", ".md", ".conllu")
 _OTHER_FORMATS = """
 .xlsx .xls .xlsm .ods .numbers .docx .doc .odt .rtf .pages .pptx .pdf .ps .eps .png .jpg .jpeg .gif .webp .tif .tiff
-.zip .npz .npy .tar .tgz .bz2 .xz .zst .7z .parquet .sqlite .onnx .yaml .yml .toml .lexc .foma .hfst .fst .att .dot
+.npy .tar .tgz .bz2 .xz .zst .7z .parquet .sqlite .onnx .yaml .yml .toml .lexc .foma .hfst .fst .att .dot
 """
 
 

@@ -5,13 +5,10 @@ import csv
 import io
 import itertools
 import re
-import shlex
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import (
@@ -19,21 +16,17 @@ from meta.core.files import (
     PathLike,
     bounded_lines,
     extension,
-    file_and_sheet,
     nfc,
     open_text,
-    read_bytes,
     read_text,
 )
 from meta.core.saving import TABLES, check_extension, save
+from meta.core.workbooks import sheet_rows
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ","}
 _ROWS_TO_JUDGE_BY = 200
 MAX_TITLE_ROWS = 10
-_MAX_SHEET_ROWS = 1 << 20
-_MAX_SHEET_CELLS = 20_000_000
 _FENCE = re.compile(r"```\w*")
-_SHEET_OF_NOTES = re.compile(r"read ?me|notes?|about|info|legend|metadata|instructions", re.IGNORECASE)
 _TAG = re.compile(r"(^|,)\"?[A-Z0-9.+]*[A-Z][A-Z0-9.+]*;[A-Z0-9]")
 
 
@@ -62,14 +55,27 @@ class Table:
         all must.
         """
         column_of = {heading: column for column, headings in names.items() for heading in headings}
-        for index, row in enumerate(self.rows[: MAX_TITLE_ROWS + 1]):
+        wanted = required or names
+        for index, row in enumerate(self.rows):
+            is_near_top = index <= MAX_TITLE_ROWS
+            if not is_near_top and (len(wanted) < 2 or row.cells[0].casefold() not in column_of):
+                continue
             headings = [column_of.get(cell.casefold()) for cell in row.cells]
-            if all(column in headings for column in required or names):
+            if all(column in headings for column in wanted) and (is_near_top or all(headings)):
                 if twice := [column for column in names if headings.count(column) > 1]:
                     problem = f"two columns could be the {twice[0]}"
                     raise InputError(self.source, row.line, problem, "Rename or remove one of them.")
-                return {column: at for at, column in enumerate(headings) if column}, self.rows[index + 1 :]
+                return {column: at for at, column in enumerate(headings) if column}, self.below_header(index)
         return None
+
+    def below_header(self, index: int) -> tuple[Row, ...]:
+        """The rows below that one, without the repeats of it that joined files have. Only a title may stand above."""
+        header, above, below = self.rows[index], self.rows[:index], self.rows[index + 1 :]
+        if stray := _data_above(above, header, below[:_ROWS_TO_JUDGE_BY]):
+            problem = f"this looks like data, but stands above the header in line {header.line}"
+            remedy = "Move the header to the top. If this is a title, leave an empty row below it."
+            raise InputError(self.source, stray.line, problem, remedy)
+        return tuple(row for row in below if row.cells != header.cells) if len(header.cells) > 1 else below
 
     def below_title(self) -> tuple[Row, ...]:
         """The rows from the first that has several cells. What stands above may be a title, or a short row."""
@@ -77,10 +83,29 @@ class Table:
         return self.rows[next(wide, 0) :]
 
 
+def _data_above(above: Sequence[Row], header: Row, below: Sequence[Row]) -> Row | None:
+    """The first row that sorting or pasting may have put above the header. A title is narrower, or stands apart."""
+    if not above:
+        return None
+    last = above[-1]
+    stands_apart = header.line > last.line + 1 + "".join(last.cells).count("\n")
+    if len(header.cells) > 1:
+        known = {place for row in below for place in enumerate(row.cells) if place[1]}
+        least = max(2, min((sum(map(bool, row.cells)) for row in below), default=0))
+        wide = [row for row in above if sum(map(bool, row.cells)) >= least and not row.cells[0].endswith(":")]
+        alike = [row for row in above if len(row.cells) > 1 and not known.isdisjoint(enumerate(row.cells))]
+        return next(iter(alike or ([] if stands_apart else wide)), None)
+    words = {word for row in below for word in row.cells[0].split()}
+    alike = [row for row in above if words.issuperset(row.cells[0].split())]
+    keys = [re.sub(r"\W", "", row.cells[0]).casefold() for row in (*above, header, *below)]
+    is_sorted = keys in (sorted(keys), sorted(keys, reverse=True))
+    return next(iter(alike or (above if not stands_apart and (is_sorted or len(above) > 2) else [])), None)
+
+
 def read_table(path: PathLike, encoding: str | None = None, separator: str | None = None) -> Table:
     """Read a table. `separator` is `tab`, `semicolon` or `comma`; by default the content decides."""
     if extension(path) == ".xlsx":
-        return Table(path, tuple(_tidy(_sheet_rows(path))))
+        return Table(path, tuple(_tidy(sheet_rows(path))))
     return parse_table(read_text(path, encoding), path, separator)
 
 
@@ -145,41 +170,6 @@ def _split(top: list[str], rest: Iterable[str], source: PathLike, delimiter: str
 
 def _every_cell_is_quoted(lines: list[str]) -> bool:
     return all(re.fullmatch(r'"([^"]|"")*"', cell) for line in lines for cell in line.strip().split("\t") if cell)
-
-
-def _sheet_rows(path: PathLike) -> list[tuple[int, Sequence[str]]]:
-    import openpyxl
-
-    file, wanted = file_and_sheet(path)
-    content = io.BytesIO(read_bytes(file))
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-            sheets = {sheet.title: list(_filled_rows(sheet)) for sheet in book.worksheets}
-    except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
-        problem = f"not a readable workbook: {str(error.__cause__ or error).rstrip('.')}"
-        raise InputError(path, None, problem, "Save it again as .xlsx or CSV.") from None
-    filled = {title: rows for title, rows in sheets.items() if rows}
-    chosen = [title for title in filled if not wanted or title.casefold() == wanted.casefold()]
-    chosen = [title for title in chosen if not _SHEET_OF_NOTES.fullmatch(title)] or chosen
-    if len(chosen) > 1 or (filled and not chosen):
-        problem = "several sheets hold data" if chosen else f"no sheet named {wanted!r} holds data"
-        remedy = f"Name one of {', '.join(filled)} after the file, as in {shlex.quote(f'{file}#{next(iter(filled))}')}."
-        raise InputError(file, None, problem, remedy)
-    return filled[chosen[0]] if chosen else []
-
-
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, Sequence[str]]]:
-    # The size that a sheet states may be too small, which would hide rows, or vast after formatting whole columns.
-    sheet.reset_dimensions()
-    cells = 0
-    for line, row in enumerate(sheet.values, 1):
-        if (cells := cells + len(row)) > _MAX_SHEET_CELLS or line > _MAX_SHEET_ROWS:
-            raise ValueError(f"it is past the limit of {_MAX_SHEET_ROWS:,} rows or {_MAX_SHEET_CELLS:,} cells")
-        if any(texts := ["" if cell is None else str(cell) for cell in row]):
-            yield line, texts
 
 
 def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:

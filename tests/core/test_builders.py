@@ -178,3 +178,9 @@ def test_only_the_named_url_is_fetched(tmp_path, monkeypatch):
     assert found == [(f"{site}/", "Hello"), (str(tmp_path / "index.html"), "Hello")]
     assert asked == ["/", "/gone"]
     assert f"{site}/gone: cannot be fetched (HTTP Error 404" in str(corpus.problems[0])
+
+
+@pytest.mark.parametrize("above", [2, 30, 300])
+def test_sorting_loses_no_row_and_adds_none(read, above):
+    documents, problems = read("a.csv", "".join(f"bad day {n},b\n" for n in range(above)) + "text,label\nwet day,a\n")
+    assert "line 1: this looks like data" in problems[0] if problems else len(documents) == above + 1

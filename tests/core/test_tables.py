@@ -105,3 +105,39 @@ def test_the_size_that_a_sheet_states_is_not_believed(tmp_path, size, more_rows)
 def test_a_sheet_with_an_impossible_row_is_refused(tmp_path):
     with pytest.raises(InputError, match="limit of 1,048,576 rows"):
         read_table(edited_workbook(tmp_path / "t.xlsx", "A1:B2", '<row r="999999999999"/>'))
+
+
+@pytest.mark.parametrize("above", [1, 3, 40])
+def test_data_above_the_header_is_no_title(above):
+    with pytest.raises(InputError, match=f"line 1: .* above the header in line {above + 1}"):
+        parse_table("".join(f"a{n},b{n}\n" for n in range(above)) + "lemma,form\nz,zs\n").find_header(COLUMNS)
+
+
+def test_a_sorted_column_is_no_title_either():
+    with pytest.raises(InputError, match="above the header"):
+        parse_table("apple\nlemma\nzoo\n").find_header(COLUMNS, ["lemma"])
+
+
+@pytest.mark.parametrize("title", ["Nouns\nWeek 3\n", "Exported,2027-01-04\n\n", "Author:,Q\n"])
+def test_titles_and_repeated_headers_are_passed_over(title):
+    _, rows = parse_table(f"{title}lemma,form\na,as\nlemma,form\nb,bs\n").find_header(COLUMNS)
+    assert cells(rows) == [("a", "as"), ("b", "bs")]
+
+
+def test_a_hidden_sheet_counts_only_if_it_is_named(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.create_sheet("Lists")["A1"] = "a", "b"
+    book["Lists"].sheet_state = "hidden"
+    book.save(tmp_path / "t.xlsx")
+    assert [cells(read_table(tmp_path / name).rows) for name in ("t.xlsx", "t.xlsx#Lists")] == [[("a",)], [("b",)]]
+
+
+def test_a_formula_needs_a_stored_value(tmp_path):
+    def with_cell(kind, value):
+        row = f'<row r="3"><c r="A3" t="{kind}"><f>A1</f><v>{value}</v></c></row>'
+        return cells(read_table(edited_workbook(tmp_path / "t.xlsx", "A1:B3", row)).rows)[2:]
+
+    assert (with_cell("str", "a"), with_cell("str", "")) == ([("a",)], [])
+    for kind, value in ("n", ""), ("e", "#NAME?"):
+        with pytest.raises(InputError, match="line 3: the formula in A3 has no value"):
+            with_cell(kind, value)

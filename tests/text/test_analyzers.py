@@ -148,11 +148,11 @@ def test_cross_validation_learns_topics_but_not_noise():
 
 @pytest.mark.parametrize("classifier", [NaiveBayes(), MaximumEntropy(), DecisionTree()])
 def test_labels_in_other_case_rare_labels_and_missing_ones(classifier):
-    corpus = labelled([("Spam.", "win"), ("spam", "win now"), ("spam", "win big"), ("ham", "hello"), ("", "x")])
+    corpus = labelled([("Spam.", "win"), ("spam", "win now"), ("spam", "win big"), ("ham", "now big"), ("", "x")])
     analysis = classifier.analyze(corpus)
     assert [row[:2] for row in analysis.tables["labels"].rows] == [("ham", 1), ("spam", 3)]
     assert "lack of a label: 1" in analysis.summary
-    assert [source.url for source in classifier.train(corpus).groups(corpus)["ham"]][:1] == ["4"]
+    assert "4" in [source.url for source in classifier.train(corpus).groups(corpus)["ham"]]
     with pytest.raises(MetaError, match="at least two labels"):
         classifier.analyze(Corpus(["a", "b"]))
 

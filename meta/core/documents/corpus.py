@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 from meta.core.arguments import public
 from meta.core.conllu import column_index
 from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
-from meta.core.documents.document import Document
+from meta.core.documents.document import DataSource, Document
 from meta.core.documents.locations import Location, UnreadFile
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike
@@ -60,20 +60,29 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        *paths: PathLike,
+        *paths: PathLike | DataSource,
         format: str | Builder | None = None,
         encoding: str | None = None,
         separator: str | None = None,
         text_column: str | None = None,
         label_column: str | None = None,
     ) -> "Corpus":
-        """The documents in files, in folders and at URLs. The extension picks a builder, unless `format` does."""
+        """The documents in files, folders, URLs and data sources. `format`, or else the extension, picks a builder."""
         corpus, builder_for = cls(), BuilderChoice(format)
-        for path in dict.fromkeys(os.fspath(path) for path in paths):
+        files = [path for path in paths if not isinstance(path, DataSource)]
+        for path in dict.fromkeys(os.fspath(file) for file in files):
             file = SourceFile(path, encoding, separator, text_column, label_column)
             corpus._locations.append(Location(file, builder_for))
-        if paths and not any(location.exists() for location in corpus._locations):
-            raise InputError(paths[0], None, "there is no such file or folder", "Check the path.")
+        if files and not any(location.exists() for location in corpus._locations):
+            raise InputError(files[0], None, "there is no such file or folder", "Check the path.")
+        for source in (path for path in paths if isinstance(path, DataSource)):
+            found = [source] if isinstance(source, Document) else source.documents()
+            if found is None:
+                columns = {"text_column": text_column, "label_column": label_column}
+                found = cls.read(source.url, format=format, encoding=encoding, separator=separator, **columns)
+            for item in found:
+                document = Document(item) if isinstance(item, str) else item
+                corpus.add(document.replace(metadata={**source.metadata, **document.metadata}))
         return corpus
 
     @property

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
@@ -32,6 +32,10 @@ class DataSource:
     @property
     def label(self) -> str | None:
         return self.metadata.get(MetaData.LABEL)
+
+    def documents(self) -> "Iterable[Document | str] | None":
+        """A source of your own, such as a database, gives its texts here. With None, `Corpus.read` opens its URL."""
+        return None
 
 
 @dataclass(frozen=True)

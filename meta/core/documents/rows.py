@@ -35,7 +35,8 @@ class TableBuilder(Builder):
             if len(row.cells) > len(names):
                 problem = f"expected {len(names)} cells at most, found {len(row.cells)}"
                 yield InputError(file.path, row.line, problem, "Put a text that holds the separator in quotes.")
-            elif row.cells != names:  # joined files repeat their header
+            # Joined files repeat their header, and sorting may put it anywhere.
+            elif row.cells != names and not (names[0] == "1" and _is_plainly_a_header(row.cells)):
                 yield _row_document(file, names, row.cells, text_at, label_at, row.line)
 
 
@@ -43,13 +44,18 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
     """The names of the columns, which are their numbers if there is no header, and the rows below."""
     width = statistics.mode(len(row.cells) for row in reversed(top))
     wanted = {_key(name) for name in (file.text_column, file.label_column) if name and not name.isdecimal()}
-    for index, row in enumerate(top[: MAX_TITLE_ROWS + 1]):
-        if len(row.cells) >= width and _is_brief(row):
+    table = Table(file.path, tuple(top))
+    for index, row in enumerate(top):
+        if index > MAX_TITLE_ROWS:
+            if _is_plainly_a_header(row.cells) and not _looks_like_header(table.below_title()[0].cells, top[1:]):
+                return row.cells, table.below_header(index)
+        elif len(row.cells) >= width and _is_brief(row):
             # A word that is in other rows too is a label, such as "review".
             elsewhere = {_key(cell) for other in top if other.cells != row.cells for cell in other.cells}
-            if (wanted or set(_TEXT_NAMES) - elsewhere).intersection(map(_key, row.cells)):
-                return row.cells, top[index + 1 :]
-    rows = Table(file.path, tuple(top)).below_title() if width > 1 else top
+            names_the_text = (wanted or set(_TEXT_NAMES) - elsewhere).intersection(map(_key, row.cells))
+            if names_the_text or _is_plainly_a_header(row.cells):
+                return row.cells, table.below_header(index)
+    rows = table.below_title() if width > 1 else top
     if not all(map(_is_brief, top[: len(top) - len(rows)])):  # no title, but a text without its label
         rows = top
     if _looks_like_header(rows[0].cells, rows[1:]):
@@ -59,6 +65,11 @@ def _header_and_body(top: Sequence[Row], file: SourceFile) -> tuple[tuple[str, .
 
 def _is_brief(row: Row) -> bool:
     return all(len(cell.split()) <= _MAX_WORDS_IN_A_TITLE for cell in row.cells)
+
+
+def _is_plainly_a_header(cells: Sequence[str]) -> bool:
+    is_terse = len(cells) > 1 and not any(" " in cell for cell in cells)
+    return is_terse and bool(_named(cells, _TEXT_NAMES) and _named(cells, _LABEL_NAMES))
 
 
 def _looks_like_header(cells: Sequence[str], below: Sequence[Row]) -> bool:

@@ -1,29 +1,26 @@
 """The files that examples come in: one sentence a line, Abbadingo lines, a labelled table, or a folder."""
 
 import contextlib
-import logging
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension, files_in, read_text
-from meta.core.tables import Row, Table, parse_table, read_table
+from meta.core.tables import MAX_TITLE_ROWS, Row, Table, parse_table, read_table
+from meta.grammar.model.labels import LABEL_HEADINGS, LABELS, is_answer, yes_means
 from meta.grammar.model.sentence import EMPTY, SentenceLike
 
-_YES = "1 1.0 + +1 yes y true pos positive accept accepted valid ok good"
-_NO = "0 0.0 - -1 no n false neg negative reject rejected invalid bad"
-LABELS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _FOLDER_LABELS = {name: label for name, label in LABELS.items() if name.isalpha() and len(name) > 1}
 _FOLDER_LABELS |= {"positives": True, "negatives": False, "correct": True, "incorrect": False, "wrong": False}
 """Not `0` or `n`, which may as well be parts of a large collection."""
 _SENTENCE_HEADINGS = ("sentence", "sentences", "text", "string", "example", "examples", "input", "word", "sequence")
-_LABEL_HEADINGS = ("label", "labels", "class", "accepted", "valid", "positive", "grammatical", "target", "verdict")
 _REMARK_HEADINGS = (
     *("id", "#", "no.", "number", "source", "gloss", "translation"),
     *("note", "notes", "comment", "comments", "remark", "remarks"),
 )
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
+_SIGNED_LINE = re.compile(r"([-+−–])(?:\s+(.*))?")
 _UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
 _MAX_BYTES = 1 << 27
@@ -109,7 +106,8 @@ def _abbadingo(lines: list[tuple[int, str]], path: PathLike) -> list[Example] | 
             raise InputError(path, number, problem, f"Correct the line, {_OR_SENTENCES}")
         if label not in ("0", "1"):
             problem = f"expected the label 1 or 0, found {label}"
-            raise InputError(path, number, problem, f"Label every line, {_OR_SENTENCES}")
+            remedy = "It marks a test string. Give the file to `meta parse`, which labels it."
+            raise InputError(path, number, problem, remedy if label == "-1" else f"Label every line, {_OR_SENTENCES}")
         examples.append(Example(tokens, label == "1", path, number))
     if count not in (None, len(examples)):
         problem = f"the first line announces {count} sentences, but {len(examples)} follow"
@@ -117,16 +115,28 @@ def _abbadingo(lines: list[tuple[int, str]], path: PathLike) -> list[Example] | 
     return examples
 
 
+def abbadingo_tokens(line: str) -> list[str] | None:
+    """The tokens of a line `LABEL LENGTH tokens`; None if it is not one."""
+    match = _ABBADINGO_LINE.fullmatch(line.strip())
+    return tokens if match and len(tokens := match[3].split()) == int(match[2]) else None
+
+
 def _signed(lines: list[tuple[int, str]], path: PathLike, format: str | None) -> list[Example] | None:
     """`+ sentence` and `- sentence` lines. Unless a format is given, the signs may as well be tokens."""
-    if {line[:2] for _, line in lines} != {"+ ", "- "}:
+    signed = {number: match for number, line in lines if (match := _SIGNED_LINE.fullmatch(line))}
+    unsigned = [number for number, _ in lines if number not in signed]
+    if len({match[1] == "+" for match in signed.values()}) < 2 or len(unsigned) > max(1, (1 - _MOST) * len(lines)):
+        return None
+    if any("\t" in match[0] for match in signed.values()):  # a table
         return None
     if format is None:
-        logging.getLogger("meta").warning(
-            f"{path}: the + and - that begin the lines are read as tokens. If they are labels, pass --format labelled."
-        )
-        return None
-    return [Example(_spelt(line[2:].strip()), line[0] == "+", path, number) for number, line in lines]
+        if unsigned and any({"+", "-"} & set(match[0].split()[1:]) for match in signed.values()):
+            return None  # operators in prefix notation
+        remedy = f"Pass --format labelled if they are labels, {_OR_SENTENCES}"
+        raise InputError(path, min(signed), "the + and - that begin the lines could be labels or tokens", remedy)
+    if unsigned:
+        raise InputError(path, unsigned[0], "this line has no + or -", "Label every line.")
+    return [Example(_spelt(match[2] or ""), match[1] == "+", path, number) for number, match in signed.items()]
 
 
 def _table_examples(table: Table, positive: bool, format: str | None) -> list[Example]:
@@ -143,9 +153,18 @@ def _labelled_text(text: str, path: PathLike) -> list[Example] | None:
 
 def _labelled_rows(table: Table, format: str | None, is_table: bool) -> list[Example] | None:
     """The rows of a table of sentence and label; None if it is not one and need not be."""
-    if header := table.find_header({"sentence": _SENTENCE_HEADINGS, "label": _LABEL_HEADINGS}):
-        columns, rows = header
-        return _labelled_body(rows, columns["sentence"], columns["label"], table)
+    top = {cell.casefold(): cell for row in table.rows[: MAX_TITLE_ROWS + 1] for cell in row.cells}
+    telling = {key for key, cell in top.items() if yes_means(cell) is not None}
+    for headings in LABEL_HEADINGS, telling:
+        if header := table.find_header({"sentence": _SENTENCE_HEADINGS, "label": headings}):
+            columns, rows = header
+            headed = (
+                row.cell(columns["label"])
+                for row in table.rows
+                if row.cell(columns["sentence"]).casefold() in _SENTENCE_HEADINGS
+            )
+            heading = next(cell for cell in headed if cell.casefold() in headings)
+            return _labelled_body(rows, columns["sentence"], columns["label"], table, yes=bool(yes_means(heading)))
     if format is None and _has_only_remarks(table):
         return None
     rows = table.below_title()
@@ -163,11 +182,30 @@ def _labelled_rows(table: Table, format: str | None, is_table: bool) -> list[Exa
     if labels[0] == labels[1] > 0:
         remedy = f"Add a header that says sentence and label, {_OR_SENTENCES}"
         raise InputError(table.source, rows[0].line, "either column could hold the labels", remedy)
-    if len(rows) < len(table.rows) and rows[0].cells[column].casefold() in LABELS:
+    # An empty sentence leaves its label alone in the row, as a title is.
+    rows = table.rows[
+        next(at for at, row in enumerate(table.rows) if row is rows[0] or row.cell(column).casefold() in LABELS) :
+    ]
+    yes: bool | None = True
+    if _is_header(rows, column):
+        first, rows = rows[0], rows[1:]
+        yes = yes_means(first.cell(column))
+        if yes is None and format is None and any(is_answer(row.cell(column)) for row in rows):
+            problem = f"the heading {excerpt(first.cell(column))} does not tell whether 1 or yes marks a good sentence"
+            raise InputError(table.source, first.line, problem, "Rename the column to valid or to invalid.")
+    elif rows[0].cell(column).casefold() in LABELS:
         _refuse_if_unlabelled_sentence(table, rows, 1 - column)
-    if len(rows[0].cells) == 2 and rows[0].cells[column].casefold() not in LABELS and _is_foreign(rows, 1 - column):
-        rows = rows[1:]  # a header in other words
-    return _labelled_body(rows, 1 - column, column, table, width=2)
+    return _labelled_body(rows, 1 - column, column, table, width=2, yes=yes is not False)
+
+
+def _is_header(rows: tuple[Row, ...], column: int) -> bool:
+    """Whether the first row is a header in other words. Above ones and zeros, `invalid` is no label."""
+    heading = rows[0].cell(column)
+    if len(rows[0].cells) != 2 or is_answer(heading):
+        return False
+    if heading.casefold() in LABELS:
+        return len(rows) > 1 and all(is_answer(row.cell(column)) for row in rows[1:])
+    return yes_means(heading) is not None or _is_foreign(rows, 1 - column)
 
 
 def _has_only_remarks(table: Table) -> bool:
@@ -193,9 +231,12 @@ def _refuse_if_unlabelled_sentence(table: Table, rows: tuple[Row, ...], column: 
 
 
 def _labelled_body(
-    rows: tuple[Row, ...], sentence_at: int, label_at: int, table: Table, width: int | None = None
+    rows: tuple[Row, ...], sentence_at: int, label_at: int, table: Table, width: int | None = None, *, yes: bool
 ) -> list[Example]:
-    """Beside labels such as yes and no, a dash stands for nothing: in a row of units, or where a label is missing."""
+    """`yes` is what a label such as 1 or true says under this heading.
+
+    Beside labels such as yes and no, a dash stands for nothing: in a row of units, or where a label is missing.
+    """
     labels = {row.cell(label_at) for row in rows}
     dash_is_label = "+" in labels or labels == {"-"}
     if rows and not dash_is_label and all(_UNIT.fullmatch(rows[0].cell(at)) for at in (sentence_at, label_at)):
@@ -203,10 +244,10 @@ def _labelled_body(
     if not dash_is_label and (row := next((row for row in rows if row.cell(label_at) == "-"), None)):
         problem = "this - may mean no or a missing label, since no row is labelled +"
         raise InputError(table.source, row.line, problem, "Label it as the other rows are, or remove the row.")
-    return [_labelled_row(row, sentence_at, label_at, table, width) for row in rows]
+    return [_labelled_row(row, sentence_at, label_at, table, width, yes) for row in rows]
 
 
-def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width: int | None = None) -> Example:
+def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width: int | None, yes: bool) -> Example:
     if width and len(row.cells) > width:
         problem = f"expected a sentence and a label, found {len(row.cells)} cells"
         raise InputError(table.source, row.line, problem, f"Put the sentence in quotes, {_OR_SENTENCES}")
@@ -214,7 +255,8 @@ def _labelled_row(row: Row, sentence_at: int, label_at: int, table: Table, width
     if label.casefold() not in LABELS:
         problem = f"expected a label such as 1 or 0, + or -, yes or no, found {excerpt(label)}"
         raise InputError(table.source, row.line, problem, f"Label every row, {_OR_SENTENCES}")
-    return Example(_spelt(sentence), LABELS[label.casefold()], table.source, row.line)
+    is_reversed = not yes and is_answer(label)
+    return Example(_spelt(sentence), LABELS[label.casefold()] != is_reversed, table.source, row.line)
 
 
 def _single_column(table: Table, positive: bool) -> list[Example]:

@@ -19,17 +19,17 @@ from meta.core.jobs import map_ordered
 from meta.core.saving import loading_model, save_model
 from meta.core.scores import LabelScore, label_scores
 from meta.text.analyzers.base import Analysis, Analyzer, ResultTable, analyzers
+from meta.text.analyzers.copies import copy_groups
 from meta.text.analyzers.labels import HOW_TO_LABEL, labels_of
 from meta.text.analyzers.weights import Array, document_frequencies, one_thread
 from meta.text.filters.base import Filter, filters
-from meta.text.terms import TermMatrix, Terms
+from meta.text.terms import TermMatrix, Terms, summed_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _KIND = "text classifier"
 _VERSION = 1
-_LARGE_CORPUS = 1000
 _MAX_LABELS = 2000
 _MAX_LABELS_IN_A_PICTURE = 40
 
@@ -57,22 +57,29 @@ class Classifier(Analyzer):
 
     def train_on(self, terms: Terms, matrix: TermMatrix, seed: int = 0) -> "ClassifierModel":
         counts, names, labels = _labelled(matrix)
-        seen = _worth_learning(counts)
+        seen, is_private = _worth_learning(counts, copy_groups(counts))
         vocabulary = [matrix.terms[column] for column in seen]
         with one_thread():
-            return ClassifierModel(self, terms, vocabulary, names, self.fit(counts[:, seen], labels, seed))
+            learned = self.fit(counts[:, seen], labels, seed)
+        return ClassifierModel(self, terms, vocabulary, names, learned, is_private)
 
     def cross_validate(self, matrix: TermMatrix, seed: int = 0, jobs: int | None = None) -> Analysis:
-        """Predict each document's label with a model that has not seen it. Every fold gets its share of each label."""
+        """Predict each document's label with a model that has seen neither it nor a copy of it.
+
+        Every fold gets its share of each label.
+        """
         counts, names, labels = _labelled(matrix)
-        folds = min(self.folds, len(labels))
-        shuffled = np.random.default_rng(seed).permutation(len(labels))
-        fold_of = np.argsort(shuffled[np.argsort(labels[shuffled], kind="stable")]) % folds
+        groups = copy_groups(counts)
+        group_labels = labels[np.unique(groups, return_index=True)[1]]
+        if (folds := min(self.folds, len(group_labels))) < 2:
+            raise MetaError("all the documents have the same words", "Check --text-column and the filters.")
+        shuffled = np.random.default_rng(seed).permutation(len(group_labels))
+        fold_of = (np.argsort(shuffled[np.argsort(group_labels[shuffled], kind="stable")]) % folds)[groups]
 
         def guesses(fold: int) -> Array:
             training, held_out = counts[fold_of != fold], counts[fold_of == fold]
             present, numbers = np.unique(labels[fold_of != fold], return_inverse=True)
-            seen = _worth_learning(training)
+            seen, _ = _worth_learning(training, groups[fold_of != fold])
             if len(present) == 1 or not len(seen):
                 return np.full(held_out.shape[0], present[np.bincount(numbers).argmax()])
             learned = self.fit(training[:, seen], numbers, seed)
@@ -100,10 +107,14 @@ def _labelled(matrix: TermMatrix) -> tuple[csr_array, list[str], Array]:
     return matrix.counts[rows], names.tolist(), labels
 
 
-def _worth_learning(counts: csr_array) -> Array:
-    """The columns of the terms that occur. In a large corpus, those of a single document are only noise."""
-    frequencies = document_frequencies(counts)
-    return np.flatnonzero(frequencies > (counts.shape[0] >= _LARGE_CORPUS and frequencies.max() > 1))
+def _worth_learning(counts: csr_array, groups: Array) -> tuple[Array, bool]:
+    """The columns of the terms that several documents have, copies aside. One document's own may be a secret.
+
+    If there are none, all terms must serve, and the second result says so.
+    """
+    frequencies = document_frequencies(summed_rows(counts, groups.tolist()))
+    is_private = bool(frequencies.max() < 2)
+    return np.flatnonzero(frequencies >= (1 if is_private else 2)), is_private
 
 
 class Prediction(NamedTuple):
@@ -122,6 +133,8 @@ class ClassifierModel:
     vocabulary: Sequence[str]
     labels: Sequence[str]
     learned: Mapping[str, Array]
+    is_private: bool = False
+    """Whether the vocabulary has words that only one document had."""
 
     def predict(self, text: str) -> str:
         return self.predict_many([text])[0].label
@@ -150,6 +163,9 @@ class ClassifierModel:
         return _scored(sources, guesses, method, len(predictions) - len(scored))
 
     def save(self, path: PathLike) -> None:
+        if self.is_private:
+            problem = "no two documents share a word, and a saved model never holds the words of a single one"
+            raise MetaError(problem, "Train on more documents.")
         steps = cast(Sequence[Filter], self.terms.filters)  # a plain function has no name to save, and is refused
         record = {
             "classifier": {"name": analyzers.name_to_save(self.classifier), "settings": self.classifier.settings()},

@@ -51,6 +51,8 @@ def test_tokens_are_characters_only_where_no_line_has_a_space(tmp_path):
         ("5 2\n1 1 a\n0 1 b\n", "announces 5 sentences, but 2"),
         ("sentence\tlabel\na\t1\nb\tmaybe\n", "line 3.*'maybe'"),
         ("sentence\tlabel\na\tyes\nb\t-\nc\tno\n", "line 3.*missing label"),
+        ("sentence\tflag\na\t1\nb\t0\n", "line 1.*'flag' does not tell"),
+        ("a\t1\nb\t0\nsentence\tlabel\nz\t1\n", "line 1.*above the header in line 3"),
         ("0,1\n1,0\n", "either column"),
     ],
 )
@@ -74,11 +76,43 @@ def test_the_separator_can_be_stated(tmp_path):
     assert read(tmp_path, "a ; b ; c,1\nb ; a ; c,1\n", separator="comma") == ([list("a;b;c"), list("b;a;c")], [])
 
 
-def test_signs_before_sentences_are_labels_only_if_the_format_says_so(tmp_path, caplog):
-    assert read(tmp_path, "+ a b\n- b a\n", format="labelled") == ([["a", "b"]], [["b", "a"]])
-    assert not caplog.text
-    assert read(tmp_path, "+ a b\n- b a\n") == ([["+", "a", "b"], ["-", "b", "a"]], [])
-    assert "--format labelled" in caplog.text
+@pytest.mark.parametrize("more", ["", "+\n"])
+def test_signs_before_sentences_are_labels_or_tokens_as_the_format_says(tmp_path, more):
+    text = f"{more}+ a b\n- b a\n"
+    assert read(tmp_path, text, format="labelled") == ([[]] * bool(more) + [["a", "b"]], [["b", "a"]])
+    assert read(tmp_path, text, format="sentences")[0][-1] == ["-", "b", "a"]
+    with pytest.raises(MetaError, match=r"line 1.*--format labelled"):
+        read(tmp_path, text)
+
+
+def test_prefix_notation_needs_no_format(tmp_path):
+    assert len(read(tmp_path, "x\n+ x x\n- x + x x\n")[0]) == 3
+
+
+@pytest.mark.parametrize(
+    "heading", ["invalid", "is_error", "hasErrors", "Not valid?", "ill-formed", "Fehler", "rejected"]
+)
+@pytest.mark.parametrize("sentence", ["sentence", "Satz"])
+def test_a_heading_that_names_the_bad_rows_is_read_so(tmp_path, sentence, heading):
+    assert read(tmp_path, f"{sentence},{heading}\na b,0\nb a,TRUE\n", "s.csv") == ([["a", "b"]], [["b", "a"]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,is_valid\na b,1\nb a,0",
+        "text,error-free\na b,1\nb a,0",
+        "text,error\na b,ok\nb a,bad",
+        "text,flag\na b,ok\nb a,bad",
+    ],
+)
+def test_other_headings_and_telling_labels_keep_their_meaning(tmp_path, text):
+    assert read(tmp_path, text, "s.csv") == ([["a", "b"]], [["b", "a"]])
+
+
+@pytest.mark.parametrize("text", ["+\n+\ta b\n-\tb\n", "\t1\na b\t1\nb\t0\n"])
+def test_an_empty_first_sentence_is_no_title(tmp_path, text):
+    assert read(tmp_path, text, "s.tsv") == ([[], ["a", "b"]], [["b"]])
 
 
 def test_brackets_mark_phrases_and_leave_the_sentence():
