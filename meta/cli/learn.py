@@ -16,6 +16,7 @@ from meta.cli.options import (
     separator_option,
     time_limit_option,
 )
+from meta.cli.oracle_options import oracle_options
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
@@ -32,10 +33,7 @@ if TYPE_CHECKING:
 @click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, old and new.")
 @click.option("--noise", type=click.FloatRange(0, 0.5, max_open=True), default=0.0, metavar="SHARE",
               help="The share of the labels that may be wrong.")  # fmt: skip
-@click.option("--oracle", metavar="COMMAND",
-              help="A program that exits with 0 for valid text, read from standard input or the file {}.")  # fmt: skip
-@click.option("--oracle-timeout", type=click.FloatRange(0, min_open=True), default=10.0, metavar="SECONDS",
-              help="How long the oracle may take over one text.")  # fmt: skip
+@oracle_options
 @click.option("--oracle-budget", type=click.IntRange(1), metavar="N", help="The most texts to ask the oracle about.")
 @click.option("--probabilistic", is_flag=True, help="Fit probabilities to the learned rules.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the restarts on this Dask cluster.")
@@ -54,7 +52,6 @@ def learn(
     separator: str | None,
     brackets: str | None,
     extend: str | None,
-    oracle: str | None,
     scheduler: str | None,
     plot_history: str | None,
     encoding: str | None,
@@ -71,10 +68,6 @@ def learn(
     from meta.cli.grammar_argument import check_format
     from meta.cli.output import progress
 
-    if oracle is not None:
-        from meta.core.programs import CommandOracle
-
-        options["oracle"] = CommandOracle(oracle)
     start = Grammar.load(extend) if extend else None
     sample = Sample.read(
         positive,
