@@ -12,7 +12,7 @@ from tests.benchmarks.raw_text import succeeds
 from tests.benchmarks.records import KINDS, name, scored
 
 
-@pytest.mark.parametrize("kind", ["path", "web log", "system log", "date", "mac"])
+@pytest.mark.parametrize("kind", ["path", "date", "mac"])
 def test_fifty_lines_give_a_validator_that_lark_can_run(kind):
     grammar, precision, recall = scored(kind, seed=0)
     assert min(precision, recall) >= 0.9

@@ -1,0 +1,1 @@
+"""From sentences to rows: the template of each, and the values of its fields."""

@@ -1,0 +1,79 @@
+"""The shape of a message: its words, one on a line, with a mark in place of each piece that is plainly a value."""
+
+import functools
+import re
+
+from meta.core.log_tokenizer import words_of
+from meta.grammar.learning.records.stamps import CLOCK, SHORT_MONTH, WEEKDAY
+
+VALUE, WORDS = "\ufdd0", "\ufdd1"
+"""Marks for a value within a word, and for any number of words. Unicode sets these aside for a program's own use."""
+MARKS = VALUE + WORDS
+
+_ATOM = r"""[^\s=,;()\[\]{}<>"'`|:.]"""
+_INSIDE, _LAST = r"""[^\s,;()\[\]{}<>"'`|]""", r"""[^\s,;()\[\]{}<>"'`|:.]"""
+PIECE = re.compile(
+    rf"""[A-Za-z][\w+.-]{{0,60}}://(?:[^\s"'<>()\[\]]*{_LAST})?
+    | (?:[A-Za-z]:\\|\.{{0,2}}/){_INSIDE}*{_LAST}
+    | [0-9A-Fa-f]{{1,4}}(?:::?[0-9A-Fa-f]{{1,4}}){{2,}}+(?![\w.])
+    | (?:{_ATOM}++(?:\.{_ATOM}++)++|(?=[-+]?[0-9]|[\w-]*?[-_][0-9]){_ATOM}++)(?::[0-9]{_ATOM}*+(?:\.{_ATOM}++)*+)*+
+    | {_ATOM}++""",
+    re.VERBOSE,
+)
+"""A name, number, address or path. The signs between pieces belong to the template."""
+PIECES = re.compile(f"({PIECE.pattern})", re.VERBOSE)
+_PART_OF_A_NAME = re.compile(r"(?<=[A-Za-z])(?:[0-9]{1,2}(?![0-9])|[0-9]+(?=[A-Z][A-Za-z]{3}))")
+_DIGIT = re.compile("[0-9]")
+_PLAIN_VALUE = re.compile(
+    rf"""(?i:true|false|null) | [0-9A-Fa-f]{{8,}} | (?=.*[0-9])[0-9a-f]{{5,}} | .*[{MARKS}].* | \w\w(?::\w\w){{3,}}
+    | \S*://.* | [.~]*/\w.* | [A-Z]:\\.* | [\w.-]+(?:/[\w.-]+){{2,}}/? | [\w.+-]+@[\w-]+\.[\w.-]+""",
+    re.VERBOSE,
+)
+_CALENDAR = re.compile(
+    rf"\b(?:{WEEKDAY}(?=,?\s(?:{SHORT_MONTH}|{VALUE})\s)|{SHORT_MONTH}(?=\s{VALUE}))",
+)
+_HAS_CLOCK = re.compile(CLOCK)
+_SECRET_KEY = r"(?i:pass(?:word|wd|phrase)|\bpass|pwd|secret|token|(?:api|access|private|_|-|\b)key|credentials?)"
+_SECRET = re.compile(
+    rf"""{_SECRET_KEY}["']?\s?(?:=|:(?!:))(?:(?<=:)\s|(?<=\s=)\s)?(?:"(?P<string>(?:[^"\\\n]|\\.)+)"|(?P<bare>[^\s"]+))
+    | (?:\bBearer|\bBasic(?=\s\S{{12}})|--password|--token)\s(?P<after>[^\s"]+)
+    | {_SECRET_KEY}\s(?P<odd>[A-Za-z]+[0-9!@\#$%^&*][^\s"]*)""",
+    re.VERBOSE,
+)
+_MAY_BE_SECRET = re.compile("pass|pwd|secret|token|key|credential|bearer|basic")
+
+
+def message_of(text: str) -> str:
+    """With a line end between words, since a word may have spaces in quotes."""
+    return "\n".join(words_of(text))
+
+
+def shape_of(message: str) -> str:
+    if _MAY_BE_SECRET.search(message.lower()):
+        message = _SECRET.sub(_without_secret, message)
+    shape = "\n".join(map(_word_shape, message.split("\n")))
+    if _CALENDAR.search(shape) and _HAS_CLOCK.search(message):
+        return _CALENDAR.sub(VALUE, shape)
+    return shape
+
+
+def _without_secret(match: re.Match[str]) -> str:
+    group = str(match.lastgroup)
+    end = match.start(group) + len(match[group].rstrip(",;)]}") or match[group])
+    return match.string[match.start() : match.start(group)] + VALUE + match.string[end : match.end()]
+
+
+@functools.lru_cache(1 << 16)
+def _word_shape(word: str) -> str:
+    if (word.isalpha() and len(word) > 8) or word.isdecimal():
+        return VALUE if is_value(word) else word
+    return PIECE.sub(lambda piece: VALUE if is_value(piece[0]) else piece[0], word)
+
+
+def is_value(piece: str) -> bool:
+    """Digits make a value, unless they are such as names have: `IPv6`, `ext3_fill`."""
+    if _DIGIT.search(piece):
+        rest, count = _PART_OF_A_NAME.subn("", piece)
+        if count > 2 or _DIGIT.search(rest):
+            return True
+    return _PLAIN_VALUE.fullmatch(piece) is not None
