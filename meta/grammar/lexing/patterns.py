@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+import string
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -81,6 +82,7 @@ EMPTY = Series(())
 ANY = Characters((), negated=True)
 AT_END = Look("a look ahead or behind", ANY, behind=False, negated=True)
 _UNDRAWN = "undrawn"
+_PLAIN = string.ascii_letters + string.digits + string.punctuation + " \n"
 
 
 @functools.lru_cache(maxsize=4096)
@@ -214,7 +216,7 @@ def without_space(pattern: Pattern) -> Pattern:
             return series(tuple(map(without_space, parts)))
         case Either(parts):
             return either(map(without_space, parts))
-        case Repeat(part, least, most):
+        case Repeat(part, least):
             part = without_space(part)
             return replace(pattern, part=part) if part != NO_MATCH else NO_MATCH if least else EMPTY
     return pattern
@@ -282,6 +284,28 @@ def with_leaves(pattern: Pattern, change: Callable[[Pattern], Pattern]) -> Patte
             part = with_leaves(part, change)
             return replace(pattern, part=part) if part not in (NO_MATCH, EMPTY) else part if least else EMPTY
     return change(pattern)
+
+
+def shortest_match(pattern: Pattern) -> str | None:
+    """Of plain characters where it has any, and without regard to conditions. None if there is none."""
+    match pattern:
+        case Characters():
+            return plainest(pattern)
+        case Series(parts):
+            texts = [text for part in parts if (text := shortest_match(part)) is not None]
+            return "".join(texts) if len(texts) == len(parts) else None
+        case Either(parts):
+            return min((text for part in parts if (text := shortest_match(part)) is not None), key=len, default=None)
+        case Repeat(part, least):
+            text = shortest_match(part) if least else ""
+            return text and text * least
+    return "" if isinstance(pattern, Condition) else None
+
+
+def plainest(characters: Characters) -> str | None:
+    """The member that reads best in an example."""
+    firsts = (chr(low) for low, _ in ranges_of(characters))
+    return next(filter(characters.holds, _PLAIN), None) or max(firsts, key=str.isprintable, default=None)
 
 
 def ranges_of(characters: Characters) -> Ranges:
