@@ -109,9 +109,8 @@ def _valid(
         note(f"The oracle stopped answering, so {len(sentences) - len(verdicts):,} texts are left out.")
     for remark in ask.notes():
         note(remark)
-    note(
-        f"The oracle accepts {sum(verdicts):,} of {len(verdicts):,} texts ({sum(verdicts) / max(len(verdicts), 1):.1%})."
-    )
+    kept, tried = sum(verdicts), len(verdicts)
+    note(f"The oracle accepts {kept:,} of {tried:,} texts ({kept / max(tried, 1):.1%}).")
     return [sentence for sentence, valid in zip(sentences, verdicts, strict=False) if valid]
 
 

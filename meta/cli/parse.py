@@ -1,6 +1,7 @@
 """`meta parse`: trees, counts and probabilities of sentences, or a filter for lines."""
 
 import itertools
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from meta.grammar.model.parser import ParseStrategy
 
 NO, UNDECIDED = 1, 3
+_LINES_TO_JUDGE_BY = 20
 _LINES_A_BATCH, _FILES_A_BATCH = 16_384, 64
 _RULES_WORTH_THREADS = 5000
 """With a smaller grammar most of the time goes to Python, which threads only slow down."""
@@ -86,7 +88,8 @@ def parse(
     if whole and not sentences:
         lines, size = _files(files or ["-"], encoding), _FILES_A_BATCH
     else:
-        lines, size = _given(sentences) if sentences else _lines(read_lines(file or "-", encoding)), _LINES_A_BATCH
+        given = _given(sentences) if sentences else _lines(read_lines(file or "-", encoding))
+        lines, size = _abbadingo_tests(given, grammar) if file else given, _LINES_A_BATCH
     typed = not sentences and not whole and file in (None, "-") and sys.stdin.isatty()
     if typed:
         click.echo("Type a sentence on each line; Ctrl-D ends.", err=True)
@@ -111,6 +114,23 @@ def _lines(texts: Iterable[str]) -> Iterator["Input"]:
     for number, text in enumerate(texts, 1):
         if bare := text.strip():
             yield Input(number, text, "" if bare == "ε" else text)
+
+
+def _abbadingo_tests(lines: Iterator["Input"], grammar: "Grammar[Any]") -> Iterator["Input"]:
+    """Of Abbadingo's lines `LABEL LENGTH tokens`, below their count or labelled -1, the tokens are the sentence."""
+    from meta.grammar.model.sample_files import abbadingo_tokens
+
+    top = list(itertools.islice(lines, 1))
+    is_counted = bool(top and re.fullmatch(r"\s*[1-9]\d*\s+[1-9]\d*\s*", top[0].shown))
+    if is_counted or (top and top[0].shown.startswith("-1 ")):
+        top += itertools.islice(lines, _LINES_TO_JUDGE_BY)
+        body = top[is_counted:]
+        if body and all(abbadingo_tokens(line.shown) is not None for line in body):
+            for line in itertools.chain(body, lines):
+                tokens = abbadingo_tokens(line.shown)
+                yield line if tokens is None else line._replace(sentence=grammar.tokenizer.join(tokens))
+            return
+    yield from itertools.chain(top, lines)
 
 
 def _given(texts: Iterable[str]) -> Iterator["Input"]:

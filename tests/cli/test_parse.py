@@ -101,3 +101,10 @@ def test_a_tiny_job_does_not_load_numba():
     assert "5 trees" in done.stdout
     assert "numpy" in done.stderr
     assert "numba" not in done.stderr
+
+
+@pytest.mark.parametrize("count", ["", "3 2\n"])
+def test_an_abbadingo_test_file_is_parsed(meta, count):
+    Path("g.cfg").write_text("S -> '0' '1' | ε", encoding="utf-8")
+    Path("test.a").write_text(f"{count}-1 2 0 1\n-1 1 0\n-1 0\n")
+    assert meta("parse", "g.cfg", "test.a", "--accepted").stdout == "-1 2 0 1\n-1 0\n"

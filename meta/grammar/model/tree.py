@@ -11,7 +11,8 @@ from meta.core.registry import Registry
 
 Folded = TypeVar("Folded")
 
-_PIECE = re.compile(r"[()]|[^\s()]+")
+_PIECE = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[\u00a0\u2007\u202f][^\s()]+)*")
+"""A no-break space parts a label from what follows, but may stand inside a word."""
 _NAMES = {"(": "-LRB-", ")": "-RRB-", "": "-EMPTY-"}
 _NAMED = {name: text for text, name in _NAMES.items()}
 _ESCAPE = re.compile(r"-(?:LRB|RRB|EMPTY|U\+([0-9A-F]{4}))-")

@@ -50,3 +50,7 @@ def test_treebank_layout():
 def test_faults_name_their_line(text, message):
     with pytest.raises(InputError, match=message):
         list(read_trees(text))
+
+
+def test_a_no_break_space_stays_inside_a_word():
+    assert list(Tree.from_text("(NP (NUM 40\u00a0000) (N\u00a0birds))").leaves()) == ["40\u00a0000", "birds"]
