@@ -5,12 +5,14 @@ import contextlib
 import gzip
 import hashlib
 import io
+import itertools
 import os
 import re
+import stat
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
@@ -70,14 +72,37 @@ def walk(folder: Path) -> Iterator[Path | InputError]:
     except OSError as error:
         yield InputError(folder, None, f"cannot be read: {error.strerror}", "Name a folder that you may read.")
         return
-    outputs = _outputs_in(folder)
+    outputs, printed_to = _outputs_in(folder), _redirections()
     for path in paths:
         if path.is_dir():
             if not (path.is_symlink() and any(map(path.samefile, path.absolute().parents))):
                 yield from walk(path)
         elif (path.is_file() or not path.exists()) and not _is_unchanged(path, outputs):
             _refuse_if_output(path)
-            yield path
+            if not (printed_to and path.exists() and any(os.path.samestat(path.stat(), one) for one in printed_to)):
+                yield path
+
+
+def _redirections() -> list[os.stat_result]:
+    """The files that this process prints to: `meta learn ex > ex/g.cfg` must not learn from g.cfg."""
+    found = []
+    for descriptor in 1, 2:
+        with contextlib.suppress(OSError):
+            found.append(os.fstat(descriptor))
+    return [status for status in found if stat.S_ISREG(status.st_mode)]
+
+
+def without_repeats(paths: Iterable[PathLike]) -> list[str]:
+    """Without those that name a file again, by another spelling or as a part of a folder that is named too."""
+    real: dict[Path, str] = {}
+    for path in map(os.fspath, paths):
+        real.setdefault(Path(os.path.realpath(path)), path)
+
+    def is_inside_another(path: Path) -> bool:
+        visible = itertools.takewhile(lambda inner: not is_clutter(inner), [path, *path.parents])
+        return path.exists() and any(inner.parent in real for inner in visible if inner.name)
+
+    return [given for path, given in real.items() if not is_inside_another(path)]
 
 
 def note_output(path: Path) -> None:

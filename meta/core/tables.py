@@ -93,6 +93,8 @@ def _data_above(above: Sequence[Row], header: Row, below: Sequence[Row]) -> Row 
         known = {place for row in below for place in enumerate(row.cells) if place[1]}
         least = max(2, min((sum(map(bool, row.cells)) for row in below), default=0))
         wide = [row for row in above if sum(map(bool, row.cells)) >= least and not row.cells[0].endswith(":")]
+        numeric = [at for at in range(len(header.cells)) if below and all(row.cell(at).isdecimal() for row in below)]
+        wide = [row for row in wide if not any(row.cell(at)[:1].isalpha() for at in numeric)]
         alike = [row for row in above if len(row.cells) > 1 and not known.isdisjoint(enumerate(row.cells))]
         return next(iter(alike or ([] if stands_apart else wide)), None)
     words = {word for row in below for word in row.cells[0].split()}

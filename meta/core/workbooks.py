@@ -1,6 +1,7 @@
 """The rows of a sheet of an Excel workbook."""
 
 import contextlib
+import datetime
 import io
 import re
 import shlex
@@ -63,11 +64,25 @@ def _filled_rows(sheet: Any) -> Iterator[NumberedRow]:
     # The size that a sheet states may be too small, which would hide rows, or vast after formatting whole columns.
     sheet.reset_dimensions()
     cells = 0
-    for line, row in enumerate(sheet.values, 1):
+    for line, row in enumerate(sheet.rows, 1):
         if (cells := cells + len(row)) > _MAX_CELLS or line > _MAX_ROWS:
             raise ValueError(f"it is past the limit of {_MAX_ROWS:,} rows or {_MAX_CELLS:,} cells")
-        if any(texts := ["" if cell is None else str(cell) for cell in row]):
+        if any(texts := list(map(_text, row))):
             yield line, texts
+
+
+def _text(cell: Any) -> str:
+    """What was stored, with the leading zeros that the sheet shows, and without a time of day that it does not."""
+    value = cell.value
+    if type(value) is int and not (shown := cell.number_format).strip("0"):
+        return str(value).zfill(len(shown))
+    if (
+        isinstance(value, datetime.datetime)
+        and value.time() == datetime.time()
+        and "h" not in cell.number_format.lower()
+    ):
+        return value.date().isoformat()
+    return "" if value is None else str(value)
 
 
 def _check_formulas(formulas: Any, values: Any, path: PathLike) -> None:

@@ -89,3 +89,13 @@ def test_python_refuses_such_names_too():
         save_table("r.xlsx", ["a"], [])
     with pytest.raises(MetaError, match=r"does not come as \.lexc"):
         save_model("m.lexc", "kind", 1, {}, {})
+
+
+def test_the_file_behind_standard_output_is_not_read():
+    with Path("ex/list.txt").open("w") as stream:
+        subprocess.run([sys.executable, "-m", "meta", "text", "documents", "ex"], stdout=stream, check=True)
+    assert "1.txt" in Path("ex/list.txt").read_text() and "list.txt" not in Path("ex/list.txt").read_text()
+
+
+def test_a_file_that_is_named_twice_is_read_once():
+    assert Corpus.read("ex/1.txt", "ex", "./ex/", "ex/deep", "site").count() == 3

@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import random
 import zipfile
@@ -141,3 +142,16 @@ def test_a_formula_needs_a_stored_value(tmp_path):
     for kind, value in ("n", ""), ("e", "#NAME?"):
         with pytest.raises(InputError, match="line 3: the formula in A3 has no value"):
             with_cell(kind, value)
+
+
+def test_a_workbook_keeps_the_zeros_and_dates_that_it_shows(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([11, 11, datetime.date(2027, 1, 4)])
+    book.active["A1"].number_format = "0000"
+    book.save(tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx").rows) == [("0011", "11", "2027-01-04")]
+
+
+def test_words_above_a_column_of_numbers_are_a_title():
+    _, rows = parse_table("Words,More,Counts\nlemma,form,n\na,as,3\n").find_header(COLUMNS)
+    assert cells(rows) == [("a", "as", "3")]

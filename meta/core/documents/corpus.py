@@ -14,7 +14,7 @@ from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
 from meta.core.documents.document import DataSource, Document
 from meta.core.documents.locations import Location, UnreadFile
 from meta.core.errors import InputError, MetaError
-from meta.core.files import PathLike
+from meta.core.files import PathLike, without_repeats
 from meta.core.jobs import job_count, map_ordered
 from meta.core.registry import Registry
 
@@ -70,7 +70,7 @@ class Corpus:
         """The documents in files, folders, URLs and data sources. `format`, or else the extension, picks a builder."""
         corpus, builder_for = cls(), BuilderChoice(format)
         files = [path for path in paths if not isinstance(path, DataSource)]
-        for path in dict.fromkeys(os.fspath(file) for file in files):
+        for path in without_repeats(files):
             file = SourceFile(path, encoding, separator, text_column, label_column)
             corpus._locations.append(Location(file, builder_for))
         if files and not any(location.exists() for location in corpus._locations):
