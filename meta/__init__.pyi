@@ -9,6 +9,7 @@ from .core.documents.document import MetaData as MetaData
 from .core.errors import InputError as InputError
 from .core.errors import MetaError as MetaError
 from .core.errors import UndecidedError as UndecidedError
+from .core.log_tokenizer import LogTokenizer as LogTokenizer
 from .core.markov import MarkovAlgorithm as MarkovAlgorithm
 from .core.program_tokenizer import ProgramTokenizer as ProgramTokenizer
 from .core.programs import CommandOracle as CommandOracle
@@ -30,6 +31,8 @@ from .grammar.drawing.table import cyk_table as cyk_table
 from .grammar.drawing.trees import tree_svg as tree_svg
 from .grammar.drawing.trees import tree_tex as tree_tex
 from .grammar.drawing.trees import tree_text as tree_text
+from .grammar.extraction.record import Record as Record
+from .grammar.extraction.tables import extract_table as extract_table
 from .grammar.formats.gr import load_gr as load_gr
 from .grammar.formats.nltk import from_nltk as from_nltk
 from .grammar.formats.nltk import to_nltk as to_nltk
@@ -39,6 +42,8 @@ from .grammar.learning.contrastive.strategy import ContrastiveStrategy as Contra
 from .grammar.learning.mdl.strategies import CompressionStrategy as CompressionStrategy
 from .grammar.learning.oracle.membership import MembershipOracle as MembershipOracle
 from .grammar.learning.oracle.membership import OutOfQuestions as OutOfQuestions
+from .grammar.learning.records.long_logs import learn_logs as learn_logs
+from .grammar.learning.records.summary import summarize as summarize
 from .grammar.learning.thesis.inductive_cyk.strategy import InductiveCYKStrategy as InductiveCYKStrategy
 from .grammar.learning.thesis.tabular.strategies import HITBLStrategy as HITBLStrategy
 from .grammar.learning.thesis.tabular.strategies import HTBLStrategy as HTBLStrategy

@@ -1,6 +1,8 @@
 import contextlib
+import functools
 import sys
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,16 +23,18 @@ from meta.cli.oracle_options import oracle_options
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
 
+_OPTIONS_OF_LOGS = {"paths", "output", "extend", "scheduler", "seed", "time_limit", "jobs", "encoding", "as_json"}
+
 
 @click.command(cls=StrategyCommand, kind="learners")
-@click.argument("positive")
+@click.argument("paths", nargs=-1, required=True, metavar="POSITIVE")
 @click.option("--negative", metavar="FILE", help="Sentences that are not in the language.")
 @output_option("Save the grammar. The extension picks the format, and .xml keeps everything.")
 @click.option("--tokens", default="auto", metavar="NAME", help="auto, words, chars, code, or another tokeniser.")
 @sample_format_option
 @separator_option
 @click.option("--brackets", metavar="PAIR", help="Two tokens, such as '[ ]', that mark phrases in the examples.")
-@click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, old and new.")
+@click.option("--extend", metavar="GRAMMAR", help="Start from this grammar. Give the whole sample, or a new log.")
 @click.option("--noise", type=click.FloatRange(0, 0.5, max_open=True), default=0.0, metavar="SHARE",
               help="The share of the labels that may be wrong.")  # fmt: skip
 @oracle_options
@@ -44,7 +48,7 @@ if TYPE_CHECKING:
 @encoding_option
 @json_option
 def learn(
-    positive: str,
+    paths: tuple[str, ...],
     negative: str | None,
     output: str | None,
     tokens: str,
@@ -61,23 +65,33 @@ def learn(
     """Learn a grammar from examples.
 
     POSITIVE holds one sentence a line, or labelled sentences; or it is a folder with one example in each file, or -
-    for standard input. The grammar goes to standard output, and an account of its fit to standard error. The status
-    is 1 if it gets examples wrong. Ctrl-C and the time limit keep the best grammar so far.
+    for standard input. Logs may be of any length, and several may be named. The grammar goes to standard output, and
+    an account of its fit to standard error. The status is 1 if it gets examples wrong. Ctrl-C and the time limit keep
+    the best grammar so far.
     """
     from meta import Grammar, LearningError, Sample
     from meta.cli.grammar_argument import check_format
     from meta.cli.output import progress
 
     start = Grammar.load(extend) if extend else None
-    sample = Sample.read(
-        positive,
-        negative,
-        tokens=start.tokenizer if start and tokens == "auto" else tokens,
-        brackets=brackets and (brackets.split() if " " in brackets else brackets),
-        format=format,
-        separator=separator,
-        encoding=encoding,
-    )
+    learner: Callable[..., Grammar[Any]]
+    if _streams_logs(paths, start, encoding):
+        from meta import learn_logs
+
+        given = _given()
+        options = {name: options[name] for name in ("jobs", "time_limit") if name in given}
+        learner = functools.partial(learn_logs, paths, encoding=encoding)
+    else:
+        sample = Sample.read(
+            paths[0],
+            negative,
+            tokens=start.tokenizer if start and tokens == "auto" else tokens,
+            brackets=brackets and (brackets.split() if " " in brackets else brackets),
+            format=format,
+            separator=separator,
+            encoding=encoding,
+        )
+        learner = functools.partial(Grammar.learn, sample)
     check_format(output)
     began, failure = time.monotonic(), None
     with contextlib.ExitStack() as stack:
@@ -87,7 +101,7 @@ def learn(
 
             options["executor"], options["jobs"] = stack.enter_context(cluster(scheduler))
         try:
-            grammar = Grammar.learn(sample, extend=start, progress=stack.enter_context(progress("Learning")), **options)
+            grammar = learner(extend=start, progress=stack.enter_context(progress("Learning")), **options)
         except LearningError as error:
             if error.grammar is None:
                 raise
@@ -99,6 +113,26 @@ def learn(
         plot(grammar, plot_history)
     if failure:
         raise failure
+
+
+def _given() -> set[str]:
+    """The options that the user set."""
+    context = click.get_current_context()
+    return {name for name in context.params if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT}
+
+
+def _streams_logs(paths: tuple[str, ...], start: "Grammar[Any] | None", encoding: str | None) -> bool:
+    from meta.core.log_tokenizer import LogTokenizer
+    from meta.grammar.learning.records.recognition import are_long_logs
+
+    other_options = _given() - _OPTIONS_OF_LOGS
+    is_other_work = other_options or (start and not isinstance(start.tokenizer, LogTokenizer))
+    if not is_other_work and are_long_logs(paths, encoding):
+        return True
+    if paths[1:]:
+        problem = "Several files are taken only if they are logs, and with no option but those for logs."
+        raise click.UsageError(f"{problem} To name an output file, use -o; for wrong examples, --negative.")
+    return False
 
 
 def _report(grammar: "Grammar[Any]", output: str | None, as_json: bool, seconds: float) -> None:

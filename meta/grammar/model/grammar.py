@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MappingProxyType
@@ -23,6 +23,7 @@ from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 
 if TYPE_CHECKING:
+    from meta.grammar.extraction.record import Record
     from meta.grammar.model.sample import Sample
 
 Rule = TypeVar("Rule", bound=GrammaticalRule, covariant=True)
@@ -171,6 +172,16 @@ class Grammar(Generic[Rule]):
             raise MetaError(f"{parsers.name_of(parser)} cannot serve here: {objection}", f"Use: {', '.join(able)}.")
         return parser
 
+    # Extraction
+
+    def extract(self, line: str) -> "Record":
+        """The line's template, and the values of its fields."""
+        return next(self.extract_many([line]))
+
+    def extract_many(self, lines: Iterable[str]) -> "Iterator[Record]":
+        """A record for each line, made as it is asked for."""
+        return cast("Iterator[Record]", self.derived(_extraction)(self, lines))
+
     # Learning
 
     learn = _Learning()
@@ -224,6 +235,10 @@ class Grammar(Generic[Rule]):
     def __getstate__(self) -> dict[str, Any]:
         # A worker builds its own tables sooner than it receives them.
         return self.__dict__ | {"_derived": {}}
+
+
+def _extraction(grammar: Grammar[Any]) -> Any:
+    return Registry[Any]("frameworks").load("extraction")
 
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
