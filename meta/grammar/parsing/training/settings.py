@@ -14,6 +14,8 @@ class TreebankSettings(Strategy):
     """Rounds of splitting frequent symbols into kinds that behave alike."""
     smoothing: float = Field(0.7, ge=0, le=100)
     """How far any word may act like the rare words of its shape and ending. With 0, unknown words are rejected."""
+    pruning: float = Field(0.003, ge=0, lt=0.5)
+    """Let parsers skip phrases that are less likely than this before symbols are split. With 0, they try all."""
     plain: bool = False
     """Only count and divide: keep rules whole, with no splits and no smoothing."""
 
