@@ -95,8 +95,8 @@ def _redirections() -> list[os.stat_result]:
 def without_repeats(paths: Iterable[PathLike]) -> list[str]:
     """Without those that name a file again, by another spelling or as a part of a folder that is named too."""
     real: dict[Path, str] = {}
-    for path in map(os.fspath, paths):
-        real.setdefault(Path(os.path.realpath(path)), path)
+    for path in paths:
+        real.setdefault(Path(os.path.realpath(path)), os.fspath(path))
 
     def is_inside_another(path: Path) -> bool:
         visible = itertools.takewhile(lambda inner: not is_clutter(inner), [path, *path.parents])

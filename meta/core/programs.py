@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.processes import Workplace, command_arguments
 
@@ -67,12 +68,13 @@ class Channel(ABC):
             if status < 0 or status in _DEATHS_IN_A_SHELL:
                 how = f"signal {signal.Signals(-status if status < 0 else status - 128).name}"
         said = self._place.last_words()
-        return Reply(verdict, f"{how}, {excerpt(said, 120)}" if said else how)
+        return Reply(verdict, f"{how}, {excerpt(said, 120)}" if said else how, status in _CANNOT_RUN)
 
     def _unable(self, error: OSError) -> Reply:
-        return Reply(Verdict.CRASH, f"{excerpt(self._arguments[0])} cannot start: {error.strerror}", True)
+        return Reply(Verdict.CRASH, f"{excerpt(self._arguments[0])}: {error.strerror}", is_start_failure=True)
 
 
+@public
 class ProgramOracle(ABC):
     """An oracle that is another program. No shell runs it, but a string is cut into arguments as a shell would."""
 
@@ -85,6 +87,7 @@ class ProgramOracle(ABC):
     @abstractmethod
     def channel(self) -> Channel: ...
 
+    @public
     def __call__(self, text: str) -> bool:
         """Raises `MetaError` if the program crashes, which is no answer."""
         try:

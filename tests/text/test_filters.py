@@ -152,3 +152,17 @@ def test_a_grammar_with_an_unregistered_filter_works_but_is_not_stored_without_i
     assert grammar.accepts("A B")
     with pytest.raises(MetaError, match="plugin"):
         grammar.save(tmp_path / "g.xml")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Corpus(["a"]).filtered(["stem"]),
+        lambda: Document(b"a"),
+        lambda: CaseFolding()(3),
+        lambda: StopWords(words=3),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(call):
+    with pytest.raises(MetaError):
+        call()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import TypeAlias, TypeVar
 
-from meta.core.arguments import public
+from meta.core.arguments import ArgumentError, public
 from meta.core.conllu import column_index
 from meta.core.documents.builder import Builder, BuilderChoice, SourceFile
 from meta.core.documents.document import DataSource, Document
@@ -127,6 +127,8 @@ class Corpus:
 
     def filtered(self, *filters: str | Step) -> "Corpus":
         """A new corpus, whose documents pass through these filters as they are read."""
+        if stray := [step for step in filters if not (isinstance(step, str) or callable(step))]:
+            raise ArgumentError(f"expected a filter or its name, not {stray[0]!r}", "Give each as an argument.")
         corpus = self.unfiltered()
         corpus.filters = (*self.filters, *map(_filters.get, filters))
         return corpus

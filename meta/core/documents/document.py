@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from meta.core.arguments import ArgumentError
 from meta.core.conllu import AnnotatedSentence
 from meta.core.files import nfc
 
@@ -54,6 +55,10 @@ class Document(DataSource):
     """A text too long to hold at once comes in parts that share its URL, numbered from 0."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise ArgumentError(
+                f"a document takes a text, not {type(self.text).__name__}", "For a file, call Corpus.read."
+            )
         object.__setattr__(self, "text", nfc(visible(self.text)))
 
     def replace(self, **changes: Any) -> Self:

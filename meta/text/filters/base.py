@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 
+from meta.core.arguments import public
 from meta.core.documents.document import Document
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
@@ -14,6 +15,7 @@ class Filter(Strategy):
     @abstractmethod
     def apply(self, document: Document) -> Document: ...
 
+    @public
     def __call__(self, document: Document | str) -> Document:
         return self.apply(Document(document) if isinstance(document, str) else document)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import field_serializer, field_validator
 
+from meta.core.arguments import public
 from meta.core.documents.document import Document
 from meta.core.errors import MetaError
 from meta.core.tokenizer import Tokenizer, tokenizers
@@ -42,6 +43,7 @@ class SentenceSplitter(Filter):
             return document
         return document.replace(sentences=self.split(document.text))
 
+    @public
     def split(self, text: str) -> list[str]:
         abbreviations = _with_built_in(self.abbreviations)
         sentences: list[str] = []
@@ -118,6 +120,7 @@ def _is_cut(document: Document, name: str) -> bool:
     return document.tokens is not None
 
 
+@public
 def tokenized(document: Document) -> Document:
     """The document itself if it has tokens, or else cut in the default way."""
     return Tokenize().apply(document) if document.tokens is None else document

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from typing import Any
 
@@ -90,6 +90,8 @@ class StopWords(WordFilter):
         """The setting `file` adds to `words`, so that a saved model needs no other file."""
         settings = dict(settings)
         words = settings.get("words", ())
+        if not isinstance(words, Iterable):
+            raise MetaError(f"stop words are a list of words, not {words!r}")
         words = words.split() if isinstance(words, str) else list(words)
         if "file" in settings:
             words += read_text(settings.pop("file")).replace(",", " ").split()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 from typing import NoReturn
 
+from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.programs import ProgramOracle, Reply, Verdict
 from meta.grammar.learning.oracle.callers import Abandoned, Caller, FunctionCaller, ProgramCaller, Result
@@ -40,6 +41,7 @@ class MembershipOracle:
     changes no result.
     """
 
+    @public
     def __init__(self, run: Run) -> None:
         if run.oracle is None:
             raise MetaError("this needs an oracle", "Give --oracle.")
@@ -162,7 +164,7 @@ class MembershipOracle:
             self._latest[answer] = text
             return answer
         if reply.verdict is Verdict.CRASH:
-            self._note_crash(reply)
+            self._note_crash(text, reply)
         elif not self._note_hang(text, began) or self.deadline.expired:
             raise OutOfQuestions(_TIME_RAN_OUT)
         elif len(self.unanswered) >= _MAX_HANGS:
@@ -186,12 +188,14 @@ class MembershipOracle:
             self._program.keep_failure(text, Reply(Verdict.HANG, "no answer in time"))
         return True
 
-    def _note_crash(self, reply: Reply) -> None:
+    def _note_crash(self, text: str, reply: Reply) -> None:
         """The text is to blame only if the oracle still works on another."""
         if reply.is_start_failure and not self._latest:
-            raise MetaError(f"the oracle {reply.detail}", "Give the path of a program that you may run.")
-        if self.crashes < _CRASHES_FOLLOWED_UP or not reply.detail.startswith("signal"):
+            raise MetaError(f"the oracle cannot start ({reply.detail})", "Give the path of a program that you may run.")
+        if self.crashes < _CRASHES_FOLLOWED_UP or reply.is_start_failure:
             self._ask_again(True)
+        if self._program:
+            self._program.keep_failure(text, reply)
         self.crashes += 1
         self._first_crash = self._first_crash or reply.detail.partition(", ")[0]
 

@@ -88,6 +88,22 @@ def test_an_oracle_that_stops_working_has_not_said_no():
     assert ask.known("b") is None
 
 
+def test_a_script_that_never_could_start_its_program_is_an_error():
+    with pytest.raises(MetaError, match=r"cannot start \(exit status 127, .*missing"):
+        MembershipOracle(Run(oracle=script("./missing")))("a")
+
+
+def test_the_command_line_takes_a_function_and_keeps_crashing_texts(meta):
+    Path("in.txt").write_text("ab\naaab\n")
+    Path("own_check.py").write_text("import re\nvalid = re.compile('a+b').fullmatch")
+    assert meta("learn", "in.txt", "--oracle-function", "own_check.py:valid", "-o", "g.xml").exit_code == 0
+    assert Grammar.load("g.xml").accepts_many(["aaaaab", "abb"]) == [True, False]
+    assert "cannot be loaded" in meta("learn", "in.txt", "--oracle-function", "own_check:other").stderr
+    script('text=$(cat); [ "$text" = b ] && kill -KILL $$; echo "$text" | grep -qxE "a+b"')
+    assert "SIGKILL" in meta("learn", "in.txt", "--oracle", "sh oracle.sh").stderr
+    assert [path.read_text() for path in Path("oracle-failures").glob("crash-*")] == ["b"]
+
+
 def test_an_oracle_that_answers_both_ways_is_noticed():
     rng = random.Random(0)
     ask = MembershipOracle(Run(oracle=lambda text: int(text) % 2 ^ (rng.random() < 0.05)))
