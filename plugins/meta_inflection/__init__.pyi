@@ -10,6 +10,7 @@ from .inflector import Answer as Answer
 from .inflector import Inflector as Inflector
 from .reading import read_entries as read_entries
 from .rules import Rules as Rules
+from .segmentation.segmenter import Segmenter as Segmenter
 from .separability import class_separability as class_separability
 from .strategy import Example as Example
 from .strategy import InflectStrategy as InflectStrategy

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from meta.cli.options import StrategyCommand, encoding_option, jobs_option, json_option, output_option
+from meta.core.saving import MODELS
 
 if TYPE_CHECKING:
     from meta.core.conllu import AnnotatedSentence
@@ -17,7 +18,7 @@ def tag() -> None:
 
 @tag.command(cls=StrategyCommand, kind="taggers", default="crf")
 @click.argument("treebank")
-@output_option("Where to save the tagger.", required=True)
+@output_option("Where to save the tagger.", required=True, extensions=MODELS, any_name=True)
 @click.option("--column", default="upos", metavar="NAME", help="The column to learn, such as upos, deprel or feats.")
 @click.option("--types", metavar="NAME", help="A column of word types, such as upos, to take as input with the words.")
 @encoding_option

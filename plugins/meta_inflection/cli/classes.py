@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from meta.cli.options import StrategyCommand, encoding_option, json_option, output_option, separator_option
+from meta.core.saving import MODELS
 from meta_inflection.cli.options import errors_option, frequencies_option, language_option
 
 
@@ -15,7 +16,7 @@ def classes() -> None:
 
 @classes.command(cls=StrategyCommand, kind="word_classifiers")
 @click.argument("table")
-@output_option("The model to write.", required=True)
+@output_option("The model to write.", required=True, extensions=MODELS, any_name=True)
 @language_option
 @encoding_option
 @separator_option

@@ -75,3 +75,6 @@ def _entries(path: str, tag: str | None, reading: dict[str, Any]) -> list["Entry
     if chosen := [entry for entry in entries if tag is None or features(entry.tag) == features(tag)]:
         return chosen
     raise InputError(path, None, f"no row has the tag {tag}", f"The first has {entries[0].tag or 'none'}.")
+
+
+COMMANDS = [separability, experiment]

@@ -15,6 +15,7 @@ from meta.cli.options import (
     seed_option,
     separator_option,
 )
+from meta.core.saving import MODELS
 from meta_inflection.cli.options import errors_option, frequencies_option, table_options
 
 if TYPE_CHECKING:
@@ -24,7 +25,12 @@ if TYPE_CHECKING:
 
 @click.command(cls=StrategyCommand, kind="inflectors")
 @click.argument("table")
-@output_option("The model to write. The rules strategy can write text to edit: end the name in .rules.", required=True)
+@output_option(
+    "The model to write. The rules strategy can write text to edit: end the name in .rules.",
+    required=True,
+    extensions=(*MODELS, ".rules"),
+    any_name=True,
+)
 @click.option("--direction", type=click.Choice(["both", "inflect", "lemmatize"]), default="both", help="What to learn.")
 @table_options
 @seed_option
@@ -119,7 +125,9 @@ def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) 
 
 @click.command()
 @click.argument("source")
-@output_option("Write them to a file; end its name in .rules to load it as a model.")
+@output_option(
+    "Write them to a file; end its name in .rules to load it as a model.", extensions=(".rules", ".txt"), any_name=True
+)
 @click.option("--least-gain", type=click.IntRange(min=1), default=2, help="Raise it for fewer rules from a table.")
 @table_options
 def rules(source: str, output: str | None, **training: Any) -> None:
@@ -129,7 +137,7 @@ def rules(source: str, output: str | None, **training: Any) -> None:
     from meta_inflection import Inflector
 
     with progress("Learning"):
-        text = (Inflector.load(source) if _is_model(source) else Inflector.train(source, "rules", **training)).rules()
+        text = (Inflector.load(source) if is_model(source) else Inflector.train(source, "rules", **training)).rules()
     if output in (None, "-"):
         sys.stdout.write(text)
     else:
@@ -181,7 +189,7 @@ def evaluate(
     from meta_inflection import Inflector, evaluation
     from meta_inflection.reading import read_entries, read_frequencies
 
-    if test is None and _is_model(source):
+    if test is None and is_model(source):
         raise click.UsageError("A model needs a TEST table. For folds, give the table itself.")
     entries = read_entries(test or source, **reading)
     if frequencies:
@@ -191,7 +199,7 @@ def evaluate(
             scored = evaluation.cross_validate(
                 entries, folds, direction, not untagged, strategy=strategy, seed=seed, jobs=jobs
             )
-        elif _is_model(source):
+        elif is_model(source):
             scored = evaluation.evaluate(Inflector.load(source, direction), entries, direction, not untagged, jobs)
         else:
             inflector = Inflector.train(source, strategy, seed, direction=direction, jobs=jobs, **reading)
@@ -205,7 +213,7 @@ def evaluate(
     print_table(evaluation.Score._fields[shown], [list(score)[shown] for score in scores], as_json)
 
 
-def _is_model(path: str) -> bool:
+def is_model(path: str) -> bool:
     """Models and workbooks are the only zip archives here. A pipe is never looked into, as that would drain it."""
     from pathlib import Path
 
