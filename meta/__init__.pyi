@@ -44,6 +44,7 @@ from .grammar.learning.oracle.membership import MembershipOracle as MembershipOr
 from .grammar.learning.oracle.membership import OutOfQuestions as OutOfQuestions
 from .grammar.learning.records.long_logs import learn_logs as learn_logs
 from .grammar.learning.records.summary import summarize as summarize
+from .grammar.learning.report import Account as Account
 from .grammar.learning.thesis.inductive_cyk.strategy import InductiveCYKStrategy as InductiveCYKStrategy
 from .grammar.learning.thesis.tabular.strategies import HITBLStrategy as HITBLStrategy
 from .grammar.learning.thesis.tabular.strategies import HTBLStrategy as HTBLStrategy
