@@ -89,7 +89,7 @@ def test_an_outsiders_stemmer_needs_one_method():
 )
 def test_filters_by_description_and_from_their_records(description, tokens, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.txt").write_text("b\n")
+    (tmp_path / "mine.txt").write_text("# no az here\nb  | nor c\n")
     step = filters.get(description)
     (tmp_path / "mine.txt").unlink()
     assert step("The az B c.").tokens == [tokens]

@@ -21,6 +21,7 @@ _REMARK_HEADINGS = (
 )
 _ABBADINGO_LINE = re.compile(r"(-?\d{1,2})\s+(\d{1,9})(\s.*|)")
 _SIGNED_LINE = re.compile(r"([-+−–])(?:\s+(.*))?")
+_STARRED_OR_NOT = re.compile(r"(?:\* ?)?[^\W\d_][^*\t=;(){}<>/]*")
 _UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _OR_SENTENCES = "or pass --format sentences if each whole line is a sentence."
 _MAX_BYTES = 1 << 27
@@ -60,6 +61,8 @@ def read_examples(
         bare = [(number, line.strip()) for number, line in lines]
         if not separator and (examples := _abbadingo(bare, path) or _signed(bare, path, format)):
             return _checked(examples, positive)
+        if extension(path) not in (".csv", ".tsv") and not separator and (examples := _starred(bare, path, format)):
+            return examples if positive else [example._replace(positive=False) for example in examples]
         if separator or format or extension(path) in (".csv", ".tsv"):
             return _table_examples(parse_table(text, path, separator), positive, format)
         if examples := _labelled_text(text, path):
@@ -137,6 +140,17 @@ def _signed(lines: list[tuple[int, str]], path: PathLike, format: str | None) ->
     if unsigned:
         raise InputError(path, unsigned[0], "this line has no + or -", "Label every line.")
     return [Example(_spelt(match[2] or ""), match[1] == "+", path, number) for number, match in signed.items()]
+
+
+def _starred(lines: list[tuple[int, str]], path: PathLike, format: str | None) -> list[Example] | None:
+    """Sentences of a natural language, of which linguists star the ungrammatical ones."""
+    starred = [number for number, line in lines if line.startswith("*")]
+    if not 0 < len(starred) < len(lines) or not all(_STARRED_OR_NOT.fullmatch(line) for _, line in lines):
+        return None
+    if format is None:
+        remedy = f"Pass --format labelled if it marks a negative, {_OR_SENTENCES}"
+        raise InputError(path, starred[0], "the * that begins this line could be a label or a token", remedy)
+    return [Example(line.lstrip("* "), not line.startswith("*"), path, number) for number, line in lines]
 
 
 def _table_examples(table: Table, positive: bool, format: str | None) -> list[Example]:

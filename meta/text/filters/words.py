@@ -1,6 +1,7 @@
 """Filters of tokens. Each tokenises a document that has no tokens yet."""
 
 import itertools
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from importlib import resources
@@ -14,6 +15,9 @@ from meta.core.errors import MetaError
 from meta.core.files import nfc, read_text
 from meta.text.filters.base import Filter
 from meta.text.filters.cutting import tokenized
+
+_COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|\|) .*", re.MULTILINE)
+"""In a list of stop words. Snowball's lists use the bar."""
 
 
 class TokenFilter(Filter):
@@ -94,7 +98,7 @@ class StopWords(WordFilter):
             raise MetaError(f"stop words are a list of words, not {words!r}")
         words = words.split() if isinstance(words, str) else list(words)
         if "file" in settings:
-            words += read_text(settings.pop("file")).replace(",", " ").split()
+            words += _COMMENT.sub("", read_text(settings.pop("file"))).replace(",", " ").split()
         elif "words" not in settings:
             settings.setdefault("language", "english")
         if settings.get("language"):

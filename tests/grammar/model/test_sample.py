@@ -85,6 +85,13 @@ def test_signs_before_sentences_are_labels_or_tokens_as_the_format_says(tmp_path
         read(tmp_path, text)
 
 
+def test_a_starred_sentence_is_never_taken_for_a_good_one_unasked(tmp_path):
+    assert read(tmp_path, "the dog\n*dog the\n", format="labelled") == ([["the", "dog"]], [["dog", "the"]])
+    assert len(read(tmp_path, "p = q;\n*p = q;\n")[0]) == 2
+    with pytest.raises(MetaError, match=r"line 2.*--format labelled"):
+        read(tmp_path, "the dog\n* dog the\n")
+
+
 def test_prefix_notation_needs_no_format(tmp_path):
     assert len(read(tmp_path, "x\n+ x x\n- x + x x\n")[0]) == 3
 
