@@ -13,6 +13,7 @@ from meta.grammar.analysis.misses import near_misses
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.tokens import TokenSource
 from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.parser import ParseStrategy
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import TokenClass
@@ -85,14 +86,16 @@ def _share_right(wrong: int, total: int) -> float:
 
 
 @public
-def evaluate(grammar: Grammar[Any], sample: Sample, jobs: int | None = None) -> Score:
+def evaluate(
+    grammar: Grammar[Any], sample: Sample, jobs: int | None = None, strategy: str | ParseStrategy = "auto"
+) -> Score:
     """Score a grammar on a sample. Text that the sample cut in another way is cut again by the grammar's tokeniser."""
     as_text = sample.tokenizer != grammar.tokenizer
     if as_text and _spelt_in_letters(grammar):
         # "a b" and "ab" then mean the same, however the grammar was written.
         as_text = any(len(token) != 1 or token.isspace() for s in sample.positive for token in s)
-    rejected = judged(grammar, sample.positive, False, as_text, jobs)
-    admitted = judged(grammar, sample.negative, True, as_text, jobs)
+    rejected = judged(grammar, sample.positive, False, as_text, jobs, strategy)
+    admitted = judged(grammar, sample.negative, True, as_text, jobs, strategy)
     return Score(len(sample.positive), len(sample.negative), tuple(rejected), tuple(admitted))
 
 
@@ -104,6 +107,7 @@ def evaluate_against(
     max_length: int = 40,
     seed: int = 0,
     jobs: int | None = None,
+    strategy: str | ParseStrategy = "auto",
 ) -> TargetScore:
     """Score a grammar on up to `size` distinct strings of each kind, of up to `max_length` tokens."""
     as_text = not same_tokens(grammar, target)
@@ -113,9 +117,9 @@ def evaluate_against(
     negative = near_misses(target, size, seed, sentences=positive, jobs=jobs)
     drawn = spread(grammar, size, max_length, seed + 1)
     theirs, ours = probes(target, size, max_length, seed), probes(grammar, size, max_length, seed)
-    missed, failed = (judged(grammar, group, False, as_text, jobs) for group in (positive, theirs))
+    missed, failed = (judged(grammar, group, False, as_text, jobs, strategy) for group in (positive, theirs))
     invented, overreached = (judged(target, group, False, as_text, jobs) for group in (drawn, ours))
-    let_in = judged(grammar, negative, True, as_text, jobs)
+    let_in = judged(grammar, negative, True, as_text, jobs, strategy)
     return TargetScore(
         recall=_share_right(len(missed), len(positive)),
         rejection=_share_right(len(let_in), len(negative)),
@@ -127,10 +131,15 @@ def evaluate_against(
 
 
 def judged(
-    grammar: Grammar[Any], sentences: Sequence[Sentence], verdict: bool, as_text: bool, jobs: int | None
+    grammar: Grammar[Any],
+    sentences: Sequence[Sentence],
+    verdict: bool,
+    as_text: bool,
+    jobs: int | None,
+    strategy: str | ParseStrategy = "auto",
 ) -> list[Sentence]:
     """The sentences on which the grammar gives that verdict."""
-    verdicts = grammar.accepts_many(map(str, sentences) if as_text else sentences, jobs=jobs)
+    verdicts = grammar.accepts_many(map(str, sentences) if as_text else sentences, strategy, jobs=jobs)
     return [sentence for sentence, given in zip(sentences, verdicts, strict=True) if given == verdict]
 
 

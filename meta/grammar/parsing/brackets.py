@@ -10,6 +10,7 @@ from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta.core.jobs import map_ordered
 from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.parser import ParseStrategy
 from meta.grammar.model.tree import Tree
 from meta.grammar.parsing.treebank import TOP, category, cleaned
 
@@ -73,13 +74,16 @@ def score_trees(
     max_length: int | None = None,
     jobs: int | None = None,
     progress: Callable[[str], None] | None = None,
+    strategy: str | ParseStrategy = "auto",
 ) -> BracketScore:
     """Parse the words of each tree, and compare. A sentence without a parse misses all its brackets."""
     golds = [gold for gold in map(cleaned, trees) if gold and (max_length is None or len(gold.leaves()) <= max_length)]
     if not golds:
         raise MetaError("there is no tree to score", "Raise the limit on length." if max_length is not None else "")
     total = BracketScore()
-    for score in map_ordered(lambda gold: compare_trees(grammar.parse(gold.leaves()).tree, gold), golds, jobs):
+    for score in map_ordered(
+        lambda gold: compare_trees(grammar.parse(gold.leaves(), strategy).tree, gold), golds, jobs
+    ):
         total += score
         if progress:
             progress(f"{total.sentences} of {len(golds)} sentences, F1 {total.f1:.1%}")
