@@ -61,10 +61,10 @@ def check_format(output: str | None, format: str | None = None) -> None:
 
 
 def print_grammar(grammar: "Grammar[Any]") -> None:
-    """For reading: probabilities have six digits."""
-    from meta.grammar.formats.cfg import CFGFormat
+    """For reading: probabilities have six digits, and a grammar that agrees is shown once, with its features."""
+    from meta.grammar.formats.fcfg import FeatureFormat
 
-    print(CFGFormat(digits=6).write(grammar), end="", flush=True)
+    print(FeatureFormat(digits=6).write(grammar), end="", flush=True)
 
 
 def load_grammar(

@@ -32,6 +32,7 @@ from meta.grammar.model.format import GrammarFormat, formats
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
+from meta.grammar.transforms.features import FEATURED
 
 NAME = re.compile(r"[\w/](?:[\w/^<>]|-(?!>))*+")
 PIECE = re.compile(
@@ -52,6 +53,8 @@ class CFGFormat(GrammarFormat):
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
         if re.match(r"\W*<(\?xml|structure>\s*<|structure \w+=|grammar version)", text[:100]):
             return formats.get("xml").read(text, source)
+        if "=" in text and re.search(rf"^\s*{FEATURED.pattern}\s*->", text, re.MULTILINE):
+            return formats.get("fcfg").read(text, source)
         page = without_prose(text)
         if is_ebnf(rules := numbered_text(page.lines)):
             return EBNFFormat().read(rules, source)
