@@ -13,6 +13,7 @@ LINE_END, INDENT, DEDENT = "\n", "<indent>", "<dedent>"
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _CLOSING = frozenset(BRACKETS.values())
 _TAB = 8
+_WORD = re.compile(r"\w")
 
 
 class ProgramTokenizer(Tokenizer):
@@ -33,7 +34,7 @@ class ProgramTokenizer(Tokenizer):
     operators: tuple[str, ...] = ()
     """Tokens of several signs. The longest wins. Any other character is a token on its own."""
     tight: tuple[tuple[str, str], ...] = ()
-    """Pairs of tokens that are written with no space between them."""
+    """Pairs of tokens that are written with no space between them. `a` stands for any word, `"` for any string."""
     caseless: tuple[str, ...] = ()
     """Keywords that may be written in any case. Their tokens are in capitals."""
     lines: bool = False
@@ -93,6 +94,11 @@ class ProgramTokenizer(Tokenizer):
         """What `join` puts between any two tokens, or None if that depends on the tokens."""
         return None if self.lines or self.tight else self._space
 
+    @functools.cached_property
+    def spaces_suffice(self) -> bool:
+        """Whether any tokens, with spaces between them, are cut into the same tokens again."""
+        return self.separator == " " and not any("(?<" in pattern for pattern in self.strings)
+
     def join(self, tokens: Sequence[str]) -> str:
         space = self._space
         if not (self.lines or self.tight):
@@ -104,7 +110,7 @@ class ProgramTokenizer(Tokenizer):
                 continue
             if previous == LINE_END:
                 parts.append(self.indent * depth)
-            elif token != LINE_END and (previous, token) not in self.tight:
+            elif token != LINE_END and not (self.tight and (look(previous), look(token)) in self._tight):
                 parts.append(space)
             parts.append(token)
             previous = token
@@ -127,6 +133,10 @@ class ProgramTokenizer(Tokenizer):
     @functools.cached_property
     def _keywords(self) -> frozenset[str]:
         return frozenset(keyword.upper() for keyword in self.caseless)
+
+    @functools.cached_property
+    def _tight(self) -> frozenset[tuple[str, str]]:
+        return frozenset(self.tight)
 
     @functools.cached_property
     def _scanner(self) -> re.Pattern[str]:
@@ -160,6 +170,13 @@ class ProgramTokenizer(Tokenizer):
         if bracket and bracket in self.open_lines:
             return True
         return bool(tokens) and (tokens[-1] in self.continue_after or following in self.continue_before)
+
+
+def look(token: str) -> str:
+    """The token in the notation of `tight`."""
+    if len(token) > 1 and (token[-1] in "\"'`" or len(token.split()) > 1):
+        return '"'
+    return "a" if _WORD.search(token) else token
 
 
 def _drop_trailing_space(tokens: list[str]) -> None:

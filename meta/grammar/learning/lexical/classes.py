@@ -31,17 +31,27 @@ class Classes:
 
     def adopt(self, kind: TokenClass, forms: Sequence[Form], examples: Sequence[str], first: bool = False) -> None:
         self.kinds.insert(0 if first else len(self.kinds), kind)
-        self._forms[kind] = []
-        self.widen(kind, forms)
+        self._set(kind, forms)
         self.specimens[kind.name] = self._specimens(kind, examples or [forms[0].specimen])
         for other in self.kinds[1:] if first else ():
-            own = [token for token in self.specimens[other.name] if self.of(token) is other]
-            self.specimens[other.name] = own or self.specimens[other.name]
+            if any(self.of(token) is not other for token in self.specimens[other.name]):
+                self.specimens[other.name] = self._specimens(other, self.specimens[other.name])
 
     def widen(self, kind: TokenClass, forms: Sequence[Form]) -> None:
-        self._forms[kind] += forms
-        self._matchers[kind] = re.compile(pattern_of(self._forms[kind]))
-        self._of.clear()
+        self._set(kind, [*self._forms[kind], *forms])
+
+    def stop_drawing(self, kind: TokenClass, token: str) -> bool:
+        """Whether the token is of a lesser form, which from now on is accepted but not generated."""
+        first, *others = self._forms[kind]
+        if not others or re.fullmatch(first.drawn, token):
+            return False
+        kept = [form._replace(drawn=first.drawn) if re.fullmatch(form.drawn, token) else form for form in others]
+        self._set(kind, [first, *kept])
+        return True
+
+    def draw_only(self, kind: TokenClass, pattern: str) -> None:
+        first, *others = self._forms[kind]
+        self._set(kind, [first._replace(drawn=pattern), *others])
 
     def of(self, token: str) -> TokenClass | None:
         if token not in self._of:
@@ -60,9 +70,14 @@ class Classes:
         words = "|".join(re.escape(word) for word in sorted(reserved) if own.fullmatch(word))
         excluded = [f"(?i:{words})" if caseless else words] if words else []
         for other in self.kinds[: self.kinds.index(kind)]:
-            if own.fullmatch(self.specimens[other.name][0]):
-                excluded.append(re.sub(r"\(\?P<undrawn>", "(?:", self._matchers[other].pattern))
+            if any(map(own.fullmatch, self.specimens[other.name][:9])):
+                excluded.append(self._matchers[other].pattern.replace("(?P<undrawn>", "(?:"))
         return f"(?!(?:{'|'.join(excluded)})\\Z){own.pattern}" if excluded else own.pattern
+
+    def _set(self, kind: TokenClass, forms: Sequence[Form]) -> None:
+        self._forms[kind] = list(forms)
+        self._matchers[kind] = re.compile(pattern_of(forms))
+        self._of.clear()
 
     def _specimens(self, kind: TokenClass, examples: Sequence[str]) -> list[str]:
         """Many different ones if can be: the first example, with its last word counted up."""
@@ -78,7 +93,8 @@ class Classes:
 def _series(model: str) -> Iterator[Iterator[str]]:
     """Words that no language reserves."""
     if model[0].isdecimal():
-        yield iter("123456789")
+        for start in "", "1", "4", "7", "10", "100", "1000", "100000":
+            yield (start + digit for digit in "123456789")
         return
     for initial in "xX":
         yield (f"{initial}{number}" for number in itertools.count(1))

@@ -35,6 +35,8 @@ def comment_patterns(texts: Sequence[str], ask: Oracle) -> tuple[str, ...]:
         lines.append(r"(?<![^\n])#![^\n]*")
     if place.fits(f"=begin\n{_JUNK}\n=end"):
         blocks.append(r"(?<![^\n])=begin\b[\s\S]*?\n=end[^\n]*")
+    if place.fits(f"?>{JUNK}<?php ") and place.fits(f"?>{JUNK}"):
+        blocks.append(r"\?>[\s\S]*?(?:<\?php|\Z)")
     return *blocks, *lines
 
 

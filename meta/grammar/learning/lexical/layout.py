@@ -1,14 +1,16 @@
 """White space, line ends and indentation, found by asking where they may be added and taken away."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 
-from meta.core.program_tokenizer import BRACKETS, ProgramTokenizer
-from meta.grammar.learning.lexical.places import Oracle, Scan, look
+from meta.core.program_tokenizer import BRACKETS, ProgramTokenizer, look
+from meta.grammar.learning.lexical.places import Oracle, Scan, is_sign
 
 _GAPS = 14
 _HOSTS = 8
 _CONTINUATION = r"\\\r?\n"
+_DIRECTIVE = r"#(?:[^\n\\]|\\[\s\S])*"
 Gaps = Callable[[Scan], Sequence[int]]
 
 
@@ -29,18 +31,25 @@ def spaces_are_free(hosts: Sequence[Scan], ask: Oracle) -> bool:
     return sum(ask.each(trials.values())) > len(trials) / 2
 
 
-def is_sign(token: str) -> bool:
-    """Whether it could be an operator, or a part of one."""
-    return bool(token) and not any(c.isalnum() or c.isspace() or c in "_\"'`()[]{}" for c in token)
+def directives(hosts: Sequence[Scan], ask: Oracle) -> list[str]:
+    """Lines for a preprocessor are skipped, if they alone keep the line ends from being free."""
+    host = next(
+        (host for host in hosts if any(host.tokens[at] == "#" for at in [0, *_line_ends(host)] if host.tokens)), None
+    )
+    if host is None or ask(_flattened(host)):
+        return []
+    lines = [match.span() for match in re.finditer(rf"(?m)^[ \t]*{_DIRECTIVE}", host.text)]
+    gone = {at: "" for at, (start, _) in enumerate(host.spans) if any(first <= start < last for first, last in lines)}
+    bare = "".join(" " * bool(host.gaps[at]) + gone.get(at, token) for at, token in enumerate(host.tokens))
+    return [_DIRECTIVE] if bare.strip() and ask(bare) else []
 
 
 def with_layout(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle, free: bool) -> ProgramTokenizer:
     broken = [host for host in hosts if _line_ends(host)]
     skip = " " + "".join(space for space in "\t\r\f" if _may_follow_tokens(space, hosts, ask)) if free else ""
-    flat = list(ask.each(host.with_gaps(dict.fromkeys(_line_ends(host), " ")) for host in _spread(broken)))
-    if free and all(flat) and _breaks_anywhere(hosts, ask):
+    if free and _breaks_anywhere(hosts, ask) and _needs_no_line_ends(broken, ask):
         return tokenizer.replace(skip=skip + "\n")
-    if not broken or not ask(broken[0].with_gaps(dict.fromkeys([*_line_ends(broken[0])[:1], -1], "\n\n")) + "\n"):
+    if not broken or not ask(broken[0].text.replace("\n", "\n\n", 1) + "\n"):
         return tokenizer.replace(skip=skip)
     if "\r" not in skip and ask(broken[0].text.replace("\n", "\r\n")):
         skip += "\r"
@@ -55,6 +64,18 @@ def with_layout(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle,
         by_tabs = sum("\n\t" in host.text for host in indented) > len(indented) / 2
         return tokenizer.replace(indent="\t" if by_tabs else "    ")
     return _with_continuations(tokenizer, hosts, ask) if free else tokenizer
+
+
+def _flattened(host: Scan) -> str:
+    return host.with_gaps(dict.fromkeys(_line_ends(host), " "))
+
+
+def _needs_no_line_ends(hosts: Sequence[Scan], ask: Oracle) -> bool:
+    """Where they are seldom needed, it is better to lose those texts than to learn all places where they may stand."""
+    some = hosts[:: len(hosts) // (3 * _HOSTS) + 1]
+    refusals = (valid for valid in ask.each(map(_flattened, some)) if not valid)
+    allowed = len(some) // (2 * _HOSTS)
+    return len(list(itertools.islice(refusals, allowed + 1))) <= allowed
 
 
 def _spread(hosts: Sequence[Scan]) -> Sequence[Scan]:
@@ -139,13 +160,15 @@ def _with_continuations(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask:
         def spaces(host: Scan) -> list[int]:
             return [at for at in beside(host) if host.gaps[at] == " "][:3]
 
-        removable = _all_valid(" ", ends, hosts, ask, 3)
+        removable = _all_valid(" ", ends, sorted(hosts, key=lambda host: -len(ends(host))), ask, 3)
         if removable is False or (removable is None and not side):
             return False
+        if removable and sign in BRACKETS.values():
+            return True
         addable = _all_valid("\n", spaces, hosts, ask, 1)
         return bool(addable or (addable is None and removable))
 
     signs = sorted({token for host in hosts for token in host.tokens if is_sign(token) or token in BRACKETS})
     after = tuple(sign for sign in signs if goes_on(sign, 1))
-    before = tuple(sign for sign in signs if sign not in BRACKETS and goes_on(sign, 0))
+    before = tuple(sign for sign in (*signs, *BRACKETS.values()) if sign not in "([" and goes_on(sign, 0))
     return tokenizer.replace(continue_after=after, continue_before=before)

@@ -37,9 +37,13 @@ def find_numerals(hosts: Sequence[Scan], ask: Oracle) -> Numerals | None:
     # Where a fraction may stand, the other forms may too.
     some = list(itertools.islice(places.values(), _PLACES))
     for place in itertools.chain((place for place in some if place.fits("7.5")), some):
-        if place.fits("7") and place.fits("9876543210987") and not place.fits("7zq.7zq"):
+        if takes_numbers(place):
             return numerals_at(place)
     return None
+
+
+def takes_numbers(place: Place) -> bool:
+    return place.fits("7") and place.fits("9876543210987") and not place.fits("7zq.7zq")
 
 
 def numerals_at(place: Place) -> Numerals:

@@ -18,6 +18,7 @@ from meta.grammar.model.symbols import NonTerminal, TokenClass
 
 NONZERO = "123456789"
 GROUPS = string.ascii_lowercase, string.ascii_uppercase, NONZERO, "0", "_"
+IDENTIFIER = "[A-Z_a-z][0-9A-Z_a-z]*"
 QUOTES = "\"'`"
 _NAMES = {
     r"-?(0\.)?(e[-+])?0": "NUMBER",
@@ -26,7 +27,9 @@ _NAMES = {
     r"0-0-0(:0)+(\.0)?": "TIMESTAMP",
     r"0(\.0){3}": "ADDRESS",
     r"0(\.0){2}": "VERSION",
-    "[$?#@]?a": "NAME",
+    "[?#]?a": "NAME",
+    "[$@]@?a": "VARIABLE",
+    ":a": "SYMBOL",
     " +": "SPACE",
     f"[{QUOTES}].*": "STRING",
     r"(#|//|--|%|;).*": "COMMENT",

@@ -1,11 +1,10 @@
 """Places in valid texts, where other tokens can be tried, and how to try many with few questions."""
 
-import bisect
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from meta.core.program_tokenizer import ProgramTokenizer
+from meta.core.program_tokenizer import ProgramTokenizer, look
 
 Item = TypeVar("Item")
 Fits = Callable[[str], bool]
@@ -52,8 +51,17 @@ class Scan:
         gaps = (changes.get(at, gap) for at, gap in enumerate(self.gaps))
         return "".join(gap + token for gap, token in zip(gaps, [*self.tokens, ""], strict=True))
 
-    def token_at(self, offset: int) -> int:
-        return bisect.bisect_left(self.spans, (offset, 0))
+    def with_tokens(self, changes: dict[int, str]) -> str:
+        tokens = (changes.get(at, token) for at, token in enumerate([*self.tokens, ""]))
+        return "".join(gap + token for gap, token in zip(self.gaps, tokens, strict=True))
+
+    def touching(self) -> list[int]:
+        """The empty gaps between tokens."""
+        return [at for at in range(1, len(self.tokens)) if not self.gaps[at]]
+
+    def spaced_pairs(self) -> set[tuple[str, str]]:
+        gaps = (at for at in range(1, len(self.tokens)) if self.gaps[at] == " ")
+        return {(look(self.tokens[at - 1]), look(self.tokens[at])) for at in gaps}
 
     def context(self, at: int) -> tuple[str, str]:
         """The looks of a token's neighbours."""
@@ -61,13 +69,9 @@ class Scan:
         return look(before), look(after)
 
 
-def look(token: str) -> str:
-    """All words look alike, and so do all numbers, and all strings."""
-    if token[:1].isdecimal():
-        return "0"
-    if token[:1].isalpha() or token[:1] == "_":
-        return "a"
-    return token[0] if len(token) > 3 or token[:1] in ('"', "'") else token
+def is_sign(token: str) -> bool:
+    """Whether it could be an operator, or a part of one."""
+    return bool(token) and not any(c.isalnum() or c.isspace() or c in "_\"'`()[]{}" for c in token)
 
 
 def scans(texts: Iterable[str], tokenizer: ProgramTokenizer) -> list[Scan]:

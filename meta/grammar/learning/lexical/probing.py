@@ -10,6 +10,7 @@ from meta.core.code_tokenizer import WORD, CodeTokenizer
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.lexical.patterns import (
     GROUPS,
+    IDENTIFIER,
     NONZERO,
     QUOTES,
     Spelling,
@@ -70,9 +71,17 @@ class Probe:
             return [" +"] if self._fits(token + " ") and self._fits(" ") else []
         cuts = WORD, re.compile(r"\d+|[^\W\d]+")
         numeral = _NUMERAL.fullmatch(token)
-        return itertools.chain(
-            self._numerals(numeral[1]) if numeral else (), (self._by_runs(token, cut) for cut in cuts)
-        )
+        usual = self._numerals(numeral[1]) if numeral else self._with_names(token)
+        return itertools.chain(usual, (self._by_runs(token, cut) for cut in cuts))
+
+    def _with_names(self, token: str) -> list[str]:
+        """Most words are the usual identifiers, which few questions can confirm."""
+        runs = WORD.findall(token)
+        if not runs or not all(map(str.isidentifier, runs)):
+            return []
+        if not all(self._fits(WORD.sub(name, token)) for name in ("q", "Q", "_q", "zq_9Z" * 4)):
+            return []
+        return [] if self._fits(WORD.sub("9q", token)) else [IDENTIFIER.join(map(re.escape, WORD.split(token)))]
 
     def _numerals(self, digits: str) -> list[str]:
         """Whole numbers of any size, with the signs, fractions and exponents that they may have."""
@@ -131,6 +140,21 @@ class Probe:
             known = [anything] if within([r"\q"]) else [r"\\" + one_of(escape[1] for escape in escapes), *coded]
             unit = either([unit, *known])
         return re.escape(opening) + repeated(unit, int(not fits("")), None) + re.escape(closing)
+
+
+def variants(token: str) -> list[str]:
+    """The token with its last letter or digit changed, and with its first. If neither fits, it needs no probe."""
+    if token.isspace():
+        return [token + " "]
+    places = [match.start() for match in re.finditer(r"[^\W_]", token)]
+    if not places:
+        return [token[0] + "q" + token[1:]]
+    changed = []
+    for at in places[-1:] if token.isalpha() else dict.fromkeys([places[-1], places[0]]):
+        group = string.digits if token[at].isdecimal() else group_of(token[at])
+        index = group.find(token[at])
+        changed.append(token[:at] + group[index - 1 if index > 1 else (index + 1) % len(group)] + token[at + 1 :])
+    return changed
 
 
 def _oddness(token: str, model: str) -> tuple[bool, bool, int]:

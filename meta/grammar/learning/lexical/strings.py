@@ -3,229 +3,252 @@
 import itertools
 import re
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from meta.core.program_tokenizer import ProgramTokenizer
+from meta.grammar.learning.lexical.delimiters import INTERPOLATIONS, LONG, Delimiters, character, quoted
 from meta.grammar.learning.lexical.patterns import QUOTES, Form, either, one_of
 from meta.grammar.learning.lexical.places import JUNK, Fits, Oracle, Place, Scan, places_of, scans, sift
 
 _PLAIN = "[a-z0-9 ]"
 _HEX = "[0-9A-Fa-f]"
-_CONTROLS = "".join(map(chr, range(32))) + "\x7f"
+_CONTROLS = "".join(map(chr, range(32)))
 _SIMPLE_ESCAPES = "\\\"nrtbf'av/?ez$`"
 _CODED_ESCAPES = (
-    (r"\x41", rf"\\x[2-7]{_HEX}", rf"\\x{_HEX}{{2}}"),
+    (r"\x41", r"\\x[4-7][1-9]", rf"\\x{_HEX}{{2}}"),
     (r"\u0041", r"\\u00[4-7][1-9]", rf"\\u{_HEX}{{4}}"),
-    (r"\U00000041", r"\\U000000[4-7][1-9]", rf"\\U00[01]{_HEX}{{5}}"),
+    (r"\U00000041", "", rf"\\U00[01]{_HEX}{{5}}"),
     (r"\u{41}", r"\\u\{[4-7][1-9]\}", rf"\\u\{{{_HEX}+\}}"),
     (r"\101", r"\\1[01][0-7]", r"\\[0-7]"),
+    (r"\0", "", r"\\0"),
     (r"\99", "", r"\\[89]"),
     (r"\N{DIGIT ONE}", "", r"\\N\{[-\w ]+\}"),
     ("\\\n", "", r"\\\r?\n"),
 )
 """A specimen, what is safe to generate, and what to accept."""
 _PREFIXES = "r", "b", "f", "u", "e", "x", "n", "l", "rb", "br", "fr", "rf", "u8", "u&", "@", "$"
-_PREFIXED = re.compile(rf"(?<![\w\\])([A-Za-z][A-Za-z0-9]?)[{QUOTES}]")
+_PREFIX = re.compile("[A-Za-z][A-Za-z0-9]?")
 _PLACES = 6
+_HOSTS = 3
 
 
-class Delimiters(NamedTuple):
-    """How a kind of string is cut out of a text."""
+class Kind(NamedTuple):
+    """A kind of string that the language has."""
 
-    opening: str
-    closing: str
-    pattern: str
-
-
-def _long(opening: str, closing: str) -> Delimiters:
-    return Delimiters(opening, closing, rf"{re.escape(opening)}[\s\S]*?{re.escape(closing)}")
-
-
-_LONG = (
-    *(_long(quote * 3, quote * 3) for quote in "\"'"),
-    Delimiters("[[", "]]", r"\[(?P<level>=*)\[[\s\S]*?\](?P=level)\]"),
-    Delimiters("$$", "$$", r"\$(?P<tag>(?:[^\W\d]\w*)?)\$[\s\S]*?\$(?P=tag)\$"),
-    Delimiters('r#"', '"#', r'r(?P<fence>#+)"[\s\S]*?"(?P=fence)'),
-    Delimiters('R"(', ')"', r'R"(?P<mark>\w*)\([\s\S]*?\)(?P=mark)"'),
-    _long("<![CDATA[", "]]>"),
-)
-
-
-def _quoted(quote: str, escapes: bool = True, doubles: bool = False, lines: bool = False) -> Delimiters:
-    plain = one_of(quote + "\\" * escapes + "\n" * (not lines), negated=True)
-    units = [plain, *[r"\\[\s\S]"] * escapes, *[quote * 2] * doubles]
-    return Delimiters(quote, quote, f"{quote}{either(units)}*{quote}")
+    delimiters: Delimiters
+    form: Form
+    home: Place
 
 
 class Strings:
-    """The kinds of string of one language. `patterns` cut them out, and `forms` say which of them are valid."""
+    """The kinds of string of one language."""
 
-    def __init__(self) -> None:
-        self.patterns: list[str] = []
-        self.forms: list[Form] = []
-        self._found: list[tuple[Delimiters, Place]] = []
+    def __init__(self, ask: Oracle) -> None:
+        self._ask = ask
+        self._kinds: list[Kind] = []
+        self._narrow: list[Delimiters] = []
+        """Quotes that make one token, but take so little that their content is probed as a word is."""
 
-    def find(self, texts: Sequence[str], tokenizer: ProgramTokenizer, ask: Oracle) -> None:
-        """A mark may stand inside another kind of string, so the text is scanned anew whenever one is ruled out."""
-        candidates = [kind for kind in (*_LONG, *map(_quoted, QUOTES)) if any(kind.opening in text for text in texts)]
-        while candidates:
-            cut = tokenizer.replace(strings=(*self._longest_first(candidates),))
-            hosts = scans(texts, cut)
-            tokens = (token for host in hosts for token in host.tokens)
-            kind = next((kind for token in tokens for kind in candidates if _is_one(kind, token)), None)
-            if kind is None:
+    def patterns(self, candidates: Sequence[Delimiters] = ()) -> tuple[str, ...]:
+        every = [*(kind.delimiters for kind in self._kinds), *self._narrow, *candidates]
+        return tuple(dict.fromkeys(marks.pattern for marks in sorted(every, key=lambda marks: -len(marks.opening))))
+
+    def find(self, texts: Sequence[str], tokenizer: ProgramTokenizer) -> None:
+        """A mark may stand inside another kind of string, so the text is scanned anew whenever one is settled."""
+        usual = *LONG, *map(quoted, QUOTES), character("'")
+        candidates = [marks for marks in usual if any(re.search(marks.pattern, text) for text in texts)]
+        while True:
+            hosts = scans(texts, tokenizer.replace(strings=self.patterns(candidates)))
+            tokens = (token for host in hosts for token in host.tokens if len(token) > 1)
+            marks = next((marks for token in tokens for marks in candidates if marks.matches(token)), None)
+            if marks is None:
                 break
-            candidates.remove(kind)
-            places = _places(kind, hosts, ask)
-            if not any(self._try(kind, place) for place in places[:3]) and _holds_one_word(kind, hosts, places):
-                self.patterns.append(kind.pattern)
-        if self._found:
-            hosts = scans(texts, tokenizer.replace(strings=tuple(self.patterns)))
-            self.explore(self._found[0][1])
-            self._add_prefixes(hosts, ask)
+            places = self._places(marks, hosts)
+            if not any(self._try(marks, place) for place in places[:3]) and _holds_one_word(marks, hosts, places):
+                self._narrow.append(marks)
+            candidates = [other for other in candidates if other != marks and other.opening not in self._openings()]
+        if self._kinds:
+            places = [self._kinds[0].home, *self._places(self._kinds[0].delimiters, hosts)]
+            self.explore(next((place for place in places if place.fits("7")), places[0]))
+            hosts = scans(texts, tokenizer.replace(strings=self.patterns()))
             self._admit(hosts)
+            self._add_prefixes(hosts)
 
     def explore(self, place: Place) -> None:
         """Try the kinds that the examples lack."""
-        known = {kind.opening for kind, _ in self._found}
-        for kind in (*map(_quoted, QUOTES), *_LONG):
-            if kind.opening not in known and kind.pattern not in self.patterns:
-                self._try(kind, place)
+        for marks in (*map(quoted, QUOTES), *LONG):
+            if marks.opening not in self._openings() and marks.name != "HERE_DOCUMENT":
+                self._try(marks, place)
 
-    def _longest_first(self, candidates: Sequence[Delimiters]) -> list[str]:
-        kinds = sorted([*(kind for kind, _ in self._found), *candidates], key=lambda kind: -len(kind.opening))
-        return list(dict.fromkeys([*(kind.pattern for kind in kinds), *self.patterns]))
+    def classes(self, hosts: Sequence[Scan]) -> Iterator[tuple[str, list[Form]]]:
+        """Kinds share a class if each may stand where the other does."""
+        groups: list[list[Kind]] = []
+        for kind in sorted(self._kinds, key=lambda kind: len(kind.form.specimen)):
+            group = next((group for group in groups if self._are_alike(group[0], kind, hosts)), None)
+            if group is None:
+                groups.append([kind])
+            else:
+                group.append(kind)
+        for group in groups:
+            yield group[0].delimiters.name, [kind.form for kind in group]
 
-    def _try(self, kind: Delimiters, place: Place) -> bool:
+    def _openings(self) -> set[str]:
+        return {marks.opening for marks in (*(kind.delimiters for kind in self._kinds), *self._narrow)}
+
+    def _places(self, marks: Delimiters, hosts: Sequence[Scan]) -> list[Place]:
+        """Those behind a letter come last: it may be a prefix, which changes what the string can hold."""
+        places = itertools.islice(places_of(marks.matches, hosts, self._ask), 2 * _PLACES)
+        return sorted(places, key=lambda place: place.before[-1:].isalnum())[:_PLACES]
+
+    def _try(self, marks: Delimiters, place: Place) -> bool:
         def fits(text: str) -> bool:
-            return place.fits(kind.opening + text + kind.closing)
+            return place.fits(marks.opening + text + marks.closing)
 
-        found = self._short(kind.opening, fits) if len(kind.opening) == 1 else _long_form(kind, fits)
+        found = _long_string(marks, fits) if marks.junk else _short_string(marks.opening, fits)
         if found is None or place.fits(found[1].specimen + JUNK):
             return False
-        self._found.append((found[0], place))
-        self.forms.append(found[1])
-        self.patterns = self._longest_first([])
+        self._kinds.append(Kind(*found, place))
         return True
-
-    def _short(self, quote: str, fits: Fits) -> tuple[Delimiters, Form] | None:
-        if not fits(")"):
-            return None
-        escapes = fits(f"\\{quote}") and not fits("\\")
-        if not fits(JUNK):
-            unit = character_form(quote, escapes, lambda units: all(map(fits, units[:: len(units) // 3 + 1])))
-            wide = rf"{quote}(?:[^{quote}\\\n]|\\.[^{quote}\n]{{0,9}}){quote}"
-            return Delimiters(quote, quote, wide), Form(f"{quote}q{quote}", quote + unit.drawn + quote, wide)
-        doubles = not escapes and fits(f"){quote}{quote}(")
-        lines = fits(")\n(")
-        unit = character_form(quote, escapes, lambda units: fits("q" + "q ".join(units) + "q"))
-        accepted = either([unit.accepted, *[quote * 2] * doubles, *[r"[\r\n]"] * lines])
-        times = "*" if fits("") else "+"
-        form = Form(f"{quote}q{quote}", f"{quote}{unit.drawn}{times}{quote}", f"{quote}{accepted}{times}{quote}")
-        return _quoted(quote, escapes, doubles, lines), form
-
-    def _add_prefixes(self, hosts: Sequence[Scan], ask: Oracle) -> None:
-        """A prefix is tried where a name may not stand before the string."""
-        short = [(kind, place) for kind, place in self._found if len(kind.opening) == 1]
-        seen = {prefix.lower() for host in hosts for prefix in _glued_prefixes(host)}
-        prefixes: list[str] = []
-        for kind, home in short:
-            specimen = f"{kind.opening}10{kind.closing}"
-            strict = (place for place in (home, *_places(kind, hosts, ask)) if not place.fits("zq" + specimen))
-            if (place := next(strict, None)) is None:
-                continue
-            place = place._replace(before=place.before + " " * place.before[-1:].isalnum())
-            tried = prefixes if prefixes and place.fits(prefixes[0] + specimen) else [*_PREFIXES, *sorted(seen)[:8]]
-            prefixes = []
-            for prefix in dict.fromkeys(tried):
-                spellings = [case for case in dict.fromkeys([prefix, prefix.upper()]) if place.fits(case + specimen)]
-                if spellings and not place.fits(f"{spellings[0]} {specimen}"):
-                    prefixes.append(prefix)
-                    self._add_prefixed(spellings, kind, place)
-
-    def _add_prefixed(self, spellings: Sequence[str], kind: Delimiters, place: Place) -> None:
-        quote, prefix = kind.opening, spellings[0]
-        mark = re.escape(prefix) if len(spellings) == 1 else "".join(one_of({c, c.upper()}) for c in prefix)
-        escapes = place.fits(f"{prefix}{quote})\\{quote}({quote}")
-        own = kind.pattern
-        if escapes != (r"\\[" in own) and "{0,9}" not in own:
-            own = _quoted(quote, escapes, doubles=True, lines=True).pattern
-        longer = [other.pattern for other, _ in self._found if other.opening == quote * 3]
-        wide = mark + either([*longer, own])
-        content = f"{_PLAIN}*" if place.fits(f"{prefix}{quote}q z{quote}") else "10"
-        self.patterns.insert(0, wide)
-        self.forms.append(Form(f"{prefix}{quote}10{quote}", f"{re.escape(prefix)}{quote}{content}{quote}", wide))
 
     def _admit(self, hosts: Sequence[Scan]) -> None:
         """If an example has a string that the questions did not foresee, any string of its kind is accepted."""
-        for at, (kind, _) in enumerate(self._found):
-            tokens = {token for host in hosts for token in host.tokens if _is_one(kind, token)}
-            if any(not any(re.fullmatch(form.accepted, token) for form in self.forms) for token in tokens):
-                self.forms[at] = self.forms[at]._replace(accepted=kind.pattern)
+        for at, kind in enumerate(self._kinds):
+            tokens = {token for host in hosts for token in host.tokens if kind.delimiters.matches(token)}
+            if not all(map(re.compile(kind.form.accepted).fullmatch, tokens)):
+                self._kinds[at] = kind._replace(form=kind.form._replace(accepted=kind.delimiters.pattern))
+
+    def _add_prefixes(self, hosts: Sequence[Scan]) -> None:
+        """A prefix is tried where a name may not stand before the string."""
+        seen = sorted({prefix.lower() for host in hosts for prefix in _glued_prefixes(host)})
+        found: list[str] = []
+        for kind in [kind for kind in self._kinds if not kind.delimiters.junk]:
+            quote = kind.delimiters.opening
+            specimen = f"{quote}1{'0' * (kind.delimiters.name != 'CHARACTER')}{quote}"
+            places = (kind.home, *self._places(kind.delimiters, hosts))
+            place = next((place for place in places if not place.fits("zq" + specimen)), None)
+            if place is None:
+                continue
+            place = place._replace(before=place.before + " " * place.before[-1:].isalnum())
+            tried = found if found and place.fits(found[0] + specimen) else [*_PREFIXES, *seen[:8]]
+            found = []
+            for prefix in dict.fromkeys(tried):
+                cases = [case for case in dict.fromkeys([prefix, prefix.upper()]) if place.fits(case + specimen)]
+                if cases and not place.fits(f"{cases[0]} {specimen}"):
+                    found.append(prefix)
+                    self._kinds.append(self._prefixed(cases, specimen, kind, place))
+
+    def _prefixed(self, cases: Sequence[str], specimen: str, plain: Kind, place: Place) -> Kind:
+        """Its content may have a syntax of its own, so any is accepted, and only the plainest is generated."""
+        quote, prefix, own = plain.delimiters.opening, cases[0], plain.delimiters.pattern
+        escapes = place.fits(f"{prefix}{quote})\\{quote}({quote}")
+        if plain.delimiters.name != "CHARACTER" and escapes != bool(re.fullmatch(own, f"{quote}\\{quote}{quote}")):
+            own = quoted(quote, escapes, doubles=True, lines=True).pattern
+        longer = [kind.delimiters.pattern for kind in self._kinds if kind.delimiters.opening == quote * 3]
+        mark = re.escape(prefix) if len(cases) == 1 else "".join(one_of({c, c.upper()}) for c in prefix)
+        wide = mark + either([*longer, own])
+        content = f"{quote}{_PLAIN}*{quote}" if place.fits(f"{prefix}{quote}q z{quote}") else specimen
+        marks = plain.delimiters._replace(opening=prefix + quote, pattern=wide)
+        return Kind(marks, Form(prefix + specimen, re.escape(prefix) + content, wide), place)
+
+    def _are_alike(self, one: Kind, other: Kind, hosts: Sequence[Scan]) -> bool:
+        first, second = one.form.specimen, other.form.specimen
+        if one.delimiters.name != other.delimiters.name or not one.home.fits(second):
+            return False
+        if one.home.fits(f"{first} {first}") and not one.home.fits(f"{first} {second}"):
+            return False
+        if one.home.fits(f" {second} "):  # so that `a["b"]` does not become `a[[[b]]]`
+            first, second = f" {first} ", f" {second} "
+        trials = itertools.chain(_replaced(one.form, second, hosts), _replaced(other.form, first, hosts))
+        return all(self._ask.each(trials))
 
 
-def character_form(quote: str, escapes: bool, fit: Callable[[Sequence[str]], bool]) -> Form:
-    """One character of a string, or one escape. `fit` says whether all of some may stand in it."""
+def _replaced(form: Form, specimen: str, hosts: Sequence[Scan]) -> Iterator[str]:
+    """The hosts in which such strings have the most different neighbours, with strings like the specimen for them."""
+    matches = re.compile(form.accepted).fullmatch
+    places = [
+        {at: tuple(host.tokens[at - 1 : at + 2 : 2]) for at, t in enumerate(host.tokens) if matches(t)}
+        for host in hosts
+    ]
+    covered: set[tuple[str, ...]] = set()
+    for _ in range(_HOSTS if hosts else 0):
+        host, own = max(zip(hosts, places, strict=True), key=lambda pair: len(set(pair[1].values()) - covered))
+        if covered.issuperset(own.values()):
+            return
+        covered.update(own.values())
+        yield host.with_tokens({at: specimen.replace("zq", f"q{at}") for at in own})
+
+
+def _short_string(quote: str, fits: Fits) -> tuple[Delimiters, Form] | None:
+    if not fits(")"):
+        return None
+    escapes = fits(f"\\{quote}") and not fits("\\")
+    if not fits(JUNK):
+        escaped = [r"\\n"] if escapes and fits(r"\n") else []
+        marks = character(quote)
+        return marks, Form(f"{quote}q{quote}", f"{quote}{either([_PLAIN, *escaped])}{quote}", marks.pattern)
+    doubles = not escapes and fits(f"){quote}{quote}(")
+    lines = fits(")\n(")
+    is_inert = fits("${ #{ $( {$")
+    nested = (marks for marks in INTERPOLATIONS if not is_inert and fits(f"{marks[:2]}{quote}]{quote}{marks[2]}"))
+    interpolations = tuple(nested)
+    marks = quoted(quote, escapes, doubles, lines, interpolations)
+    drawn, accepted = _characters(quote, escapes, is_inert, lambda units: fits("q" + "q ".join(units) + "q"))
+    accepted += [quote * 2] * doubles + [r"[\r\n]"] * lines
+    times = "*" if fits("") else "+"
+    exact = f"{quote}{either(accepted)}{times}{quote}"
+    safe = f"{quote}{either(drawn)}{times}{quote}"
+    return marks, Form(f"{quote}zq{quote}", safe, marks.pattern if interpolations else exact)
+
+
+def _characters(
+    quote: str, escapes: bool, is_inert: bool, fit: Callable[[Sequence[str]], bool]
+) -> tuple[list[str], list[str]]:
+    """The patterns of a string's characters and escapes: those to generate, and those to accept."""
     signs = [sign for sign in string.punctuation + " " if sign not in quote + "\\" * escapes]
     allowed = string.ascii_letters + string.digits + "".join(sift(signs, fit))
-    controls = "".join(sift(["\t", "\x0c\x1b"], fit)).replace("\x1b", _CONTROLS.replace("\n", "").replace("\t", ""))
-    refused = set(string.printable + _CONTROLS) - set(allowed + controls)
-    accepted = [one_of(refused, negated=True) if fit(["é"]) else one_of(allowed + controls)]
-    # A sign that is refused alone may open something, as in "${name}" or "&amp;".
-    special = [sign for sign in signs if sign not in allowed]
-    if not special and set(signs) >= set("$#") and not fit(["${", "#{", "$("]):
-        allowed = allowed.replace("$", "").replace("#", "")
-    drawn = [one_of(allowed)]
-    if escapes:
-        takes_any = fit([r"\q"])
-        letters = f"\\{quote}nt" if takes_any else _SIMPLE_ESCAPES
-        simple = "".join(escape[1] for escape in sift(["\\" + letter for letter in letters], fit))
-        drawn += [r"\\" + one_of(simple)] if simple else []
+    others = "".join(sift(["\t", "\x7f", "\x1b"], fit)).replace("\x1b", re.sub("[\t\n\r]", "", _CONTROLS))
+    refused = set(string.printable + _CONTROLS + "\x7f") - set(allowed + others)
+    accepted = [one_of(refused, negated=True) if fit(["é"]) else one_of(allowed + others)]
+    drawn = [one_of(allowed if is_inert else set(allowed) - set("$#{}`"))]
+    if not escapes:
+        return drawn, accepted
+    takes_any = fit([r"\q"])
+    letters = f"\\{quote}nt" if takes_any else _SIMPLE_ESCAPES
+    if simple := [escape[1] for escape in sift(["\\" + letter for letter in letters], fit)]:
+        drawn.append(r"\\" + one_of(simple))
+    if takes_any:
+        needy = set("xuUN") - {escape[1] for escape in sift([r"\x", r"\u", r"\U", r"\N"], fit)}
+        accepted.append(r"\\" + one_of({*needy, "\n"}, negated=True))
+    else:
         accepted += drawn[1:]
-        if takes_any:
-            needy = "".join(set("xuUN") - {escape[1] for escape in sift([r"\x", r"\u", r"\U", r"\N"], fit)})
-            accepted.append(r"\\" + one_of(needy + "\n", negated=True))
-        for specimen, safe, pattern in _CODED_ESCAPES:
-            if not re.fullmatch(either(accepted) + "+", specimen) and fit([specimen]):
-                drawn += [safe] if safe else []
-                accepted.append(pattern)
-    return Form("q", either(drawn), either(accepted))
+    for specimen, safe, pattern in _CODED_ESCAPES:
+        if not re.fullmatch(either(accepted) + "+", specimen) and fit([specimen]):
+            drawn += [safe] if safe else []
+            accepted.append(pattern)
+    return drawn, accepted
 
 
-def _long_form(kind: Delimiters, fits: Fits) -> tuple[Delimiters, Form] | None:
-    """The junk holds one character of the closing mark, so that short strings in a row do not pass for a long one."""
-    junk = f"{JUNK}{min(kind.closing)}{JUNK}"
-    start = next((start for start in ("", "\n")[: 1 + (kind.opening == '"""')] if fits(start + junk)), None)
+def _long_string(marks: Delimiters, fits: Fits) -> tuple[Delimiters, Form] | None:
+    starts = ("", "\n") if marks.opening == '"""' else ("",)
+    start = next((start for start in starts if fits(start + marks.junk)), None)
     if start is None:
         return None
-    if kind.opening[0] in QUOTES and fits(f"{start}\\{kind.closing}{JUNK}"):
-        kind = kind._replace(pattern=rf"{kind.opening}(?:[^\\]|\\[\s\S])*?{kind.closing}")
-    drawn = f"{re.escape(kind.opening + start)}{_PLAIN}+{re.escape(kind.closing)}"
-    return kind, Form(f"{kind.opening}{start}q{kind.closing}", drawn, kind.pattern)
+    if marks.opening[0] in QUOTES and fits(f"{start}\\{marks.closing}{JUNK}"):
+        marks = marks._replace(pattern=rf"{marks.opening}(?:[^\\]|\\[\s\S])*?{marks.closing}")
+    drawn = f"{re.escape(marks.opening + start)}[a-z]{_PLAIN}*{re.escape(marks.closing)}"
+    return marks, Form(f"{marks.opening}{start}zq{marks.closing}", drawn, marks.pattern)
 
 
-def _places(kind: Delimiters, hosts: Sequence[Scan], ask: Oracle) -> list[Place]:
-    """Those behind a letter come last: it may be a prefix, which changes what the string can hold."""
-    places = itertools.islice(places_of(lambda token: _is_one(kind, token), hosts, ask), 2 * _PLACES)
-    return sorted(places, key=lambda place: place.before[-1:].isalnum())[:_PLACES]
-
-
-def _is_one(kind: Delimiters, token: str) -> bool:
-    if len(kind.opening) == 1 and token.startswith(kind.opening * 3):
-        return False
-    return token[0] == kind.opening[0] and re.fullmatch(kind.pattern, token) is not None
-
-
-def _holds_one_word(kind: Delimiters, hosts: Sequence[Scan], places: Sequence[Place]) -> bool:
+def _holds_one_word(marks: Delimiters, hosts: Sequence[Scan], places: Sequence[Place]) -> bool:
     """Whether quotes that hide no junk still make one token. Otherwise what is between them has a grammar."""
-    if len(kind.opening) > 1 or any(kind.opening in host.tokens for host in hosts):
+    if marks.junk or any(marks.opening in host.tokens for host in hosts):
         return False
-    if all(re.fullmatch(r"\w*", token[1:-1]) for host in hosts for token in host.tokens if _is_one(kind, token)):
+    if all(re.fullmatch(r"\w*", token[1:-1]) for host in hosts for token in host.tokens if marks.matches(token)):
         return True
-    return sum(place.fits(f"{kind.opening}q{kind.closing}") for place in places) >= 0.75 * len(places)
+    return sum(place.fits(f"{marks.opening}q{marks.closing}") for place in places) >= 0.75 * len(places)
 
 
 def _glued_prefixes(host: Scan) -> list[str]:
-    pairs = zip(host.tokens, host.gaps[1:], host.tokens[1:], strict=False)
-    return [word for word, gap, following in pairs if not gap and _PREFIXED.fullmatch(word + following[0])]
+    triples = zip(host.tokens, host.gaps[1:], host.tokens[1:], strict=False)
+    return [word for word, gap, following in triples if not gap and following[0] in QUOTES and _PREFIX.fullmatch(word)]
