@@ -45,6 +45,7 @@ class Case(NamedTuple):
         negative = near_misses(self.target(), negatives, self.seed, sentences=positive, jobs=1) if negatives else []
         return Sample(positive, negative, tokens="words")
 
+    @functools.cache  # noqa: B019
     def score(self, grammar):
         return evaluate_against(grammar, self.target(), 200, 2 * self.longest, _SCORING_SEED, jobs=1)
 
@@ -56,10 +57,9 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-def cases(settings, seeds=(0,), languages=""):
-    """`languages` is a pattern to search their names for."""
-    chosen = [name for name in LANGUAGES if re.search(languages, name)]
-    return [Case(name, setting, seed) for seed in seeds for setting in settings for name in chosen]
+def cases(settings, seeds=(0,), pattern=""):
+    every = [Case(name, setting, seed) for seed in seeds for setting in settings for name in LANGUAGES]
+    return [case for case in every if re.search(pattern, str(case))]
 
 
 def cpu_clock():

@@ -31,6 +31,8 @@ class AutoStrategy(LearnStrategy):
 
     patience: float = Field(1.0, gt=0)
     """How long to go on without a gain, as a multiple of the usual."""
+    lexicon: str | None = None
+    """A word list for typed sentences: on each line a word, its class, and perhaps features such as number=sg."""
 
     def needs_callers_thread(self, run: Run) -> bool:
         return any(learner.needs_callers_thread(run) for learner in self._able(run).values())
@@ -62,7 +64,8 @@ class AutoStrategy(LearnStrategy):
         for name, kind in learners.working():
             shared = {setting: getattr(self, setting) for setting in self.model_fields_set & kind.model_fields.keys()}
             learner = kind.model_construct(**shared)
-            if not isinstance(learner, AutoStrategy) and not learner.unheeded(run):
+            lacks_lexicon = self.lexicon and "lexicon" not in shared
+            if not (isinstance(learner, AutoStrategy) or lacks_lexicon or learner.unheeded(run)):
                 able[name] = learner
         return able
 
@@ -73,6 +76,8 @@ class AutoStrategy(LearnStrategy):
         if run.oracle and not members:
             problem = "an oracle cannot be combined with --extend or --noise"
             raise MetaError(problem, "It learns anew, from valid examples.")
+        if self.lexicon and not members:
+            raise MetaError("a lexicon serves only for typed sentences", "Leave out --lexicon.")
         return sorted(members, key=lambda member: -member.suitability)
 
 

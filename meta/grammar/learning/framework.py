@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from typing import Any
 
+from pydantic import ValidationError
+
 from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.jobs import job_count
 from meta.grammar.learning.fit import Fit, allowed_errors
 from meta.grammar.learning.lexical.examples import with_drawn_examples
+from meta.grammar.learning.listing import derivation_count
+from meta.grammar.learning.report import Account
 from meta.grammar.learning.supervisor import Supervisor
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.learner import LearningError, LearnStrategy, learners
@@ -20,6 +24,8 @@ from meta.grammar.model.sentence import EMPTY, SentenceLike
 
 _MAX_ERRORS_RECORDED = 10_000
 _MAX_LENGTHS_RECORDED = 200
+_HARDLY_MORE = 1.1
+_ONLY_A_LIST = "The grammar only lists the examples, or hardly more: no pattern was found that goes beyond them."
 
 
 @public
@@ -47,7 +53,8 @@ def learn(
     end the search, and keep the best so far.
     """
     learner = learners.get(strategy, **settings)
-    sample = sample if isinstance(sample, Sample) else Sample(sample)
+    if not isinstance(sample, Sample):
+        sample = Sample(sample, tokens=extend.tokenizer if extend else "auto")
     if not (time_limit > 0 and 0 <= noise < 0.5 and seed >= 0):
         raise MetaError("the time limit must be above 0, the noise from 0 to below 0.5, and the seed at least 0")
     if oracle is not None and not callable(oracle):
@@ -129,4 +136,14 @@ def _account(learner: LearnStrategy, sample: Sample, run: Run, fit: Fit, ending:
         **run.account,
     }
     # A learner that finished may know that the time limit cut one of its stages short.
-    return account if ending == "finished" else account | {"ending": ending}
+    if ending != "finished":
+        account["ending"] = ending
+    if derivation_count(fit.grammar) <= _HARDLY_MORE * (len(set(sample.positive)) - len(set(fit.rejected))):
+        account["notes"] = [*run.account.get("notes", ()), _ONLY_A_LIST]
+    try:
+        Account.model_validate(account)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = f"{account['learner']} left a bad {fault['loc'][0]!r} in run.account: {fault['msg']}"
+        raise MetaError(problem, "See meta.Account for the keys that have a meaning.") from None
+    return account

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from meta.grammar.learning.fit import Fit, allowed_errors
+from meta.grammar.learning.listing import with_sentences
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy, proposals
 from meta.grammar.model.run import Deadline, Run
@@ -37,11 +38,21 @@ class Supervisor:
         self._run.deadline.call_off()
         with contextlib.suppress(KeyboardInterrupt):
             self._wait(Deadline(self._learner.grace(self._run)))
+        is_left_behind = not self._done.is_set()
         self._done.set()
         if self._failure is not None:
             raise self._failure
         with self._checking:
-            return self._best
+            best = self._best
+        return self._completed(best) if best and is_left_behind else best
+
+    def _completed(self, fit: Fit) -> Fit:
+        """The learner had no time for a last word, so the positives that it had not reached get a rule each."""
+        excess = fit.errors - allowed_errors(self._sample, self._run)
+        grammar = fit.grammar
+        if excess <= 0 or not fit.rejected or grammar.is_probabilistic:
+            return fit
+        return Fit.of(with_sentences(grammar, fit.rejected[:excess]), self._sample, self._run)
 
     def _interrupt(self) -> None:
         self.ending = "interrupted"

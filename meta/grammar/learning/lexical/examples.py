@@ -17,6 +17,7 @@ _DRAWS = 40
 def with_drawn_examples(grammar: Grammar[Any]) -> Grammar[Any]:
     """The same grammar, in which no class has the examples that it came with."""
     classes = [terminal for terminal in grammar.terminals if isinstance(terminal, TokenClass)]
+    classes = [kind for kind in classes if kind.examples]
     if not classes:
         return grammar
     bare = _substituted(grammar, {kind: TokenClass(kind.name, kind.pattern) for kind in classes})

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import numpy as np
+
+from meta.grammar.learning.contrastive.dense import Dense
 from meta.grammar.learning.hypotheses.hypothesis import Hypothesis
 from meta.grammar.learning.mdl import perturbations
 from meta.grammar.learning.mdl.agreement import split_in_two
 from meta.grammar.learning.mdl.incremental import HopelessError, Merging, MergingSettings
+from meta.grammar.learning.mdl.word_classes import word_classes
 from meta.grammar.learning.scoring import weights
 from meta.grammar.learning.scoring.candidates import Candidate, advantage
 from meta.grammar.learning.scoring.training import TrainingSet
@@ -87,6 +91,12 @@ class Attempt:
 
 
 def warm_up() -> None:
-    """Load the kernels that an attempt needs."""
-    data = TrainingSet.of("ab", ["\1", "\1\2"], [])
-    Attempt(data, Deadline(), 0, parent=Hypothesis.of(data.start, {})).run()
+    """Call each kernel that an attempt may need, on a tiny input."""
+    data, rng = TrainingSet.of("ab", ["\1", "\1\2", "\2\1"], []), random.Random(0)
+    found = Merging(data, MergingSettings(), rng, Deadline()).from_nothing()
+    Candidate.of(found, data)
+    found.draw(found.frequencies, np.ones(1, np.int32), np.random.default_rng(0))
+    data.bigrams.cost(found)
+    word_classes(data.positive, most_absent=1.0, least_odds=0.0)
+    split_in_two(found, data, rng)
+    Dense(symbols=2, steps=1)(data, rng, Deadline())

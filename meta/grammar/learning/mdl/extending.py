@@ -1,31 +1,17 @@
 """What the search needs in order to start from a given grammar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from meta.grammar.analysis.scoring import probes, spread
 from meta.grammar.learning.hypotheses.alphabet import UNKNOWN, Alphabet
 from meta.grammar.learning.hypotheses.hypothesis import pack
+from meta.grammar.learning.listing import terminals_of
 from meta.grammar.learning.scoring.training import LONG
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.symbols import Terminal, TokenClass
 
 _DRAWN = 150
-
-
-def terminals_of(grammar: Grammar[Any]) -> Callable[[str], Terminal]:
-    """The terminal for a token: itself if the grammar has that, or else the first class that it fits."""
-    literals = set(grammar.terminals)
-    classes = [terminal for terminal in grammar.terminals if isinstance(terminal, TokenClass)]
-
-    def terminal_of(token: str) -> Terminal:
-        literal = Terminal(token)
-        if literal in literals:
-            return literal
-        return next((kind for kind in classes if kind.matches(token)), literal)
-
-    return terminal_of
 
 
 def unexercised(grammar: Grammar[Any], sample: Sample) -> list[Sequence[str]]:

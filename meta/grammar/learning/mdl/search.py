@@ -11,6 +11,7 @@ from meta.core.workers import WorkerPool
 from meta.grammar.learning.fit import allowed_errors
 from meta.grammar.learning.hypotheses.alphabet import MAX_TERMINALS, UNKNOWN, Alphabet
 from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
+from meta.grammar.learning.listing import terminals_of
 from meta.grammar.learning.mdl import diagnostics, extending
 from meta.grammar.learning.mdl.attempt import warm_up
 from meta.grammar.learning.mdl.population import Population, Schedule
@@ -77,7 +78,7 @@ class Search:
         if run.start:
             positive += extending.unexercised(run.start, sample)  # type: ignore[arg-type]
             given += run.start.terminals
-            terminal_of = terminal_of or extending.terminals_of(run.start)
+            terminal_of = terminal_of or terminals_of(run.start)
         words = set().union(*positive)
         terminals = {token: (terminal_of or Terminal)(token) for token in words.union(*sample.negative)}
         self._alphabet = alphabet = Alphabet(given + [terminals[token] for token in words])

@@ -32,7 +32,7 @@ def word_classes(sentences: Sequence[str], most_absent: float, least_odds: float
         odds = []
         for context in _contexts(words):
             table = np.bincount(words * size + context, minlength=size * size).reshape(size, size)
-            odds.append(_odds_alike(table.astype(np.float64), most_absent))
+            odds.append(_odds_alike(table.astype(np.float64), float(most_absent)))
         left, right, *further = odds
         alike = np.where(np.isinf(sum(further)), -math.inf, left + right)[1:-1, 1:-1]
         best = alike.argmax(axis=1).tolist() if len(alike) else []
