@@ -1,4 +1,5 @@
 from .amc.method import AMC as AMC
+from .analysis.readings import Reading as Reading
 from .classes.classifier import WordClassifier as WordClassifier
 from .classes.classifier import class_scores as class_scores
 from .classes.classifier import cross_classify as cross_classify
@@ -6,12 +7,12 @@ from .classes.methods import ClassStrategy as ClassStrategy
 from .entries import Entry as Entry
 from .evaluation import cross_validate as cross_validate
 from .evaluation import evaluate as evaluate
-from .inflector import Answer as Answer
 from .inflector import Inflector as Inflector
 from .reading import read_entries as read_entries
 from .rules import Rules as Rules
 from .segmentation.segmenter import Segmenter as Segmenter
 from .separability import class_separability as class_separability
+from .sides import Answer as Answer
 from .strategy import Example as Example
 from .strategy import InflectStrategy as InflectStrategy
 from .strategy import Rewriter as Rewriter

@@ -41,6 +41,11 @@ def checked_word(word: object, role: str, source: object = None, line: int | Non
     return word
 
 
+def is_word(token: str) -> bool:
+    """Whether a token of running text can be lemmatised, as numbers and punctuation cannot."""
+    return len(token) <= MAX_WORD_LENGTH and any(map(str.isalpha, token)) and min(token) >= " "
+
+
 def checked_tag(tag: object, source: object = None, line: int | None = None) -> str:
     if tag is None:
         return ""

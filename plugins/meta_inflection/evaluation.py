@@ -1,6 +1,7 @@
 """Scoring an inflector on a test table, or a strategy on folds that share no lemma."""
 
 import hashlib
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 from meta.core.arguments import public
 from meta.core.errors import MetaError
 from meta_inflection.entries import Entry
-from meta_inflection.inflector import Answer, Direction, Inflector
-from meta_inflection.reading import Source, read_entries
+from meta_inflection.inflector import Inflector
+from meta_inflection.reading import Source, read_entries, read_treebank
+from meta_inflection.sides import Answer, Direction
 from meta_inflection.tags import Features, features
 
 Item = TypeVar("Item", bound=tuple[Any, ...])
@@ -79,7 +81,9 @@ def weighted(entries: Sequence[Entry], frequencies: Mapping[str, float]) -> list
 def evaluate(
     inflector: Inflector, test: Source, direction: Direction = "inflect", tagged: bool = True, jobs: int | None = None
 ) -> Evaluation:
-    """Score every row. Without `tagged`, the inflector is not told the tags."""
+    """Score every row. Without `tagged`, the inflector is not told the tags; of a treebank it then gets sentences."""
+    if direction == "lemmatize" and not tagged and (sentences := read_treebank(test)):
+        return evaluate_sentences(inflector, sentences, jobs)
     entries, seen = read_entries(test), {entry.lemma for entry in inflector.entries}
     source, target = (0, 1) if direction == "inflect" else (1, 0)
     rows = [(entry[:2][source], entry.tag if tagged else "") for entry in entries]
@@ -91,6 +95,17 @@ def evaluate(
             for entry, (word, tag), answer in zip(entries, rows, answers, strict=True)
         ]
     )
+
+
+def evaluate_sentences(inflector: Inflector, sentences: Sequence[Sequence[Entry]], jobs: int | None) -> Evaluation:
+    """Score the lemma of every token."""
+    seen = {entry.lemma for entry in inflector.entries}
+    found = inflector.analyze_sentences(([token.form for token in sentence] for sentence in sentences), jobs)
+    results = []
+    for token, (best, *_) in zip(itertools.chain(*sentences), itertools.chain(*found), strict=True):
+        answer = Answer(best.lemma, best.remembered, best.confidence)
+        results.append(Result(token, answer, best.lemma == token.lemma, token.lemma in seen))
+    return Evaluation(results)
 
 
 def folds_of(items: Sequence[Item], folds: int) -> Iterator[tuple[list[Item], list[Item]]]:

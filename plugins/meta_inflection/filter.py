@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from meta.text.filters.words import Stemmer
-from meta_inflection.entries import MAX_WORD_LENGTH
+from meta_inflection.entries import is_word
 
 if TYPE_CHECKING:
     from meta_inflection.inflector import Inflector
@@ -24,9 +24,7 @@ class Lemmatizer(Stemmer):
         """Numbers, punctuation and whatever else cannot be a word pass unchanged."""
         path = Path(self.model)
         inflector = _loaded(path.absolute(), path.stat().st_mtime_ns if path.exists() else 0)
-        real = [
-            word for word in words if len(word) <= MAX_WORD_LENGTH and any(map(str.isalpha, word)) and min(word) >= " "
-        ]
+        real = list(filter(is_word, words))
         lemmas = dict(zip(real, inflector.lemmatize_many(real), strict=True))
         return [lemmas.get(word, word) for word in words]
 

@@ -2,90 +2,40 @@
 
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import Field
 
 from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError
-from meta.core.files import PathLike, extension
+from meta.core.files import PathLike, extension, nfc
 from meta.core.saving import loading_model, save, save_model
-from meta_inflection.capitals import Capitals
-from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word
+from meta_inflection.analysis.precedents import Precedents
+from meta_inflection.analysis.readings import Reading, TagGuesser
+from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word, is_word
 from meta_inflection.paradigms import Paradigms
-from meta_inflection.reading import Source, read_entries
-from meta_inflection.storing import Word, checked_record, joined, parted
-from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter, inflectors
-from meta_inflection.tags import Features, TagSet, features
+from meta_inflection.reading import Source, counted, read_entries, read_treebank
+from meta_inflection.sides import Answer, Direction, Question, Side, examples_of
+from meta_inflection.storing import Text, Word, checked_record, joined, parted
+from meta_inflection.strategy import InflectStrategy, inflectors
+from meta_inflection.tags import TagSet
 
-Direction: TypeAlias = Literal["inflect", "lemmatize"]
+if TYPE_CHECKING:
+    from meta_inflection.analysis.lexicon import Lexicon
+
+Item = TypeVar("Item")
 Rows: TypeAlias = Iterable[str | Sequence[str | None]]
 """Words, or rows of a word and its tag."""
 
 DIRECTIONS: tuple[Direction, ...] = ("inflect", "lemmatize")
-_KIND, _VERSION = "inflector", 2
+_KIND, _VERSION = "inflector", 3
 _Tag: TypeAlias = Annotated[str, Field(max_length=MAX_TAG_LENGTH)]
 _StoredEntry: TypeAlias = tuple[Word, Word, _Tag, Annotated[float, Field(ge=0, le=MAX_FREQUENCY)]]
+_Weights: TypeAlias = dict[Text, Annotated[float, Field(ge=-1e6, le=1e6)]]
 _ALTERNATIVES = 5
+_LEAST_READING = 0.05
 _SLOT = re.compile(r"\{([^{}|\n]*[^{}|\s][^{}|\n]*)\|([^{}\n]*)\}")
-
-
-class Answer(NamedTuple):
-    word: str
-    remembered: bool
-    confidence: float
-    """A predicted word's probability, or a remembered word's share of those given."""
-    unknown: Features = ()
-    """The features of the tag that training never showed, and that were left out."""
-
-
-class _Question(NamedTuple):
-    word: str
-    query: Query
-    """The word as the table would spell it, and the known features of its tag."""
-    remembered: list[str]
-    unknown: Features
-
-
-class _Side:
-    """One direction. Its memory is built on first use."""
-
-    def __init__(self, rewriter: Rewriter, examples: Sequence[Example]) -> None:
-        self.rewriter, self._examples = rewriter, examples
-        self.capitals = Capitals(rewriter.memory(examples))
-
-    @functools.cached_property
-    def memory(self) -> dict[Query, list[str]]:
-        memory = defaultdict(list)
-        for example in self.rewriter.memory(self._examples):
-            memory[example.source, example.tag].append(example.target)
-        return dict(memory)
-
-    @functools.cached_property
-    def lemmas(self) -> set[str]:
-        return {example.lemma for example in self.rewriter.memory(self._examples)}
-
-    def recalled(self, word: str, tag: Features, may_be_lemma: bool) -> tuple[str, list[str]]:
-        """The word as the table spells it or would, and what the table gives for it."""
-        for spelling in word, *self.capitals.variants(word):
-            if found := self.memory.get((spelling, tag)):
-                return spelling, found
-            if may_be_lemma and spelling in self.lemmas:
-                return spelling, [spelling]
-        return self.capitals.usual(word), []
-
-    def answers(self, question: _Question, guesses: Sequence[Guess], count: int) -> list[Answer]:
-        word, (spelling, _), remembered, unknown = question
-        answers = [Answer(found, not unknown, 1 / len(remembered), unknown) for found in remembered]
-        if len(answers) < count:
-            answers += [Answer(found, False, p, unknown) for found, p in guesses if found and found not in remembered]
-            del answers[count:]
-        if spelling != word:
-            respelled = functools.partial(self.capitals.restored, spelling=spelling, word=word)
-            answers = [old._replace(word=respelled(old.word, remembered=old.remembered)) for old in answers]
-        return answers or [Answer(word, False, 0.0, unknown)]
 
 
 @public
@@ -97,10 +47,15 @@ class Inflector:
         strategy: InflectStrategy,
         entries: Sequence[Entry],
         tags: Iterable[str],
-        sides: Mapping[Direction, _Side],
+        sides: Mapping[Direction, Side],
+        wants_precedents: bool = False,
+        context: Mapping[str, float] | None = None,
     ) -> None:
         self.strategy, self.entries, self._sides = strategy, entries, sides
-        self._tags = TagSet(tags)
+        self._tags, self._guesser = TagSet(tags), TagGuesser(entries)
+        self._precedents = Precedents(entries) if wants_precedents else None
+        self._context = context
+        """The weights by which a sentence chooses among readings, if the model is of a treebank."""
 
     @classmethod
     def train(
@@ -121,11 +76,19 @@ class Inflector:
         directions = _directions(direction)
         if seed < 0:
             raise MetaError(f"the seed must be at least 0, not {seed}")
-        entries, sides = read_entries(source, columns, encoding, separator), {}
+        sentences = read_treebank(source, encoding)
+        entries = counted(sentences) if sentences else read_entries(source, columns, encoding, separator)
+        sides, context = {}, None
         for way in directions:
-            examples = _examples(entries, way)
-            sides[way] = _Side(chosen.fit(examples, seed, jobs), examples)
-        return cls(chosen, entries, dict.fromkeys(entry.tag for entry in entries), sides)
+            examples = examples_of(entries, way)
+            sides[way] = Side(chosen.fit(examples, seed, jobs), examples)
+        if sentences and "lemmatize" in sides:
+            from meta_inflection.analysis.context import learned_weights
+
+            context = learned_weights(sentences, chosen, seed, jobs)
+        # A treebank has words of every kind. Rules are applied as they are written.
+        wants_precedents = not sentences and not chosen.is_explicit
+        return cls(chosen, entries, dict.fromkeys(entry.tag for entry in entries), sides, wants_precedents, context)
 
     @property
     def tags(self) -> list[str]:
@@ -151,6 +114,58 @@ class Inflector:
     def lemmas(self, form: str, tag: str | None = None) -> list[str]:
         """All attested lemmas, then other candidates."""
         return [answer.word for answer in self.answers([(form, tag)], "lemmatize", _ALTERNATIVES)[0]]
+
+    def analyze(self, form: str, tag: str | None = None) -> list[Reading]:
+        """All the readings: the table's, then other likely ones. A word that has none is its own lemma."""
+        return self.analyze_many([(form, tag)])[0]
+
+    def analyze_many(self, rows: Rows, jobs: int | None = None) -> list[list[Reading]]:
+        rows = [(row, None) if isinstance(row, str) else (*row, None)[:2] for row in _listed(rows)]
+        results = []
+        for (form, tag), answers in zip(rows, self.answers(rows, "lemmatize", _ALTERNATIVES, jobs), strict=True):
+            is_known = answers[0].remembered
+            likely = [other for other in answers[1:] if other.remembered or (not is_known and other.confidence > 0.1)]
+            readings = [found for answer in (answers[0], *likely) for found in self.readings(str(form), answer, tag)]
+            results.append(sorted(readings, key=lambda reading: not reading.remembered))
+        return results
+
+    def readings(self, form: str, answer: Answer, tag: str | None = None) -> list[Reading]:
+        """An answer of the lemmatiser with the tag given, or else with each of its likely tags; never none."""
+        lemma, form = answer.word, checked_word(form, "form")
+        if tag or not answer.confidence:
+            return [Reading(lemma, tag or "", answer.remembered, answer.confidence)]
+        attested = dict(self._guesser.attested(form, lemma))
+        guessed = self._guesser.guessed(form, lemma, by_ending=not attested and form.lower() != lemma.lower())
+        least = _LEAST_READING if attested else min(_LEAST_READING, guessed[0][1] if guessed else 0)
+        readings = [Reading(lemma, own, True, answer.confidence * share) for own, share in attested.items()]
+        others = ((own, share) for own, share in guessed if own not in attested and share >= least)
+        readings += [Reading(lemma, own, False, answer.confidence * share) for own, share in others]
+        return readings or [Reading(lemma, "", answer.remembered, answer.confidence)]
+
+    def lemmatize_sentences(self, sentences: Iterable[Sequence[str]], jobs: int | None = None) -> list[list[str]]:
+        """The lemma of each word. With a model of a treebank, the sentence chooses it."""
+        return [[found[0].lemma for found in sentence] for sentence in self.analyze_sentences(sentences, jobs)]
+
+    def analyze_sentences(
+        self, sentences: Iterable[Sequence[str]], jobs: int | None = None
+    ) -> list[list[list[Reading]]]:
+        """The readings of each word, the chosen one first. A string is tokenised; a list is taken as words."""
+        tokenised = [_tokens(sentence) for sentence in _listed(sentences)]
+        if self._context is not None:
+            from meta_inflection.analysis.context import guesser_of, readings_in_context
+
+            guesser = guesser_of(self._side("lemmatize").rewriter, jobs)
+            return readings_in_context(tokenised, self._context, self._lexicon, guesser)
+        distinct = dict.fromkeys(word for sentence in tokenised for word in sentence)
+        words = [word for word in distinct if is_word(word)]
+        found = dict(zip(words, self.analyze_many(words, jobs), strict=True))
+        return [[found.get(word) or [Reading(word, "", False, 0.0)] for word in sentence] for sentence in tokenised]
+
+    @functools.cached_property
+    def _lexicon(self) -> "Lexicon":
+        from meta_inflection.analysis.lexicon import Lexicon
+
+        return Lexicon(self.entries)
 
     def paradigm(self, lemma: str, like: str | None = None) -> dict[str, list[Answer]]:
         """The answers for each tag that has the features of `like`.
@@ -179,22 +194,21 @@ class Inflector:
     ) -> list[list[Answer]]:
         """For each row all that is remembered, and predictions until there are `count` answers; never none."""
         side = self._side(direction)
-        if isinstance(rows, str):
-            raise MetaError("expected rows, not one string", "Put the word in a list.")
         resolved = functools.cache(lambda tag: self._tags.resolved(tag, required=direction == "inflect"))
         questions = []
-        for row in rows:
+        for row in _listed(rows):
             word, tag = (row, None) if isinstance(row, str) else (*row, None)[:2]
             known, unknown = resolved(checked_tag(tag))
             word = checked_word(word, "lemma" if direction == "inflect" else "form")
             may_be_lemma = direction == "lemmatize" and (not known or len(self._tags.spelled) == 1)
             spelling, remembered = side.recalled(word, known, may_be_lemma)
-            questions.append(_Question(word, (spelling, known), remembered, unknown))
+            precedents = self._precedents if direction == "lemmatize" and not tag else None
+            questions.append(Question(word, (spelling, known), remembered, unknown, precedents))
         wanted = list(dict.fromkeys(question.query for question in questions if len(question.remembered) < count))
         guesses = dict(zip(wanted, side.rewriter.rewrite(wanted, count, jobs) if wanted else [], strict=True))
         return [side.answers(question, guesses.get(question.query, []), count) for question in questions]
 
-    def _side(self, direction: Direction) -> _Side:
+    def _side(self, direction: Direction) -> Side:
         if direction not in self._sides:
             raise MetaError(f"this model was not trained or loaded to {direction}", "Train it with --direction both.")
         return self._sides[direction]
@@ -220,6 +234,8 @@ class Inflector:
             "settings": self.strategy.settings(),
             "entries": self.entries,
             "tags": self.tags,
+            "precedents": self._precedents is not None,
+            "context": self._context,
             "directions": {way: part for way, (part, _) in stored.items()},
         }
         save_model(path, _KIND, _VERSION, record, joined({way: part for way, (_, part) in stored.items()}))
@@ -232,7 +248,7 @@ class Inflector:
             from meta_inflection.rules import Rules, read_rules
 
             books, tags = read_rules(path)
-            return cls(Rules(), [], tags, {way: _Side(books[way], []) for way in directions if way in books})
+            return cls(Rules(), [], tags, {way: Side(books[way], []) for way in directions if way in books})
         with loading_model(path, _KIND, _VERSION) as (record, arrays):
             try:
                 strategy = inflectors.get(record["strategy"], **record["settings"])
@@ -242,25 +258,29 @@ class Inflector:
             tags = checked_record(record["tags"], Annotated[list[_Tag], Field(min_length=1)])
             stored, parts, sides = checked_record(record["directions"], dict[Direction, Any]), parted(arrays), {}
             for way in filter(stored.__contains__, directions):
-                examples = _examples(entries, way)
-                sides[way] = _Side(strategy.restore(examples, stored[way], parts[way]), examples)
-            return cls(strategy, entries, tags, sides)
+                examples = examples_of(entries, way)
+                sides[way] = Side(strategy.restore(examples, stored[way], parts[way]), examples)
+            context = checked_record(record.get("context"), _Weights | None) if "lemmatize" in sides else None
+            return cls(strategy, entries, tags, sides, bool(record.get("precedents")), context)
+
+
+def _listed(rows: Iterable[Item]) -> Iterable[Item]:
+    if isinstance(rows, str):
+        raise MetaError("expected rows, not one string", "Put it in a list.")
+    return rows
+
+
+def _tokens(sentence: Sequence[str]) -> list[str]:
+    from meta.text.tokenizer import UnicodeTokenizer
+
+    if isinstance(sentence, str):
+        return UnicodeTokenizer().split(nfc(sentence))
+    if not all(map(str.strip, sentence)):
+        raise MetaError("a sentence has an empty word", "Leave it out.")
+    return [nfc(word.strip()) for word in sentence]
 
 
 def _directions(choice: Direction | Literal["both"]) -> Sequence[Direction]:
     if choice not in ("both", *DIRECTIONS):
         raise MetaError(f"there is no direction {choice!r}", "Choose from: both, inflect, lemmatize.")
     return DIRECTIONS if choice == "both" else [choice]
-
-
-def _examples(entries: Sequence[Entry], direction: Direction) -> list[Example]:
-    """Distinct examples, the most frequent first. The lemmatiser also gets each without its tag."""
-    counts: dict[tuple[str, str, Features, str], float] = defaultdict(float)
-    for lemma, form, tag, frequency in entries:
-        source, target = (lemma, form) if direction == "inflect" else (form, lemma)
-        counts[source, target, features(tag), lemma] += frequency
-    if direction == "lemmatize" and len({key for _, _, key, _ in counts}) > 1:
-        for (source, target, key, lemma), count in list(counts.items()):
-            if key:
-                counts[source, target, (), lemma] += count
-    return list(map(Example._make, sorted(counts, key=counts.__getitem__, reverse=True)))

@@ -1,5 +1,6 @@
 """Tables of word forms as people keep them: pairs, triples, lexicons, treebanks, and sheets with a column a tag."""
 
+import itertools
 import logging
 import os
 import re
@@ -9,7 +10,7 @@ from statistics import mean
 from typing import Any, TypeAlias
 
 from meta.core.arguments import public
-from meta.core.conllu import read_conllu
+from meta.core.conllu import Word, read_conllu
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
 from meta.core.tables import Row, Table, read_table
@@ -30,7 +31,7 @@ def read_entries(
     if not isinstance(source, str | os.PathLike):
         entries, name = checked_entries(source), None
     elif extension(source) == ".conllu":
-        entries, name = _treebank(source, encoding), source
+        entries, name = counted(read_treebank(source, encoding)), source
     else:
         entries, name = _table(read_table(source, encoding, separator), columns), source
     if not entries:
@@ -38,18 +39,25 @@ def read_entries(
     return entries
 
 
-def _treebank(path: PathLike, encoding: str | None) -> list[Entry]:
-    counts = Counter(
-        (
-            checked_word(word.lemma, "lemma", path, sentence.line),
-            checked_word(word.form, "form", path, sentence.line),
-            checked_tag("|".join(part for part in (word.upos, word.feats) if part != "_"), path, sentence.line),
+def read_treebank(source: Source, encoding: str | None = None) -> list[list[Entry]]:
+    """The sentences, without the words that have no lemma; none if the source is no treebank."""
+    if not isinstance(source, str | os.PathLike) or extension(source) != ".conllu":
+        return []
+
+    def entry(word: Word, line: int) -> Entry:
+        tag = checked_tag("|".join(part for part in (word.upos, word.feats) if part != "_"), source, line)
+        return Entry(
+            checked_word(word.lemma, "lemma", source, line), checked_word(word.form, "form", source, line), tag
         )
-        for sentence in read_conllu(path, encoding)
-        for word in sentence.words
-        if word.lemma != "_"
-    )
-    return [Entry(*key, count) for key, count in counts.items()]
+
+    sentences = read_conllu(source, encoding)
+    entries = ([entry(word, sentence.line) for word in sentence.words if word.lemma != "_"] for sentence in sentences)
+    return list(filter(None, entries))
+
+
+def counted(sentences: Iterable[Iterable[Entry]]) -> list[Entry]:
+    counts = Counter(itertools.chain.from_iterable(sentences))
+    return [entry._replace(frequency=count) for entry, count in counts.items()]
 
 
 def _table(table: Table, columns: str | None) -> list[Entry]:

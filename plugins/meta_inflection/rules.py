@@ -4,7 +4,6 @@ As in CLOG, the rule that gains most is put in front of those found before, unti
 becomes an exception. Each tag has its own list.
 """
 
-import difflib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,10 +11,10 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from rapidfuzz.distance import Prefix
 
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike, nfc, read_lines
+from meta_inflection.changes import Change
 from meta_inflection.entries import checked_tag, checked_word
 from meta_inflection.storing import Arrays, Text, Word, checked_record
 from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
@@ -107,6 +106,8 @@ class RuleBook(Rewriter):
 class Rules(InflectStrategy):
     """Ordered rules such as *sti -> *st, with exceptions, that a linguist can read and edit."""
 
+    is_explicit = True
+
     least_gain: int = Field(default=2, ge=1)
     """A rule must put this many more words right than wrong. Raise it for fewer rules and more exceptions."""
 
@@ -150,9 +151,9 @@ class Rules(InflectStrategy):
 
 def _generalisations(source: str, target: str) -> Iterator[tuple[str, str, str, str]]:
     """The rules that make this change, from the barest to those with several letters of context."""
-    start, new_start, size = 0, 0, Prefix.similarity(source, target)
-    if 2 * size < min(len(source), len(target)):
-        start, new_start, size = difflib.SequenceMatcher(None, source, target, autojunk=False).find_longest_match()
+    change = Change.between(source, target)
+    start, new_start = len(change.prefix), len(change.new_prefix)
+    size = len(source) - start - len(change.suffix)
     for before in range(min(_PREFIX_CONTEXT + 1, size)):
         for kept in range(size, max(size - _SUFFIX_CONTEXT - 1, before), -1):
             yield (

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
@@ -41,6 +41,13 @@ class Rewriter(ABC):
 
 class InflectStrategy(Strategy):
     """A way to learn how words change."""
+
+    is_explicit: ClassVar[bool] = False
+    """Whether it answers only where one of its rules fits. The guesses of others are checked against the table."""
+
+    def cheaper(self) -> "InflectStrategy":
+        """A strategy that guesses much as this one does, for repeated training on parts of the data."""
+        return self
 
     @abstractmethod
     def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> Rewriter:

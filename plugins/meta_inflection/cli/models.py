@@ -1,7 +1,7 @@
 """The commands that train, use and score inflectors."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,7 +19,7 @@ from meta.core.saving import MODELS
 from meta_inflection.cli.options import errors_option, frequencies_option, table_options
 
 if TYPE_CHECKING:
-    from meta_inflection.inflector import Answer, Direction
+    from meta_inflection.sides import Answer, Direction
     from meta_inflection.strategy import InflectStrategy
 
 
@@ -52,50 +52,56 @@ def train(table: str, output: str, **training: Any) -> None:
         note(f"{len(tags):,} tags: {', '.join(tags[:12])}{', ...' * (len(tags) > 12)}")
 
 
-def _answering(name: str, direction: "Direction", given: str, wanted: str) -> click.Command:
-    description = f"""Print the {wanted} of each {given} in FILE or standard input, one a line, with its tag if any.
+def answering(given: str) -> Callable[[Callable[..., Any]], click.Command]:
+    """The arguments and options of `apply` and `lemmatize`."""
 
-    The columns printed are the {given}, the {wanted}, the tag, whether it was remembered or predicted, and how surely.
+    def decorate(command: Callable[..., Any]) -> click.Command:
+        decorators = [
+            click.argument("model"),
+            click.argument("file", default="-"),
+            click.option("-w", "--word", "words", multiple=True, help=f"Answer for this {given}, not for a file."),
+            click.option("--tag", help="The tag of words that have none."),
+            click.option("-n", "--number", type=click.IntRange(min=1), metavar="N", help="Rank up to N alternatives."),
+            *(encoding_option, separator_option, jobs_option, json_option),
+        ]
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return click.command(command)
+
+    return decorate
+
+
+@answering("lemma")
+def apply(
+    model: str,
+    file: str,
+    words: Sequence[str],
+    tag: str | None,
+    number: int | None,
+    jobs: int | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Print the form of each lemma in FILE or standard input, one a line, with its tag if any.
+
+    The columns printed are the lemma, the form, the tag, whether it was remembered or predicted, and how surely.
     """
+    from meta.cli.output import progress
+    from meta_inflection import Inflector
+    from meta_inflection.reading import read_queries
 
-    @click.command(name, help=description)
-    @click.argument("model")
-    @click.argument("file", default="-")
-    @click.option("-w", "--word", "words", multiple=True, help="Answer for this word, not for a file.")
-    @click.option("--tag", help="The tag of words that have none.")
-    @click.option("-n", "--number", type=click.IntRange(min=1), metavar="N", help="Rank up to N alternatives.")
-    @encoding_option
-    @separator_option
-    @jobs_option
-    @json_option
-    def command(
-        model: str,
-        file: str,
-        words: Sequence[str],
-        tag: str | None,
-        number: int | None,
-        jobs: int | None,
-        as_json: bool,
-        **reading: Any,
-    ) -> None:
-        from meta.cli.output import progress
-        from meta_inflection import Inflector
-        from meta_inflection.reading import read_queries
-
-        with progress("Working"):
-            inflector = Inflector.load(model, direction)
-            tagged = direction == "inflect" and not tag and len(inflector.tags) > 1 and "" not in inflector.tags
-            queries = [(word, "") for word in words] or read_queries(file, given, **reading, tagged=tagged)
-            queries = [(word, own or tag or "") for word, own in queries]
-            results = inflector.answers(queries, direction, number or 1, jobs)
-        shown = slice(None if number else 1)
-        rows = ((*query, answer) for query, answers in zip(queries, results, strict=True) for answer in answers[shown])
-        _print_answers(given, wanted, rows, as_json)
-
-    return command
+    with progress("Working"):
+        inflector = Inflector.load(model, "inflect")
+        tagged = not tag and len(inflector.tags) > 1 and "" not in inflector.tags
+        queries = [(word, "") for word in words] or read_queries(file, "lemma", **reading, tagged=tagged)
+        queries = [(word, own or tag or "") for word, own in queries]
+        results = inflector.answers(queries, "inflect", number or 1, jobs)
+    shown = slice(None if number else 1)
+    rows = ((*query, answer) for query, answers in zip(queries, results, strict=True) for answer in answers[shown])
+    print_answers("lemma", "form", rows, as_json)
 
 
-def _print_answers(given: str, wanted: str, rows: Iterable[tuple[str, str, "Answer"]], as_json: bool) -> None:
+def print_answers(given: str, wanted: str, rows: Iterable[tuple[str, str, "Answer"]], as_json: bool) -> None:
     from meta.cli.output import print_json
 
     for word, tag, answer in rows:
@@ -120,7 +126,7 @@ def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) 
     inflector = Inflector.load(model, "inflect")
     tables = [(lemma, inflector.paradigm(lemma, tag)) for lemma in lemmas]
     rows = ((lemma, own, answer) for lemma, table in tables for own, answers in table.items() for answer in answers)
-    _print_answers("lemma", "form", rows, as_json)
+    print_answers("lemma", "form", rows, as_json)
 
 
 @click.command()
@@ -161,7 +167,7 @@ def fill(model: str, file: str, encoding: str | None) -> None:
 @click.argument("test", required=False)
 @click.option("--folds", type=click.IntRange(min=2), default=10, help="Without TEST: folds, split by lemma.")
 @click.option("--direction", type=click.Choice(["inflect", "lemmatize"]), default="inflect", help="What to score.")
-@click.option("--untagged", is_flag=True, help="Do not tell the lemmatiser the tags.")
+@click.option("--untagged", is_flag=True, help="Do not tell the lemmatiser the tags. Of a treebank it gets sentences.")
 @click.option("--by-tag", is_flag=True, help="Add a row for each tag.")
 @errors_option
 @frequencies_option
@@ -187,11 +193,13 @@ def evaluate(
     """Score SOURCE, a model or a table to train on, on the table TEST or on folds of itself."""
     from meta.cli.output import print_table, progress
     from meta_inflection import Inflector, evaluation
-    from meta_inflection.reading import read_entries, read_frequencies
+    from meta_inflection.reading import read_entries, read_frequencies, read_treebank
 
     if test is None and is_model(source):
         raise click.UsageError("A model needs a TEST table. For folds, give the table itself.")
-    entries = read_entries(test or source, **reading)
+    in_context = test and untagged and direction == "lemmatize" and not frequencies
+    sentences = read_treebank(str(test), reading["encoding"]) if in_context else []
+    entries = [] if sentences else read_entries(test or source, **reading)
     if frequencies:
         entries = evaluation.weighted(entries, read_frequencies(frequencies, reading["encoding"]))
     with progress("Evaluating"):
@@ -199,11 +207,16 @@ def evaluate(
             scored = evaluation.cross_validate(
                 entries, folds, direction, not untagged, strategy=strategy, seed=seed, jobs=jobs
             )
-        elif is_model(source):
-            scored = evaluation.evaluate(Inflector.load(source, direction), entries, direction, not untagged, jobs)
         else:
-            inflector = Inflector.train(source, strategy, seed, direction=direction, jobs=jobs, **reading)
-            scored = evaluation.evaluate(inflector, entries, direction, not untagged, jobs)
+            inflector = (
+                Inflector.load(source, direction)
+                if is_model(source)
+                else Inflector.train(source, strategy, seed, direction=direction, jobs=jobs, **reading)
+            )
+            if sentences:
+                scored = evaluation.evaluate_sentences(inflector, sentences, jobs)
+            else:
+                scored = evaluation.evaluate(inflector, entries, direction, not untagged, jobs)
     if errors:
         rows = [(*wrong.entry[:3], wrong.answer.word, wrong.answer.confidence) for wrong in scored.errors]
         print_table(["lemma", "form", "tag", "answer", "confidence"], rows, as_json)
@@ -225,12 +238,4 @@ def is_model(path: str) -> bool:
         return stream.read(4) == b"PK\3\4"
 
 
-COMMANDS = [
-    train,
-    _answering("apply", "inflect", "lemma", "form"),
-    _answering("lemmatize", "lemmatize", "form", "lemma"),
-    paradigm,
-    rules,
-    fill,
-    evaluate,
-]
+COMMANDS = [train, apply, paradigm, rules, fill, evaluate]

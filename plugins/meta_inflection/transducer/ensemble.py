@@ -152,6 +152,9 @@ class Transducer(InflectStrategy):
     effort: float = Field(default=1.0, gt=0, le=100)
     """Train this many times as long as usual."""
 
+    def cheaper(self) -> "Transducer":
+        return Transducer(effort=self.effort)
+
     def _size(self, examples: Sequence[Example]) -> int:
         return self.networks
 
