@@ -19,7 +19,7 @@ _WORD = re.compile(r"\w")
 class ProgramTokenizer(Tokenizer):
     """Cuts text by patterns, which an oracle's answers choose. At each place the first that matches wins."""
 
-    skip: str = Field(" \t\r\n", pattern=r"^[ \t\r\n\f]*$")
+    skip: str = Field(default=" \t\r\n", pattern=r"^[ \t\r\n\f]*$")
     """The white space that means nothing. Runs of other spaces are tokens."""
     comments: tuple[str, ...] = ()
     """Patterns of what else is skipped: comments, and marks that continue a line."""
@@ -39,13 +39,13 @@ class ProgramTokenizer(Tokenizer):
     """Keywords that may be written in any case. Their tokens are in capitals."""
     lines: bool = False
     """Whether each line that holds a token ends in one line-end token, the last line too."""
-    open_lines: str = Field("", pattern=r"^[(\[{]*$")
+    open_lines: str = Field(default="", pattern=r"^[(\[{]*$")
     """A line does not end directly inside these brackets."""
     continue_after: tuple[str, ...] = ()
     """A line does not end after these tokens."""
     continue_before: tuple[str, ...] = ()
     """A line does not end before these tokens."""
-    indent: str = Field("", pattern=r"^[ \t]*$")
+    indent: str = Field(default="", pattern=r"^[ \t]*$")
     """One step of indentation, if that matters. A deeper block then stands between `<indent>` and `<dedent>`."""
 
     @model_validator(mode="after")

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from meta.core.errors import MetaError
 from meta.core.program_tokenizer import DEDENT, INDENT, ProgramTokenizer, look
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.lexical.classes import Classes
@@ -20,6 +21,7 @@ Kinds = dict[int, TokenClass]
 FAIR_SIZE = 400
 """The tokens of a text that is still quick to ask about."""
 _MAX_CLASSES = 24
+_MAX_RUNS = 3
 _DRAWS = 30
 _SOLID = re.compile(r".*[\w\"'` ]", re.DOTALL)
 
@@ -42,8 +44,11 @@ class Abstraction:
             return None
         return self._remembered(tokens, kinds)
 
-    def in_full(self, tokens: Sequence[str]) -> Kinds:
-        """The tokens must be valid when joined."""
+    def in_full(self, tokens: Sequence[str]) -> Kinds | None:
+        """The tokens must be valid when joined. None if one that was taken for a string turns out to hold code."""
+        long = {at: kind for at, kind in self._candidates(tokens).items() if "\n" in tokens[at]}
+        if long and not self._is_valid(tokens, long):
+            return None
         places = {token: at for at, token in enumerate(tokens)}
         # Keywords are not rare, so the class of names is found before they are met.
         for token in sorted(places, key=lambda token: (token in USUAL_WORDS, not token.isalnum(), self.spread[token])):
@@ -53,18 +58,16 @@ class Abstraction:
 
     def find_reserved(self, words: Sequence[str]) -> None:
         for kind, host in list(self.hosts.items()):
+            reserved = [word for word in self.keywords.reserved_words() if self.classes.of(word) is kind]
             if own := [word for word in words if self.classes.of(word) is kind]:
-                for word in NamePlaces(host, self.tokenizer, self._ask).refused(own):
+                for word in NamePlaces(host, self.tokenizer, self._ask).refused(own, reserved):
                     self.keywords.reserved[self.keywords.folded(word)] = True
                     self.classes.avoid(word)
         self._settle()
 
     def check_draws(self, tokens: Sequence[str], kinds: Kinds) -> bool:
         """Whether random tokens of the classes keep a text valid. If not, the class at fault is narrowed."""
-        pools = {
-            kind: drawn(self.pattern(kind), self.tokenizer, self._chance, _DRAWS)
-            for kind in dict.fromkeys(kinds.values())
-        }
+        pools = {kind: self.draw(kind, self._chance, _DRAWS) for kind in dict.fromkeys(kinds.values())}
         plain = self.spelt(tokens, kinds)
         wild = [self._chance.choice(pools[kinds[at]]) if at in kinds else token for at, token in enumerate(plain)]
         suspects = list(kinds)
@@ -87,6 +90,12 @@ class Abstraction:
         elif found and not found.matches(wild[at]):
             self.classes.draw_only(kinds[at], found.pattern)
         return False
+
+    def draw(self, kind: TokenClass, chance: random.Random, count: int) -> list[str]:
+        try:
+            return drawn(self.pattern(kind), self.tokenizer, chance, count)
+        except MetaError:  # other classes hold nearly all that its pattern would give
+            return self.classes.specimens[kind.name][:count]
 
     def pattern(self, kind: TokenClass) -> str:
         return self.classes.pattern(kind, self.keywords.reserved_words(), bool(self.keywords.is_caseless))
@@ -123,18 +132,36 @@ class Abstraction:
         token, place, classes = tokens[at], self.place(tokens, at), self.classes
         if len(classes.kinds) >= _MAX_CLASSES or not any(map(place.fits, variants(token))):
             return False
-        found = Probe(place.fits, self.tokenizer, self._chance).token_class(token)
+        model, shape = self._simplest(token, place)
+        if classes.of(token) and len(re.findall(r"\w+", token)) > _MAX_RUNS:
+            return False
+        found = Probe(place.fits, self.tokenizer, self._chance).token_class(model)
         if found is None:
             return False
-        form = self._as_name(found.pattern, token, place) or Form(token, found.pattern, found.pattern)
-        is_known = classes.of(token) is not None
-        for kind, host in () if is_known else self.hosts.items():
+        form = self._as_name(found.pattern, model, place) or Form(model, found.pattern, shape or found.pattern)
+        if not re.fullmatch(form.accepted, token):
+            form = form._replace(accepted=rf"(?!\d){shape}")
+        old = classes.of(token)
+        if old and re.fullmatch(form.accepted, classes.specimens[old.name][0]):
+            return False
+        for kind, host in () if old else self.hosts.items():
             specimen = classes.specimens[kind.name][0]
             if re.fullmatch(form.accepted, specimen) and NamePlaces(host, self.tokenizer, self._ask).takes(token):
                 classes.widen(kind, [form])
                 return True
-        classes.add(found.name, [form], found.examples, first=is_known)
+        classes.add(found.name, [form], found.examples, first=old is not None)
         return True
+
+    def _simplest(self, token: str, place: Place) -> tuple[str, str]:
+        """If the token is made of any names and of signs: a short one like it, and the pattern of all such."""
+        if isinstance(self.tokenizer, ProgramTokenizer) and self.classes.of(token) is None:
+            word = self.tokenizer.word
+            short = re.sub(r"zq(\W+)zq(?:\1zq)+", r"zq\1zq", re.sub(word, "zq", token))
+            for shape in (word, *self.tokenizer.compounds):
+                if re.fullmatch(shape, token) and re.fullmatch(shape, short) and not token.isalnum():
+                    is_named = not token[0].isdecimal() and place.fits(short)
+                    return (short, shape) if is_named else (token, "")
+        return token, ""
 
     def _as_name(self, pattern: str, token: str, place: Place) -> Form | None:
         """Signs, and letters beyond ASCII, are accepted in names that may hold them, but are not generated."""

@@ -59,19 +59,31 @@ def _remedies(parts: Sequence[str], tokenizer: ProgramTokenizer, hosts: Sequence
         return [tokenizer.replace(operators=tuple(dict.fromkeys([*tokenizer.operators, "".join(parts)]))), tight]
     if not all(is_sign(part) or look(part) == "a" for part in parts) or len(tokenizer.compounds) >= _MAX_COMPOUNDS:
         return [tight]
-    shape = "".join(_shape(part, tokenizer) for part in parts)
+    pieces = [piece for part in parts for piece in _shape(part, tokenizer)]
+    shape = _chained(pieces, rf"(?!\d){tokenizer.word}")
+    if shape is None:
+        return [tight]
     shapes = sorted({*tokenizer.compounds, shape}, key=lambda pattern: (-len(pattern), pattern))
     compound = tokenizer.replace(compounds=tuple(shapes))
     apart = any(pair in pairs for host in hosts for pair in host.spaced_pairs())
     return [tight, compound] if apart and len(parts) == 2 and is_sign(parts[1]) else [compound, tight]
 
 
-def _shape(token: str, tokenizer: ProgramTokenizer) -> str:
+def _chained(pieces: Sequence[str], word: str) -> str | None:
+    """Names that one sign joins may be any number. None if so many names and signs can hardly be one token."""
+    start = pieces.index(word) if word in pieces else len(pieces)
+    chain = pieces[start:]
+    if len(chain) >= 3 and len(chain) % 2 and set(chain[::2]) == {word} and len(set(chain[1::2])) == 1:
+        return f"{''.join(pieces[:start])}{word}(?:{chain[1]}{word})+"
+    return "".join(pieces) if pieces.count(word) <= 2 else None
+
+
+def _shape(token: str, tokenizer: ProgramTokenizer) -> list[str]:
     word = rf"(?!\d){tokenizer.word}"
     if not token[0].isdecimal() and re.fullmatch(tokenizer.word, token):
-        return word
+        return [word]
     runs = re.findall(r"\w+|\W", token)
-    return "".join(r"\d\w*" if run[0].isdecimal() else word if look(run) == "a" else re.escape(run) for run in runs)
+    return [r"\d\w*" if run[0].isdecimal() else word if look(run) == "a" else re.escape(run) for run in runs]
 
 
 def _spoils_none(old: ProgramTokenizer, new: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle) -> bool:

@@ -59,7 +59,7 @@ class Discovery:
         return self.tokenizer
 
     def _find_preamble(self) -> None:
-        starts = Counter(start[0] for text in self._texts if (start := re.match(r"[^\w\s]+\w*(?=\s)", text)))
+        starts = Counter(found[0] for text in self._texts if (found := re.match(r"[^\w\s]+\w*(?=\s)", text)))
         for start, count in starts.most_common(1):
             if count > len(self._texts) / 2 and self._ask(JUNK) and not self._ask(start + JUNK):
                 self.preamble = start

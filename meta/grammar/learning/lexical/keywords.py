@@ -84,19 +84,19 @@ class NamePlaces:
     def takes(self, word: str) -> bool:
         return self._take(dict.fromkeys(self._slots, word))
 
-    def refused(self, words: Sequence[str]) -> list[str]:
+    def refused(self, words: Sequence[str], reserved: Sequence[str]) -> list[str]:
         """Many words go into one question, each into a place that refuses even a reserved value or type."""
         witnesses = [word for word in words if word in _VALUE_WORDS and not self.takes(word)]
         slots: list[int] = []
         for group in sorted(self._host.slots.values(), key=len, reverse=True)[:_MAX_SLOTS]:
-            if not any(self._take({group[0]: word}) for word in witnesses[:1] + witnesses[1:][-2:]):
+            if not any(self._take({group[0]: word}) for word in [*witnesses[:1], *witnesses[1:][-2:], *reserved][:3]):
                 slots += group
         slots = slots or self._slots[:1]
         rest = [word for word in words if word not in _VALUE_WORDS][: len(USUAL_WORDS) + _GROUPS * len(slots)]
-        names = set()
+        names: set[str] = set()
         for start in range(0, len(rest), len(slots)):
-            group = rest[start : start + len(slots)]
-            names.update(sift(group, lambda some: self._take(dict(zip(slots, some, strict=False)))))
+            placed = list(zip(slots, rest[start:], strict=False))
+            names.update(word for _, word in sift(placed, lambda some: self._take(dict(some))))
         return witnesses + [word for word in rest if word not in names]
 
     def _take(self, words: dict[int, str]) -> bool:

@@ -11,6 +11,9 @@ _GAPS = 14
 _HOSTS = 8
 _CONTINUATION = r"\\\r?\n"
 _DIRECTIVE = r"#(?:[^\n\\]|\\[\s\S])*"
+_CLINGING = ".", "(", "[", ")", "]", ","
+_INFIX = ".", "?.", "&.", "&&", "||", "?", "|>", ",", ")", "]"
+"""No statement begins with one of these, so a line that does goes on from the last."""
 Gaps = Callable[[Scan], Sequence[int]]
 
 
@@ -148,27 +151,31 @@ def _ignores_lines(bracket: str, hosts: Sequence[Scan], ask: Oracle) -> bool:
 
 
 def _with_continuations(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle) -> ProgramTokenizer:
-    """A line goes on after a sign, or before one, if line ends may be both added and removed there."""
+    tokens = {token for host in hosts for token in host.tokens}
+    signs = sorted(token for token in tokens if token in tokenizer.operators or (len(token) == 1 and is_sign(token)))
+    openings, closings = sorted(tokens & set(BRACKETS)), sorted(tokens & set(BRACKETS.values()))
+    after = [sign for sign in (*signs, *openings) if _goes_on(sign, 1, hosts, ask)]
+    before = [sign for sign in (*signs, *closings, *tokens & {"{"}) if _goes_on(sign, 0, hosts, ask)]
+    return tokenizer.replace(continue_after=tuple(after), continue_before=tuple(before))
 
-    def goes_on(sign: str, side: int) -> bool:
-        def beside(host: Scan) -> list[int]:
-            return [at for at in _inner(host) if host.tokens[at - side] == sign]
 
-        def ends(host: Scan) -> list[int]:
-            return [at for at in beside(host) if "\n" in host.gaps[at]]
+def _goes_on(sign: str, side: int, hosts: Sequence[Scan], ask: Oracle) -> bool:
+    """Whether line ends may be both removed and added before a sign (side 0), or after it (side 1)."""
+    is_bracket = not is_sign(sign)
 
-        def spaces(host: Scan) -> list[int]:
-            return [at for at in beside(host) if host.gaps[at] == " "][:3]
+    def beside(host: Scan) -> list[int]:
+        return [at for at in _inner(host) if host.tokens[at - side] == sign]
 
-        removable = _all_valid(" ", ends, sorted(hosts, key=lambda host: -len(ends(host))), ask, 3)
-        if removable is False or (removable is None and not side):
-            return False
-        if removable and sign in BRACKETS.values():
-            return True
-        addable = _all_valid("\n", spaces, hosts, ask, 1)
-        return bool(addable or (addable is None and removable))
+    def ends(host: Scan) -> list[int]:
+        return [at for at in beside(host) if "\n" in host.gaps[at]]
 
-    signs = sorted({token for host in hosts for token in host.tokens if is_sign(token) or token in BRACKETS})
-    after = tuple(sign for sign in signs if goes_on(sign, 1))
-    before = tuple(sign for sign in (*signs, *BRACKETS.values()) if sign not in "([" and goes_on(sign, 0))
-    return tokenizer.replace(continue_after=after, continue_before=before)
+    def spaces(host: Scan) -> list[int]:
+        return [at for at in beside(host) if host.gaps[at] == " " or (not host.gaps[at] and sign in _CLINGING)][:3]
+
+    removable = _all_valid(" ", ends, sorted(hosts, key=lambda host: -len(ends(host))), ask, 3)
+    if removable is False or (removable is None and not side and sign not in _INFIX):
+        return False
+    if removable and is_bracket and sign != "{":
+        return True
+    addable = _all_valid("\n", spaces, hosts, ask, 1)
+    return bool(addable or (addable is None and removable))

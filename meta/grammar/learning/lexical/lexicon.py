@@ -11,7 +11,7 @@ from meta.grammar.learning.lexical.abstraction import FAIR_SIZE, Abstraction, Ki
 from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.compounds import mended
 from meta.grammar.learning.lexical.discovery import Discovery
-from meta.grammar.learning.lexical.patterns import Form, drawn
+from meta.grammar.learning.lexical.patterns import Form, drawn, is_token
 from meta.grammar.learning.lexical.places import JUNK, Oracle
 from meta.grammar.model.raw_text import code_tokenizer_for
 from meta.grammar.model.symbols import Terminal, TokenClass
@@ -69,7 +69,9 @@ class Lexicon:
                     break
         self._survey()
         spare = [*(self._discovery.spare if self._discovery else ()), *known.keywords.reserved_words()]
-        self.spare = [self._literal(token) for token in spare if not known.spread[token]]
+        self.spare = [
+            self._literal(token) for token in spare if not known.spread[token] and is_token(token, self.tokenizer)
+        ]
 
     def guess(self, text: str) -> tuple[Terminal, ...]:
         """The terminals of a text, by what is known. Every keyword is a literal."""
@@ -148,7 +150,7 @@ class Lexicon:
     def final(self, kind: TokenClass) -> TokenClass:
         """The class as it goes into the grammar. Its examples are made up."""
         pattern = self._known.pattern(kind)
-        examples = drawn(pattern, self.tokenizer, random.Random(pattern), _EXAMPLES)
+        examples = self._known.draw(kind, random.Random(pattern), _EXAMPLES)
         return TokenClass(kind.name, pattern, tuple(dict.fromkeys(examples)))
 
     def _start(self, tokenizer: Tokenizer, classes: Classes) -> None:
@@ -173,27 +175,31 @@ class Lexicon:
         return None if token in self._known.keywords else self._known.classes.of(token)
 
     def _kinds(self, text: str) -> Kinds | None:
-        """None if the text does not stay valid when its tokens are joined."""
-        for _ in range(_MAX_REPAIRS + 1):
-            tokens = self.tokenizer.split(text)
-            if (kinds := self._known.at_once(tokens)) is not None:
-                return kinds
-            if self._ask(self.tokenizer.join(tokens)):
-                return self._known.in_full(tokens)
-            if not self._repair(text):
-                break
-        return None
+        """None if the tokeniser cuts the text wrongly, and cannot be repaired."""
+        known = self._known
+        if (kinds := known.at_once(self.tokenizer.split(text))) is not None:
+            return kinds
+        if not self._rewrites(self.tokenizer, text) and not self._repair(text):
+            return None
+        return known.in_full(self.tokenizer.split(text))
+
+    def _rewrites(self, tokenizer: Tokenizer, text: str) -> bool:
+        return self._ask(tokenizer.join(tokenizer.split(text)))
 
     def _repair(self, text: str) -> bool:
-        """Whether the tokeniser could be made to keep together more of what it had parted."""
-        old = self.tokenizer
-        if not isinstance(old, ProgramTokenizer) or " " not in old.skip:
+        """Whether the tokeniser could be made to keep together all that must touch. If not, it stays as it was."""
+        tokenizer = self.tokenizer
+        if self._is_given or not isinstance(tokenizer, ProgramTokenizer) or " " not in tokenizer.skip:
             return False
-        if self._is_given or self._failed_repairs >= _MAX_FAILED_REPAIRS or not self._ask(text):
+        if self._failed_repairs >= _MAX_FAILED_REPAIRS or not self._ask(text):
             return False
-        self._known.tokenizer = mended(old, text, self._texts, self._ask)
-        self._failed_repairs = self._failed_repairs + 1 if self.tokenizer == old else 0
-        return self.tokenizer != old
+        for _ in range(_MAX_REPAIRS):
+            tokenizer = mended(tokenizer, text, self._texts, self._ask)
+            if self._rewrites(tokenizer, text):
+                self._known.tokenizer, self._failed_repairs = tokenizer, 0
+                return True
+        self._failed_repairs += 1
+        return False
 
 
 def _bounded(texts: Sequence[str]) -> list[str]:

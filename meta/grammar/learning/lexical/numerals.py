@@ -86,7 +86,7 @@ def numerals_at(place: Place) -> Numerals:
     whole += [form._replace(accepted=form.accepted + ending) for form in others]
 
     head = sign + (run if decimal == run or place.fits("09.5") else decimal)
-    points = [rf"{head}\.{run}"] if is_one("7", ".", "5") else []
+    points = [rf"{head}\.{run}"] if is_one("7", ".", "5") or (place.fits("7.5") and place.fits(".5")) else []
     if points and signs and not place.fits(signs[0] + "0.5"):
         points = [rf"{signed}\.{run}"]
     bare_end, bare_start = bool(points) and place.fits("7."), bool(points) and place.fits(".5")

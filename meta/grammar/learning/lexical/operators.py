@@ -66,8 +66,9 @@ class Operators:
     def _find_unseen(self) -> None:
         values = self._places(lambda token: token.isdecimal())
         if value := next((place for place in values if place.fits("7 + 7") and not place.fits("7 <~=> 7")), None):
-            between = Place(value.before + "7 ", " 7" + value.after, self._ask)
-            self._try(f"{_BINARY} {_SINGLE}".split(), between)
+            left, right = ("( zq ", " 7 )") if value.fits("( zq + 7 )") else ("7 ", " 7")
+            self._try(f"{_BINARY} {_SINGLE}".split(), Place(value.before + left, right + value.after, self._ask))
+            self._try(["..."], value)
             self._try(_PREFIX, value._replace(after=" 7" + value.after))
             self._try(_POSTFIX, value._replace(before=value.before + "zq "))
         assignments = (place for place in self._places(("=", "+=").__contains__) if place.fits("+="))
@@ -99,7 +100,7 @@ def _closes_two(host: Scan, at: int) -> bool:
 
 def _open_operators(place: Place) -> Form | None:
     place = Place(place.before + " ", " " + place.after, place.ask)
-    if not place.fits(_ODD_RUN) or place.fits(" ".join(_ODD_RUN)) or place.fits("zq"):
+    if not place.fits("<<<<~=>>>>") or place.fits(" ".join(_ODD_RUN)) or place.fits("zq"):
         return None
     signs = one_of(sift("+-*/<>=~!@#%^&|?:.$\\", lambda some: place.fits(f"<{'~'.join(some)}>")))
     # Comments begin anywhere, and `=-1` is a sign and a negative number.

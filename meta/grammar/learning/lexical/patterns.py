@@ -32,7 +32,7 @@ _NAMES = {
     ":a": "SYMBOL",
     " +": "SPACE",
     f"[{QUOTES}].*": "STRING",
-    r"(#|//|--|%|;).*": "COMMENT",
+    r"(#|//|--|%|;)(a? .*)?": "COMMENT",
 }
 
 

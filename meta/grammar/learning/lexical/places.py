@@ -60,7 +60,8 @@ class Scan:
         return [at for at in range(1, len(self.tokens)) if not self.gaps[at]]
 
     def spaced_pairs(self) -> set[tuple[str, str]]:
-        gaps = (at for at in range(1, len(self.tokens)) if self.gaps[at] == " ")
+        """The looks of tokens that have a space between them, and another behind them."""
+        gaps = (at for at in range(1, len(self.tokens)) if self.gaps[at] == self.gaps[at + 1] == " ")
         return {(look(self.tokens[at - 1]), look(self.tokens[at])) for at in gaps}
 
     def context(self, at: int) -> tuple[str, str]:

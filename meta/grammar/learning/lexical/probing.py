@@ -55,8 +55,8 @@ class Probe:
                 trials = drawn(pattern, self._tokenizer, self._chance, _CHECKS)
                 # One may hit on a reserved word.
                 if len(list(itertools.islice(itertools.filterfalse(self._fits, trials), 2))) < 2:
-                    plain = [other for other in self.accepted if re.fullmatch(pattern, other)]
-                    return token_class(pattern, sorted([token, *plain], key=lambda t: _oddness(t, token))[:8])
+                    plain = [other for other in self.accepted if other != token and re.fullmatch(pattern, other)]
+                    return token_class(pattern, sorted(plain or [token], key=lambda t: _oddness(t, token))[:8])
         return None
 
     def _guesses(self, token: str) -> Iterable[str]:

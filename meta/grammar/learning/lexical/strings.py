@@ -57,7 +57,7 @@ class Strings:
     def find(self, texts: Sequence[str], tokenizer: ProgramTokenizer) -> None:
         """A mark may stand inside another kind of string, so the text is scanned anew whenever one is settled."""
         usual = *LONG, *map(quoted, QUOTES), character("'")
-        candidates = [marks for marks in usual if any(re.search(marks.pattern, text) for text in texts)]
+        candidates = seen = [marks for marks in usual if any(re.search(marks.pattern, text) for text in texts)]
         while True:
             hosts = scans(texts, tokenizer.replace(strings=self.patterns(candidates)))
             tokens = (token for host in hosts for token in host.tokens if len(token) > 1)
@@ -65,20 +65,27 @@ class Strings:
             if marks is None:
                 break
             places = self._places(marks, hosts)
-            if not any(self._try(marks, place) for place in places[:3]) and _holds_one_word(marks, hosts, places):
+            if not any(self._try(marks, place) for place in places[: _PLACES if marks.junk else 3]) and _holds_one_word(
+                marks, hosts, places
+            ):
                 self._narrow.append(marks)
             candidates = [other for other in candidates if other != marks and other.opening not in self._openings()]
         if self._kinds:
             places = [self._kinds[0].home, *self._places(self._kinds[0].delimiters, hosts)]
             self.explore(next((place for place in places if place.fits("7")), places[0]))
+            for place in [place for place in places if place.after.startswith("\n")][:1]:
+                self._try_each([marks for marks in seen if marks.name == "HERE_DOCUMENT"], place)
             hosts = scans(texts, tokenizer.replace(strings=self.patterns()))
             self._admit(hosts)
             self._add_prefixes(hosts)
 
     def explore(self, place: Place) -> None:
         """Try the kinds that the examples lack."""
-        for marks in (*map(quoted, QUOTES), *LONG):
-            if marks.opening not in self._openings() and marks.name != "HERE_DOCUMENT":
+        self._try_each([*map(quoted, QUOTES), *(marks for marks in LONG if marks.name != "HERE_DOCUMENT")], place)
+
+    def _try_each(self, candidates: Sequence[Delimiters], place: Place) -> None:
+        for marks in candidates:
+            if marks.opening not in self._openings():
                 self._try(marks, place)
 
     def classes(self, hosts: Sequence[Scan]) -> Iterator[tuple[str, list[Form]]]:
@@ -157,8 +164,8 @@ class Strings:
             return False
         if one.home.fits(f"{first} {first}") and not one.home.fits(f"{first} {second}"):
             return False
-        if one.home.fits(f" {second} "):  # so that `a["b"]` does not become `a[[[b]]]`
-            first, second = f" {first} ", f" {second} "
+        if second.startswith("["):  # so that `a["b"]` does not become `a[[[b]]]`
+            second = f" {second} "
         trials = itertools.chain(_replaced(one.form, second, hosts), _replaced(other.form, first, hosts))
         return all(self._ask.each(trials))
 
