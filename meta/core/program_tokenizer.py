@@ -86,6 +86,14 @@ class ProgramTokenizer(Tokenizer):
         """Where the tokens stand that are not white space or layout."""
         return [match.span("token") for match in self._scanner.finditer(text) if match["token"].strip()]
 
+    def is_token(self, token: str) -> bool:
+        """Whether some text has this token. `split` alone cannot tell, since it ends the line."""
+        if self.is_layout(token):
+            return token == LINE_END or bool(self.indent)
+        match = self._scanner.match(token)
+        is_folded = token.upper() not in self._keywords or token == token.upper()
+        return match is not None and match["token"] == token != "" and is_folded
+
     def is_layout(self, token: str) -> bool:
         return self.lines and token in (LINE_END, INDENT, DEDENT)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from meta.core.code_tokenizer import shape
+from meta.core.program_tokenizer import ProgramTokenizer
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.analysis.tokens import TokenSource
 from meta.grammar.lexing.patterns import quantifier
@@ -148,8 +149,7 @@ def token_class(pattern: str, examples: Sequence[str]) -> TokenClass:
 
 
 def is_token(text: str, tokenizer: Tokenizer) -> bool:
-    """A line end may follow it, where every line has one."""
-    return tokenizer.split(text) in ([text], [text, "\n"]) or (text != "" and not text.strip(" "))
+    return tokenizer.is_token(text) if isinstance(tokenizer, ProgramTokenizer) else tokenizer.split(text) == [text]
 
 
 def drawn(pattern: str, tokenizer: Tokenizer, chance: random.Random, count: int) -> list[str]:

@@ -29,6 +29,7 @@ from meta.grammar.model.symbols import TokenClass
 _NUMERAL = re.compile(r"-?([0-9]+)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _FAR_LONGER = 11
 _CHECKS = 6
+_FEW = 4
 _ESCAPES = "\"'\\/bfnrt"
 _CONTROLS = "".join(map(chr, range(32))) + "\x7f"
 
@@ -52,9 +53,11 @@ class Probe:
         """None if the token stands for itself alone."""
         for pattern in self._guesses(token):
             if pattern != re.escape(token) and re.fullmatch(pattern, token):
-                trials = drawn(pattern, self._tokenizer, self._chance, _CHECKS)
+                trials = drawn(pattern, self._tokenizer, self._chance, 5 * _CHECKS)
+                if len(set(trials)) <= _FEW and not token.isdecimal():
+                    return None  # so few may each have a role of its own, as the names of tags do
                 # One may hit on a reserved word.
-                if len(list(itertools.islice(itertools.filterfalse(self._fits, trials), 2))) < 2:
+                if len(list(itertools.islice(itertools.filterfalse(self._fits, trials[:_CHECKS]), 2))) < 2:
                     plain = [other for other in self.accepted if other != token and re.fullmatch(pattern, other)]
                     return token_class(pattern, sorted(plain or [token], key=lambda t: _oddness(t, token))[:8])
         return None
