@@ -27,7 +27,8 @@ class Program:
         self._parsed_sets: dict[str, int] = {}
         self.kinds: list[Kind] = []
         headers = [*matcher.tokenizer.headers, ""]
-        branches, kinds = [], []
+        branches: list[list[int]] = []
+        kinds: list[list[int]] = []
         for header, branch in zip(headers, matcher.branches, strict=True):
             branches.append(
                 [self._entry(header, branch.groups, 0, HEADER_END), len(kinds), len(kinds) + len(branch.kinds)]
@@ -76,7 +77,8 @@ class Program:
                 case "BRANCH":
                     self._branch(argument[1], fields)
                 case "MAX_REPEAT" | "MIN_REPEAT":
-                    self._repeat(*argument, lazy=str(operation) == "MIN_REPEAT", fields=fields)
+                    least, most, part = argument
+                    self._repeat(least, most, part, str(operation) == "MIN_REPEAT", fields)
                 case _:
                     self._add(GIVE_UP)
 

@@ -16,7 +16,7 @@ _LONG = 1 << 19
 _LINES_OF_A_LOG_FILE = 10
 _FEWEST_STAMPED, _FEWEST_UNSTAMPED = 3, 15
 _STAMP = re.compile(
-    r"(?<![0-9:])[0-2]?[0-9]:[0-5]?[0-9]:[0-5]?[0-9](?![0-9])|(?<![0-9])[12][0-9]{3}[-/.][01][0-9][-/.][0-3][0-9]"
+    r"(?:(?<![0-9:])|(?<=/[0-9]{4}:))[0-2]?[0-9]:[0-5]?[0-9]:[0-5]?[0-9](?![0-9])|(?<![0-9])[12][0-9]{3}[-/.][01][0-9][-/.][0-3][0-9]"
     r"|^[0-9]{6,8} [0-9]{6} |(?<!\S)1[0-9]{9}(?:\.[0-9]+)?\s|^\[ *[0-9]+\.[0-9]{6}\]"
 )
 _WORD = re.compile(r"(?<![\w])[^\W\d_]{2,}")
@@ -25,6 +25,12 @@ _CALENDAR = re.compile(
 )
 _WITH_DIGITS = re.compile(r"(?<![^\s=])[^\s=0-9]*+[0-9][^\s=]*+")
 _BEGINNING = 120
+OPTION = re.compile(r"--?[A-Za-z][\w-]*(?:=|\Z)")
+_RUN = re.compile(r"[^\W_]+")
+_BRACKET = re.compile(r"[()\[\]{}<>]")
+_FEWEST_VALUES, _LONGEST_VALUE = 5, 300
+_FEWEST_CHARACTERS = 8
+"""A formal language has fewer letters and digits than this."""
 
 
 def some_of(lines: Sequence[str]) -> Sequence[str]:
@@ -41,6 +47,10 @@ def is_stamped(lines: Sequence[str]) -> bool:
     return len(stamped) >= _FEWEST_STAMPED and is_common and worded >= len(stamped[:200]) / 2
 
 
+def is_one_record(text: str) -> bool:
+    return not any(line[:1].strip() and _STAMP.search(line, 0, _BEGINNING) for line in text.strip().split("\n")[1:])
+
+
 def has_few_shapes(lines: Sequence[str]) -> bool:
     """Whether they are a few messages with changing values.
 
@@ -52,8 +62,37 @@ def has_few_shapes(lines: Sequence[str]) -> bool:
     # By Good and Turing, the share of the next lines that will have a known shape.
     coverage = 1 - sum(count == 1 for count in shapes.values()) / len(some)
     values_vary = len(set(some)) >= len(shapes) + max(_FEWEST_UNSTAMPED / 2, len(some) / 100)
-    spaced = sum(" " in line.strip() for line in some) >= len(some) / 4
+    wordy = [shape for shape in shapes if sum(not _CALENDAR.fullmatch(word) for word in _WORD.findall(shape)) > 1]
+    spaced = sum(shapes[shape] for shape in wordy if " " in shape.strip()) >= len(some) / 4
     return len(some) >= _FEWEST_UNSTAMPED and spaced and values_vary and coverage >= 0.7 and len(words) >= len(shapes)
+
+
+def are_commands(lines: Sequence[str]) -> bool:
+    """Whether they begin with one of a few words, and many have options."""
+    rows = [line.split() for line in dict.fromkeys(some_of(lines))]
+    if len(rows) < _FEWEST_VALUES or not all(row and re.fullmatch(r"[A-Za-z./][\w./-]*", row[0]) for row in rows):
+        return False
+    with_options = sum(any(map(OPTION.match, row)) for row in rows)
+    is_script = any(word in ("|", ";", "&&", "||", "(") for row in rows for word in row)
+    return with_options >= len(rows) / 3 and len({row[0] for row in rows}) <= len(rows) / 3 and not is_script
+
+
+def are_values(texts: Sequence[str], is_raw: bool) -> bool:
+    """Whether they are codes, numbers or addresses: flat, with digits or signs, and with parts that seldom recur."""
+    some = some_of(list(dict.fromkeys(text.strip() for text in texts)))
+    if len(some) < _FEWEST_VALUES or not all(0 < len(text) <= _LONGEST_VALUE and "\n" not in text for text in some):
+        return False
+    runs = [run for text in some for run in _RUN.findall(text)]
+    if len(set("".join(runs))) < _FEWEST_CHARACTERS or len(set(runs)) < min(0.6 * len(some), 30):
+        return False
+    if len({"".join(_BRACKET.findall(text)) for text in some} - {""}) > 1:  # they may nest
+        return False
+    numeric = sum(any(map(str.isdecimal, run)) for run in runs) / len(runs)
+    sizes = {len(text.replace(", ", ",").split()) for text in some}
+    if max(sizes) == 1:
+        return is_raw or sum(not text.isalpha() for text in some) >= len(some) / 2
+    has_layout = len(sizes) == 1 or (max(sizes) <= 3 and not any(re.search(r" [-+*/=] ", text) for text in some))
+    return has_layout and (is_raw or (numeric >= 0.3 and any(len(run) > 1 for run in runs if not run.isalpha())))
 
 
 def are_long_logs(paths: Sequence[str], encoding: str | None = None) -> bool:

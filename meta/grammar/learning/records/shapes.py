@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 
 from meta.core.log_tokenizer import words_of
 from meta.grammar.learning.records.stamps import CLOCK, SHORT_MONTH, WEEKDAY
@@ -55,6 +56,11 @@ def shape_of(message: str) -> str:
     if _CALENDAR.search(shape) and _HAS_CLOCK.search(message):
         return _CALENDAR.sub(VALUE, shape)
     return shape
+
+
+def secrets_in(texts: Iterable[str]) -> str:
+    """What follows such keys as `password=`, one on a line."""
+    return "".join(f"{match[str(match.lastgroup)]}\n" for text in texts for match in _SECRET.finditer(text))
 
 
 def _without_secret(match: re.Match[str]) -> str:

@@ -1,0 +1,1 @@
+"""The pattern of a column of values, by minimum description length."""
