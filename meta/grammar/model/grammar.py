@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MappingProxyType
@@ -176,11 +176,11 @@ class Grammar(Generic[Rule]):
 
     def extract(self, line: str) -> "Record":
         """The line's template, and the values of its fields."""
-        return next(self.extract_many([line]))
+        return self.extract_many([line])[0]
 
-    def extract_many(self, lines: Iterable[str]) -> "Iterator[Record]":
-        """A record for each line, made as it is asked for."""
-        return cast("Iterator[Record]", self.derived(_extraction)(self, lines))
+    def extract_many(self, lines: Iterable[str]) -> "list[Record]":
+        """A record for each line. For a long file, `extract_table` streams."""
+        return list(self.derived(_extraction)(self, lines))
 
     # Learning
 
