@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
@@ -10,7 +11,7 @@ from pydantic import Field
 from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, extension, nfc
-from meta.core.saving import loading_model, save, save_model
+from meta.core.saving import check_extension, loading_model, save, save_model
 from meta_inflection.analysis.precedents import Precedents
 from meta_inflection.analysis.readings import Reading, TagGuesser
 from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word, is_word
@@ -19,7 +20,7 @@ from meta_inflection.reading import Source, counted, read_entries, read_treebank
 from meta_inflection.sides import Answer, Direction, Question, Side, examples_of
 from meta_inflection.storing import Text, Word, checked_record, joined, parted
 from meta_inflection.strategy import InflectStrategy, inflectors
-from meta_inflection.tags import TagSet
+from meta_inflection.tags import Features, TagSet
 
 if TYPE_CHECKING:
     from meta_inflection.analysis.lexicon import Lexicon
@@ -172,12 +173,17 @@ class Inflector:
 
         These are the tags of the lemma's part of speech, if it is known, and of its gender and the like.
         """
-        lemma, wanted = checked_word(lemma, "lemma"), set(self._tags.meant(like))
+        return next(iter(self.paradigms([lemma], like).values()))
+
+    def paradigms(self, lemmas: Iterable[str], like: str | None = None) -> dict[str, dict[str, list[Answer]]]:
+        wanted = set(self._tags.meant(like))
         spelled = {key: tag for key, tag in self._tags.spelled.items() if wanted <= set(key)}
         if not spelled:
             raise MetaError(f"no tag has the features {like!r}", f"The tags are such as {self.tags[0]}.")
-        tags = self._paradigms.tags(lemma, spelled, wanted)
-        return dict(zip(tags, self.answers([(lemma, tag) for tag in tags]), strict=True))
+        lemmas = [checked_word(lemma, "lemma") for lemma in _listed(lemmas)]
+        tags = {lemma: self._paradigms.tags(lemma, spelled, wanted) for lemma in lemmas}
+        answers = iter(self.answers([(lemma, tag) for lemma, own in tags.items() for tag in own]))
+        return {lemma: {tag: next(answers) for tag in own} for lemma, own in tags.items()}
 
     @functools.cached_property
     def _paradigms(self) -> Paradigms:
@@ -220,6 +226,42 @@ class Inflector:
         ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules())
         books = {way: side.rewriter for way, side in ruled._sides.items() if isinstance(side.rewriter, RuleBook)}
         return format_rules(books, self._tags.spelled)
+
+    def export(self, path: PathLike, to: Literal["foma", "hfst", "unimorph"] | None = None) -> None:
+        """Write the rules and the known forms as a transducer, or the paradigms of the known lemmas.
+
+        By default a name that ends in `.att` is for foma, and any other gets paradigms.
+        """
+        to = to or ("foma" if extension(path) == ".att" else "unimorph")
+        if to not in ("foma", "hfst", "unimorph"):
+            raise MetaError(f"cannot export to {to!r}", "Choose from: foma, hfst, unimorph.")
+        check_extension(path, (".tsv", ".txt") if to == "unimorph" else (".att", ".txt"), any_name=True)
+        if to == "unimorph":
+            if not self.entries:
+                raise MetaError("a file of rules has no lemmas", "Name them: meta inflect paradigm --unimorph.")
+            save(path, self.unimorph(dict.fromkeys(entry.lemma for entry in self.entries)))
+        else:
+            save(path, self._transducer(space=" " if to == "foma" else "@_SPACE_@"))
+
+    def _transducer(self, space: str) -> str:
+        from meta_inflection.export import Inflection, att_text
+        from meta_inflection.rules import RuleBook, Rules
+
+        ruled = self if isinstance(self.strategy, Rules) else self.train(self.entries, Rules(), direction="inflect")
+        side = ruled._side("inflect")
+        assert isinstance(side.rewriter, RuleBook)
+        known: dict[Features, dict[str, list[str]]] = defaultdict(dict)
+        for (lemma, key), forms in side.memory.items():
+            known[key][lemma] = forms
+        lists = side.rewriter.lists.items()
+        return att_text([Inflection(self._tags.spelled[key], own.rules, known[key]) for key, own in lists], space)
+
+    def unimorph(self, lemmas: Iterable[str], like: str | None = None) -> str:
+        """The paradigms as UniMorph lays them out: lemma, form and tag, with an empty line after each lemma."""
+        return "".join(
+            "".join(f"{lemma}\t{answer.word}\t{tag}\n" for tag, found in table.items() for answer in found) + "\n"
+            for lemma, table in self.paradigms(lemmas, like).items()
+        )
 
     def save(self, path: PathLike) -> None:
         """Store the model or, if the name ends in `.rules`, the text of its rules."""

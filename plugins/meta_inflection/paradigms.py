@@ -33,7 +33,8 @@ class _PartOfSpeech:
     def _class_of(self, lemma: str, required: set[str]) -> frozenset[str]:
         """The commonest inherent features of the lemma or, if it shows none, of the lemmas that end most like it."""
         votes: dict[int, Counter[frozenset[str]]] = defaultdict(Counter)
-        for other, tags in self.tags_of.items():
+        shows_class = any(self._inherent.intersection(tag) > required for tag in self.tags_of.get(lemma, ()))
+        for other, tags in [(lemma, self.tags_of[lemma])] if shows_class else self.tags_of.items():
             classes = (self._inherent.intersection(tag) for tag in sorted(tags))
             if fitting := [found for found in classes if found and found >= required]:
                 votes[Postfix.similarity(f" {lemma}", f" {other}")].update(fitting)

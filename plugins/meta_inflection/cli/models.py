@@ -118,15 +118,41 @@ def print_answers(given: str, wanted: str, rows: Iterable[tuple[str, str, "Answe
 @click.argument("model")
 @click.argument("lemmas", nargs=-1, required=True)
 @click.option("--tag", help="Only tags with these features, such as N;PL.")
+@click.option("--unimorph", is_flag=True, help="Print lemma, form and tag alone, as UniMorph's files have them.")
 @json_option
-def paradigm(model: str, lemmas: Sequence[str], tag: str | None, as_json: bool) -> None:
+def paradigm(model: str, lemmas: Sequence[str], tag: str | None, unimorph: bool, as_json: bool) -> None:
     """Print every form of the LEMMAS."""
     from meta_inflection import Inflector
 
     inflector = Inflector.load(model, "inflect")
-    tables = [(lemma, inflector.paradigm(lemma, tag)) for lemma in lemmas]
+    if unimorph and not as_json:
+        sys.stdout.write(inflector.unimorph(lemmas, tag))
+        return
+    tables = inflector.paradigms(lemmas, tag).items()
     rows = ((lemma, own, answer) for lemma, table in tables for own, answers in table.items() for answer in answers)
     print_answers("lemma", "form", rows, as_json)
+
+
+@click.command()
+@click.argument("source")
+@output_option(
+    "NAME.att for a transducer, NAME.tsv for paradigms.", True, extensions=(".att", ".tsv", ".txt"), any_name=True
+)
+@click.option("--to", type=click.Choice(["foma", "hfst", "unimorph"]), help="foma and HFST write a space differently.")
+@table_options
+def export(source: str, output: str, to: Any, **reading: Any) -> None:
+    """Write the rules and forms of a model or table as a finite-state transducer, or its paradigms as UniMorph does."""
+    from meta.cli.output import progress
+    from meta.core.files import extension
+    from meta_inflection import Inflector
+
+    with progress("Exporting"):
+        if is_model(source):
+            inflector = Inflector.load(source, "inflect")
+        else:
+            strategy = "rules" if to in ("foma", "hfst") or extension(output) == ".att" else "auto"
+            inflector = Inflector.train(source, strategy, direction="inflect", **reading)
+        inflector.export(output, to)
 
 
 @click.command()
@@ -238,4 +264,4 @@ def is_model(path: str) -> bool:
         return stream.read(4) == b"PK\3\4"
 
 
-COMMANDS = [train, apply, paradigm, rules, fill, evaluate]
+COMMANDS = [train, apply, paradigm, rules, export, fill, evaluate]
