@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -10,9 +10,11 @@ from pydantic import Field, model_validator
 from meta.core.tokenizer import Tokenizer
 
 LINE_END, INDENT, DEDENT = "\n", "<indent>", "<dedent>"
+END_TAG = "</"
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _CLOSING = frozenset(BRACKETS.values())
 _TAB = 8
+_START_TAG = re.compile(r"<\w")
 _WORD = re.compile(r"\w")
 
 
@@ -47,6 +49,8 @@ class ProgramTokenizer(Tokenizer):
     """A line does not end before these tokens."""
     indent: str = Field(default="", pattern=r"^[ \t]*$")
     """One step of indentation, if that matters. A deeper block then stands between `<indent>` and `<dedent>`."""
+    tags: bool = False
+    """Whether `</name` is the token `</` where it closes the element that `<name` opened. `/` closes one too."""
 
     @model_validator(mode="after")
     def _compiles(self) -> "ProgramTokenizer":
@@ -70,15 +74,19 @@ class ProgramTokenizer(Tokenizer):
         if self.caseless:
             keywords = self._keywords
             tokens = [folded if (folded := token.upper()) in keywords else token for token in tokens]
+        if self.tags:
+            tokens = [END_TAG if token == due else token for token, due in _with_end_tags(tokens)]
         return self._logical_lines(tokens) if self.lines else tokens
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each token of `split` stands. Line ends and indentation take no room."""
-        matches, spans, end = self._scanner.finditer(text), [], 0
+        solid, spans, end = iter(self.solid_spans(text)), [], 0
         for token in self.split(text):
             start = end
-            if not self.is_layout(token):
-                start, end = next(match.span("token") for match in matches if match["token"].upper() == token.upper())
+            if not (token.isspace() or self.is_layout(token)):
+                start, end = next(solid)
+            elif text.startswith(token, end) and not self.is_layout(token):
+                end += len(token)
             spans.append((start, end))
         return spans
 
@@ -90,6 +98,8 @@ class ProgramTokenizer(Tokenizer):
         """Whether some text has this token. `split` alone cannot tell, since it ends the line."""
         if self.is_layout(token):
             return token == LINE_END or bool(self.indent)
+        if self.tags and token == END_TAG:
+            return True
         match = self._scanner.match(token)
         is_folded = token.upper() not in self._keywords or token == token.upper()
         return match is not None and match["token"] == token != "" and is_folded
@@ -100,7 +110,7 @@ class ProgramTokenizer(Tokenizer):
     @property
     def separator(self) -> str | None:
         """What `join` puts between any two tokens, or None if that depends on the tokens."""
-        return None if self.lines or self.tight else self._space
+        return None if self.lines or self.tight or self.tags else self._space
 
     @functools.cached_property
     def spaces_suffice(self) -> bool:
@@ -109,8 +119,10 @@ class ProgramTokenizer(Tokenizer):
 
     def join(self, tokens: Sequence[str]) -> str:
         space = self._space
-        if not (self.lines or self.tight):
+        if self.separator is not None:
             return space.join(tokens)
+        if self.tags:
+            tokens = [due if token == END_TAG else token for token, due in _with_end_tags(tokens)]
         parts, depth, previous = [], 0, LINE_END
         for token in tokens:
             if self.indent and token in (INDENT, DEDENT):
@@ -118,7 +130,7 @@ class ProgramTokenizer(Tokenizer):
                 continue
             if previous == LINE_END:
                 parts.append(self.indent * depth)
-            elif token != LINE_END and not (self.tight and (look(previous), look(token)) in self._tight):
+            elif token != LINE_END and not self._touch(previous, token):
                 parts.append(space)
             parts.append(token)
             previous = token
@@ -152,6 +164,11 @@ class ProgramTokenizer(Tokenizer):
         line_end = [r"\n[ \t]*"] if self.lines else []
         return re.compile(f"{skipped}(?P<token>{'|'.join([*line_end, *self.kinds()])}|[\\s\\S]|\\Z)")
 
+    def _touch(self, left: str, right: str) -> bool:
+        if self.tags and right.startswith(">"):
+            return True
+        return bool(self.tight) and (look(left), look(right)) in self._tight
+
     def _logical_lines(self, scanned: list[str]) -> list[str]:
         """A scanned line end comes with the indentation of the next line."""
         tokens: list[str] = []
@@ -162,7 +179,9 @@ class ProgramTokenizer(Tokenizer):
                 continue
             if line_start:
                 _drop_trailing_space(tokens)
-                if not self._continues(tokens, inside[-1], token):
+                if self._continues(tokens, inside[-1], token):
+                    tokens += [] if self._space else [" "]
+                else:
                     tokens += [LINE_END] if tokens else []
                     tokens += _indentation(levels, len(line_start.expandtabs(_TAB)) - 1) if self.indent else []
                 line_start = ""
@@ -185,6 +204,17 @@ def look(token: str) -> str:
     if len(token) > 1 and (token[-1] in "\"'`" or len(token.split()) > 1):
         return '"'
     return "a" if _WORD.search(token) else token
+
+
+def _with_end_tags(tokens: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each token, and the end tag that is due where it stands."""
+    due = [END_TAG]
+    for token in tokens:
+        yield token, due[-1]
+        if _START_TAG.match(token):
+            due.append(END_TAG + token[1:])
+        elif (token == "/" or token.startswith(END_TAG)) and len(due) > 1:
+            due.pop()
 
 
 def _drop_trailing_space(tokens: list[str]) -> None:

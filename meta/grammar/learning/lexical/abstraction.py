@@ -23,6 +23,7 @@ FAIR_SIZE = 400
 _MAX_CLASSES = 24
 _MAX_RUNS = 3
 _DRAWS = 30
+_SAFE_DATE = "20[0-2][0-9]-(?:0[1-9]|1[0-2])-[12][0-8]"
 _SOLID = re.compile(r".*[\w\"'` ]", re.DOTALL)
 
 
@@ -52,8 +53,9 @@ class Abstraction:
         places = {token: at for at, token in enumerate(tokens)}
         # Keywords are not rare, so the class of names is found before they are met.
         for token in sorted(places, key=lambda token: (token in USUAL_WORDS, not token.isalnum(), self.spread[token])):
-            if self._may_be_new(token) and not self._find_class(tokens, places[token]):
-                self.keywords.reserved[self.keywords.folded(token)] = None
+            if self._may_be_new(token):
+                self._find_class(tokens, places[token])
+        self.keywords.reserved |= {self.keywords.folded(token): None for token in places if self._may_be_new(token)}
         return self._remembered(tokens, self._renamed(tokens))
 
     def find_reserved(self, words: Sequence[str]) -> None:
@@ -65,8 +67,8 @@ class Abstraction:
                     self.classes.avoid(word)
         self._settle()
 
-    def check_draws(self, tokens: Sequence[str], kinds: Kinds) -> bool:
-        """Whether random tokens of the classes keep a text valid. If not, the class at fault is narrowed."""
+    def check_draws(self, tokens: Sequence[str], kinds: Kinds) -> None:
+        """Put random tokens of the classes into a text. If it is then refused, narrow the class at fault."""
         pools = {kind: self.draw(kind, self._chance, _DRAWS) for kind in dict.fromkeys(kinds.values())}
         plain = self.spelt(tokens, kinds)
         wild = [self._chance.choice(pools[kinds[at]]) if at in kinds else token for at, token in enumerate(plain)]
@@ -76,20 +78,19 @@ class Abstraction:
             return self._ask(self._with(plain, {at: wild[at] for at in places}))
 
         if is_valid(suspects):
-            return True
+            return
         while len(suspects) > 1:
             half = len(suspects) // 2
             suspects = suspects[half:] if is_valid(suspects[:half]) else suspects[:half]
         at = suspects[0]
         if is_valid(suspects) or self.classes.stop_drawing(kinds[at], wild[at]):
-            return is_valid(suspects)
+            return
         found = Probe(self.place(plain, at).fits, self.tokenizer, self._chance).token_class(plain[at])
         if found and not found.matches(wild[at]) and plain[at].isdecimal():
             self.classes.add(found.name, [Form(plain[at], found.pattern, found.pattern)], first=True)
             self.hosts.pop(kinds[at], None)
         elif found and not found.matches(wild[at]):
             self.classes.draw_only(kinds[at], found.pattern)
-        return False
 
     def draw(self, kind: TokenClass, chance: random.Random, count: int) -> list[str]:
         try:
@@ -141,8 +142,10 @@ class Abstraction:
         form = self._as_name(found.pattern, model, place) or Form(model, found.pattern, shape or found.pattern)
         if not re.fullmatch(form.accepted, token):
             form = form._replace(accepted=rf"(?!\d){shape}")
+        if all(map(found.matches, ("2000-01-10", "2029-12-28"))) and not place.fits("2001-02-30"):
+            form = form._replace(drawn=_SAFE_DATE)
         old = classes.of(token)
-        if old and re.fullmatch(form.accepted, classes.specimens[old.name][0]):
+        if old and any(re.fullmatch(form.accepted, specimens[0]) for specimens in classes.specimens.values()):
             return False
         for kind, host in () if old else self.hosts.items():
             specimen = classes.specimens[kind.name][0]
@@ -165,6 +168,8 @@ class Abstraction:
 
     def _as_name(self, pattern: str, token: str, place: Place) -> Form | None:
         """Signs, and letters beyond ASCII, are accepted in names that may hold them, but are not generated."""
+        if pattern == "[0-9A-Z_a-z]+" and token[0].isdecimal():
+            return Form(token, "[0-9]+[a-z]*", r"\d\w*")
         if pattern == "[0-9A-Z_a-z]+" and self.classes.of("7"):
             pattern = IDENTIFIER
         if not pattern.endswith(("[0-9A-Z_a-z]*", "[0-9A-Z_a-z]+")) or not token.isidentifier():

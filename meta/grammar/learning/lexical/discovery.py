@@ -8,6 +8,7 @@ from meta.core.program_tokenizer import ProgramTokenizer
 from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.comments import comment_patterns
 from meta.grammar.learning.lexical.layout import directives, spaces_are_free, with_layout
+from meta.grammar.learning.lexical.markup import TAG, TEXT, is_markup, markup_tokenizer
 from meta.grammar.learning.lexical.names import word_pattern
 from meta.grammar.learning.lexical.numerals import Numerals, find_numerals, numerals_at, takes_numbers
 from meta.grammar.learning.lexical.operators import Operators
@@ -30,16 +31,19 @@ class Discovery:
 
     def run(self) -> None:
         ask = self._ask
+        if is_markup(self._texts, ask):
+            self.tokenizer = markup_tokenizer()
+            self.classes.add("TAG", [TAG])
+            self.classes.add("TEXT", [TEXT])
+            self._find_strings()
+            return
         self._find_preamble()
         self._update(comments=comment_patterns(self._texts, ask))
-        self._strings.find(self._texts, self.tokenizer)
-        self._update(strings=self._strings.patterns())
+        self._find_strings()
         self._update(comments=(*self.tokenizer.comments, *directives(self._hosts(), ask)))
         if numerals := find_numerals(self._hosts(), ask):
             self._add_numerals(numerals)
         hosts = self._hosts()
-        for name, forms in self._strings.classes(hosts):
-            self.classes.add(name, forms)
         is_free = spaces_are_free(hosts, ask)
         if is_free:
             self._update(word=word_pattern(hosts, ask))
@@ -49,6 +53,8 @@ class Discovery:
     def explore(self, place: Place, tokenizer: ProgramTokenizer) -> ProgramTokenizer:
         """Look for strings and numbers in this place, if the examples had none."""
         self.tokenizer = tokenizer
+        if tokenizer.tags:
+            return tokenizer
         if not tokenizer.strings:
             self._strings.explore(place)
             self._update(strings=self._strings.patterns())
@@ -57,6 +63,12 @@ class Discovery:
         if self.classes.of("7") is None and takes_numbers(place):
             self._add_numerals(numerals_at(place))
         return self.tokenizer
+
+    def _find_strings(self) -> None:
+        self._strings.find(self._texts, self.tokenizer)
+        self._update(strings=self._strings.patterns())
+        for name, forms in self._strings.classes(self._hosts()):
+            self.classes.add(name, forms)
 
     def _find_preamble(self) -> None:
         starts = Counter(found[0] for text in self._texts if (found := re.match(r"[^\w\s]+\w*(?=\s)", text)))

@@ -28,10 +28,11 @@ def spaces_are_free(hosts: Sequence[Scan], ask: Oracle) -> bool:
             found = spaced if gap else touching
             if len(found) < _GAPS and pair not in found and "\n" not in gap and not all(map(is_sign, pair)):
                 found[pair] = host.with_gaps({at: gap + " "})
-    trials = touching or spaced
-    if not trials:
-        return ask(f" {hosts[0].text} ")
-    return sum(ask.each(trials.values())) > len(trials) / 2
+    if not touching:
+        return all(ask.each(spaced.values())) if spaced else ask(f" {hosts[0].text} ")
+    share = sum(ask.each(touching.values())) / len(touching)
+    # Few examples may be full of dates and hyphens. Spaces that can be doubled then tip the balance.
+    return share > 1 / 2 or (share > 1 / 4 and bool(spaced) and all(ask.each(spaced.values())))
 
 
 def directives(hosts: Sequence[Scan], ask: Oracle) -> list[str]:

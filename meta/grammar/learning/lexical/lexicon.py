@@ -11,14 +11,17 @@ from meta.grammar.learning.lexical.abstraction import FAIR_SIZE, Abstraction, Ki
 from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.compounds import mended
 from meta.grammar.learning.lexical.discovery import Discovery
+from meta.grammar.learning.lexical.excerpts import excerpts
 from meta.grammar.learning.lexical.patterns import Form, drawn, is_token
 from meta.grammar.learning.lexical.places import JUNK, Oracle
 from meta.grammar.model.raw_text import code_tokenizer_for
 from meta.grammar.model.symbols import Terminal, TokenClass
 
 _MAX_TEXTS = 200
+_FEWEST_TEXTS = 2
 _MAX_CHARACTERS = 400_000
 _FIRST_TEXTS = 6
+_DRAWN_TEXTS = 4
 _MAX_REPAIRS = 3
 _MAX_FAILED_REPAIRS = 6
 _EXAMPLES = 5
@@ -49,6 +52,7 @@ class Lexicon:
 
     def discover(self) -> None:
         """Find the tokeniser, the classes that a few examples show, and the reserved words."""
+        self._texts = sorted([*excerpts(self._texts, self._ask), *self._texts], key=len)
         if not self._is_given:
             discovery = Discovery(self._texts, self._ask)
             discovery.run()
@@ -64,9 +68,9 @@ class Lexicon:
         if known.keywords.reserved.keys() - {" "}:
             known.find_reserved(known.keywords.candidates(self._texts, known.spread))
         for text in first:
-            for _ in range(_MAX_REPAIRS):
-                if not (kinds := self._kinds(text)) or known.check_draws(self.tokenizer.split(text), kinds):
-                    break
+            for _ in range(_DRAWN_TEXTS):
+                if kinds := self._kinds(text):
+                    known.check_draws(self.tokenizer.split(text), kinds)
         self._survey()
         spare = [*(self._discovery.spare if self._discovery else ()), *known.keywords.reserved_words()]
         self.spare = [
@@ -206,7 +210,7 @@ def _bounded(texts: Sequence[str]) -> list[str]:
     """The shortest, and others spread over the rest, up to a total size."""
     some = [*texts[: _MAX_TEXTS // 2], *texts[_MAX_TEXTS // 2 :: len(texts) // (_MAX_TEXTS // 2) + 1]]
     count = sum(size <= _MAX_CHARACTERS for size in itertools.accumulate(map(len, some)))
-    return some[: max(count, 1)]
+    return some[: max(count, _FEWEST_TEXTS)]
 
 
 def _nest(examples: Sequence[Sequence[str]], opening: str, closing: str) -> bool:

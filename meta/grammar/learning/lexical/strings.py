@@ -104,9 +104,10 @@ class Strings:
         return {marks.opening for marks in (*(kind.delimiters for kind in self._kinds), *self._narrow)}
 
     def _places(self, marks: Delimiters, hosts: Sequence[Scan]) -> list[Place]:
-        """Those behind a letter come last: it may be a prefix, which changes what the string can hold."""
+        """What may be a prefix is dropped, as it changes what the string can hold. Such places come last."""
         places = itertools.islice(places_of(marks.matches, hosts, self._ask), 2 * _PLACES)
-        return sorted(places, key=lambda place: place.before[-1:].isalnum())[:_PLACES]
+        best = sorted(places, key=lambda place: place.before[-1:].isalnum())[:_PLACES]
+        return [place._replace(before=re.sub(rf"\b{_PREFIX.pattern}\Z", "", place.before)) for place in best]
 
     def _try(self, marks: Delimiters, place: Place) -> bool:
         def fits(text: str) -> bool:
@@ -218,6 +219,8 @@ def _characters(
     refused = set(string.printable + _CONTROLS + "\x7f") - set(allowed + others)
     accepted = [one_of(refused, negated=True) if fit(["é"]) else one_of(allowed + others)]
     drawn = [one_of(allowed if is_inert else set(allowed) - set("$#{}`"))]
+    if "&" not in allowed and fit(["&amp;"]):
+        accepted.append(r"&#?\w+;")
     if not escapes:
         return drawn, accepted
     takes_any = fit([r"\q"])
@@ -243,7 +246,7 @@ def _long_string(marks: Delimiters, fits: Fits) -> tuple[Delimiters, Form] | Non
         return None
     if marks.opening[0] in QUOTES and fits(f"{start}\\{marks.closing}{JUNK}"):
         marks = marks._replace(pattern=rf"{marks.opening}(?:[^\\]|\\[\s\S])*?{marks.closing}")
-    drawn = f"{re.escape(marks.opening + start)}[a-z]{_PLAIN}*{re.escape(marks.closing)}"
+    drawn = f"{re.escape(marks.opening + start)}[a-z][a-z0-9]*{re.escape(marks.closing)}"
     return marks, Form(f"{marks.opening}{start}zq{marks.closing}", drawn, marks.pattern)
 
 
