@@ -10,10 +10,9 @@ from meta.core.tokenizer import Tokenizer
 
 WORD = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"|\S)++')
 """A string in double quotes stays in its word, with its spaces."""
-SEPARATORS = "|\t;,"
-"""These may part the columns of a header without a space."""
 INDENTED = r"[ \t]+(?P<continuation>\S.*)"
-HEADER_END = rf"(?:(?!\S)|(?<=[{SEPARATORS}\]]))"
+_LAST_SEPARATOR = re.compile(r"\[([^\w ])\]\Z")
+"""A header that ends in a set of one sign, such as `[|]`, has no space before the message."""
 
 
 class LogTokenizer(Tokenizer):
@@ -61,13 +60,10 @@ class LogTokenizer(Tokenizer):
         return self.continuations and headless.startswith((" ", "\t")) and not headless.isspace()
 
     def join(self, tokens: Sequence[str]) -> str:
-        if self.headers and tokens and tokens[0].endswith(self._last_separators()):
+        signs = tuple(match[1] for header in self.headers if (match := _LAST_SEPARATOR.search(header[-3:])))
+        if tokens and tokens[0].endswith(signs):
             tokens = ["".join(tokens[:2]), *tokens[2:]]
         return " ".join(tokens).replace(" \n ", "\n")
-
-    def _last_separators(self) -> tuple[str, ...]:
-        """The signs that end a header, with no space before the message."""
-        return tuple(sign for sign in SEPARATORS for header in self.headers if header.endswith(sign))
 
     def gap(self) -> str:
         """The pattern of what is skipped."""
@@ -75,8 +71,8 @@ class LogTokenizer(Tokenizer):
 
     def guarded(self, pattern: str, examples: Sequence[str]) -> str:
         """A pattern of tokens, made to match in a text only where such a token would end."""
-        if any(header in pattern for header in self.headers):
-            return pattern + HEADER_END
+        if any(header in pattern and not needs_space(header) for header in self.headers):
+            return pattern
         if INDENTED in pattern:
             return rf"(?<![^\n]){pattern}"
         return pattern if examples == ["\n"] else pattern + r"(?!\S)"
@@ -92,10 +88,15 @@ class LineTokenizer(Tokenizer):
         return r"\s+"
 
 
+def needs_space(header: str) -> bool:
+    """Whether white space, or the end of the line, must follow a match of this pattern."""
+    return not (header.endswith(r"\]") or _LAST_SEPARATOR.search(header[-3:]))
+
+
 def words_of(message: str) -> list[str]:
     return WORD.findall(message) if '"' in message else message.split()
 
 
 @functools.lru_cache(64)
 def compiled_headers(headers: tuple[str, ...]) -> list[re.Pattern[str]]:
-    return [re.compile(f"(?:{header}){HEADER_END}") for header in headers]
+    return [re.compile(f"(?:{header})" + r"(?!\S)" * needs_space(header)) for header in headers]

@@ -66,7 +66,7 @@ def _run(
             step, depth = step + 1, depth + 1
         elif operation == GIVE_UP:
             return UNDECIDED
-        elif at == end or (operation == HEADER_END and (text[at] <= _SPACE or text[at - 1] in (124, 9, 59, 44, 93))):
+        elif at == end or (operation == HEADER_END and (text[at] <= _SPACE or not first)):
             return at
         else:
             failed = True
@@ -167,7 +167,8 @@ def match_lines(
             stop, words = _cut_words(text, message - shift, end, cut, message)
         kinds[line] = REJECTED
         for kind in range(branches[branch, 1], branches[branch, 2]):
-            if entries[kind, 1] in (words, -1) and entries[kind, 2] in (0, cut[message + 1]):
+            count, first = entries[kind, 1], entries[kind, 2]
+            if (count < 0 or count == words) and (not first or first == cut[message + 1]):
                 found = _run(code, sets, entries[kind, 0], cut, message, stop, spans, base, stack)
                 if found != REJECTED:
                     kinds[line] = UNDECIDED if found == UNDECIDED else kind

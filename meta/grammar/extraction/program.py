@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from meta.core.log_tokenizer import needs_space
 from meta.grammar.extraction.classes import holds, parsed_pattern
 from meta.grammar.extraction.kernels import BYTE, GIVE_UP, HEADER_END, JUMP, LAZY_RUN, MESSAGE_END, RUN, SAVE, SPLIT
 from meta.grammar.extraction.matcher import Kind, Matcher
@@ -56,7 +57,7 @@ class Program:
         self._series(parsed_pattern(pattern), fields)
         if 0 in fields:
             self._add(SAVE, 2 * fields[0] + 1)
-        self._add(end)
+        self._add(end, needs_space(pattern))
         if parsed_pattern(pattern).state.flags != parsed_pattern("").state.flags:
             self._code[entry][0] = GIVE_UP
         return entry

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from meta.core.log_tokenizer import SEPARATORS, compiled_headers
+from meta.core.log_tokenizer import compiled_headers
 from meta.grammar.learning.records.field_types import LEVELS, TYPES, escaped
 from meta.grammar.learning.records.stamps import stamp_pattern
 
@@ -19,6 +19,7 @@ _BRACKETS = [("[", "]"), ("(", ")"), ("<", ">"), ('"', '"'), ("", "")]
 _LEVELS = [LEVELS.upper(), LEVELS, LEVELS.title(), "[VDIWEF]"]
 _NESTED = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*"
 _PID = r"(?:\[(?P<pid>[0-9]+)\])?"
+_SEPARATORS = "|\t;,:"
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -68,9 +69,11 @@ def _stamped(voters: Sequence[str], lines: Sequence[str]) -> list[str]:
 
 
 def _header(lines: Sequence[str]) -> str | None:
-    if not lines:
+    if not lines or _share("{", lines) > 0.5:  # JSON names its fields itself
         return None
-    columns = _delimited(lines) or _trimmed(list(_spaced(lines)))
+    delimited = _delimited(lines)
+    is_spaced = not delimited or _share(r"[^|]* \| ", lines) > 0.5
+    columns = (is_spaced and _trimmed(list(_spaced(lines)))) or delimited
     if not columns:
         return None
     pattern = re.sub(r" [+*]?\Z", "", "".join(column.pattern + column.gap for column in columns))
@@ -105,9 +108,11 @@ def _typed(texts: Sequence[str], end: str) -> tuple[str, str] | None:
 
 def _delimited(lines: Sequence[str]) -> list[Column]:
     """Columns that a sign such as `|` parts. The last is the message."""
-    for sign in SEPARATORS:
+    for sign in _SEPARATORS:
         counts = sorted(line.count(sign) for line in lines)
         count = min(counts[int(len(counts) * (1 - _NEARLY_ALL))], 4 * _MAX_COLUMNS)
+        if sign == ":":  # as in INFO:source:message
+            count = min(count, 2) if _share(r"[A-Z]+:[\w.]+:(?! )", lines) >= _NEARLY_ALL else 0
         rows = [line.split(sign, count)[:count] for line in lines if line.count(sign) >= count]
         if count < (1 if sign in "|\t" else 2) or any(cell.count('"') % 2 for row in rows for cell in row):
             continue
@@ -118,7 +123,7 @@ def _delimited(lines: Sequence[str]) -> list[Column]:
             kind, pattern = _typed([cell.strip(" ") for cell in cells], r"\Z") or ("column", anything)
             columns.append(Column(kind, f"{pad}(?P<{kind}>{pattern}){pad}", escaped(sign)))
         if any(column.kind in _LATEST_ANCHOR for column in columns):
-            return columns
+            return [*columns[:-1], columns[-1]._replace(gap=f"[{sign}]")]
     return []
 
 
@@ -159,7 +164,8 @@ def _column(texts: Sequence[str], anchored: bool) -> Column:
         ending = r"(?:\[|[:,]?(?!\S))" if closer == "]" else r"[:,]?(?!\S)"
         typed = _typed(inner, pad + escaped(closer) + ending)
         if not typed and opener == "[" and _share(rf"\[{_NESTED}\]{ending}", texts) >= _NEARLY_ALL:
-            typed, pad = ("context", _NESTED), ""
+            is_padded = _share(r"\[[^\[\]]* \]", texts) > 0.1
+            typed, pad = ("context", _NESTED + "?" * is_padded), " *" * is_padded
         if typed:
             kind, body = typed
             return _closed(kind, f"{escaped(opener)}{pad}(?P<{kind}>{body}){pad}{escaped(closer)}", texts)
@@ -209,6 +215,9 @@ def _trimmed(columns: list[Column]) -> list[Column]:
         if kind == "source":
             break
     header = columns[:end]
+    names = [at for at in range(anchor, end) if header[at].kind == "name"]
+    if names and all(column.kind != "source" for column in header):
+        header[names[-1]] = Column("name", r"(?P<source>\S+)", header[names[-1]].gap)
     if len(header) > 2 and [column.kind for column in header[-3::2]] == ["timestamp", "source"]:
         header[-2] = header[-2]._replace(pattern=re.sub("<(word|name)>", "<host>", header[-2].pattern))  # syslog
     return header

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from meta.grammar.learning.records.field_types import UNITS
 from meta.grammar.learning.records.shapes import MARKS, PIECE, PIECES, VALUE, WORDS, shape_of
-from meta.grammar.learning.records.wording import Place, values_among
+from meta.grammar.learning.records.wording import STRING, KnownValues, Place, settings_in, values_among
 
 Groups: TypeAlias = dict[str, Counter[str]]
 """For each shape, how often each of its messages occurs."""
@@ -20,11 +20,10 @@ Merges: TypeAlias = Iterator[tuple[str, list[str]]]
 """A new shape, with those that it replaces."""
 
 _LONGEST_COMPARED = 3000
-_MAX_ROUNDS = 8
+_MAX_ROUNDS, _MESSAGES_RECALLED = 8, 200
 _FEWEST_WITH_RARE_PIECES, _FEWEST_STRINGS, _FEWEST_TAILS = 5, 4, 10
 _HOLE = re.compile(rf"""{PIECE.pattern} | (?<==)(?=[\s,;&]|\Z) | (?<=\()(?=\)) | (?<=\[)(?=\])""", re.VERBOSE)
 """A piece, or a place where one is missing."""
-_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
 _LITERAL = re.compile(r"[^\W\d_]{2,}")
 _FILLER = re.compile(rf"\W*[{MARKS}]\W*|\W*(?:{UNITS})\W*|-")
 _RUN_OF_VALUES = re.compile(rf"{VALUE}(?:[^\w\s\"]*{VALUE})+")
@@ -36,11 +35,12 @@ def mine(messages: Mapping[str, int], known: Mapping[str, int]) -> Groups:
     for message, count in messages.items():
         groups[shape_of(message)][message] = count
     _merge(groups, _numbered_names)
+    _merge(groups, _settings)
     _merge(groups, _rare_pieces)
     for _ in range(_MAX_ROUNDS):
         if not _merge(groups, _one_piece) | _merge(groups, _strings):
             break
-    for step in _runs_of_values, _tails:
+    for step in _values_from_elsewhere, _values_from_elsewhere, _settings, _runs_of_values, _tails:
         _merge(groups, step)
     return dict(groups)
 
@@ -88,6 +88,24 @@ def _numbered_names(groups: Groups) -> Merges:
 
     for shapes in _alike(groups, unnumbered):
         yield _common(_columns(shapes)), shapes
+
+
+def _settings(groups: Groups) -> Merges:
+    """Messages are of one kind if they differ only in what follows keys, in technical strings, and in gaps: `-`."""
+    parts = {shape: _around_settings(shape) for shape in groups}
+    for shapes in _alike(groups, lambda shape: [tuple(parts[shape][::2])]):
+        general = _common(list(zip(*(parts[shape] for shape in shapes), strict=True)))
+        if literals(general):
+            yield general, shapes
+
+
+def _around_settings(shape: str) -> list[str]:
+    """The text between such places and in them, in turn."""
+    parts, at = [], 0
+    for start, end in settings_in(shape):
+        parts += [shape[at:start], shape[start:end]]
+        at = end
+    return [*parts, shape[at:]]
 
 
 def _rare_pieces(groups: Groups) -> Merges:
@@ -149,20 +167,24 @@ def _one_piece(groups: Groups) -> Merges:
 
 
 def _strings(groups: Groups) -> Merges:
-    """Quoted strings are values unless they are prose that recurs, as in `msg="cache is full"`."""
-    for place, fillers in _rivals(groups, lambda shape: (string.span(1) for string in _STRING.finditer(shape))):
-        spaced = [text for text in fillers if " " in text]
+    """Prose in quotes is a value if it seldom recurs."""
+    for place, fillers in _rivals(groups, lambda shape: (string.span(1) for string in STRING.finditer(shape))):
         lines = sum(groups[shape].total() for shape in fillers.values())
-        words = [word for text in fillers for word in text.split()]
-        is_prose = sum(map(str.isalpha, words)) > 0.6 * len(words)
-        recurs = lines >= 2 * len(fillers)
-        is_request = all(text.partition(" ")[0].isupper() for text in spaced) and spaced
-        if (
-            literals(place.filled(""))
-            and len(fillers) >= (2 if not is_prose and not is_request else _FEWEST_STRINGS)
-            and not (recurs and (is_prose or is_request))
-        ):
+        if literals(place.filled("")) and len(fillers) >= _FEWEST_STRINGS and lines < 2 * len(fillers):
             yield place.filled(VALUE), list(fillers.values())
+
+
+def _values_from_elsewhere(groups: Groups) -> Merges:
+    """A rare message cannot show its fields, but others have shown which words are values, and after which keys."""
+    known = KnownValues()
+    for shape, messages in groups.items():
+        fixed = set(PIECE.findall(shape))
+        for own in set(map(shape_of, itertools.islice(messages, _MESSAGES_RECALLED))) - {shape}:
+            for piece in PIECE.finditer(own):
+                if piece[0] not in fixed:
+                    known.add(piece)
+    for shape in list(groups):
+        yield PIECE.sub(lambda piece: VALUE if piece in known else piece[0], shape), [shape]
 
 
 def _runs_of_values(groups: Groups) -> Merges:
@@ -201,7 +223,9 @@ def _gaps_and_words(shape: str) -> list[tuple[str, ...]]:
 def _any_of(gaps: tuple[tuple[str, ...], ...]) -> list[str]:
     if {len(gap) for gap in gaps} == {len(gaps[0])} and not any(WORDS in gap for gap in gaps):
         return [words[0] if len(set(words)) == 1 else VALUE for words in zip(*gaps, strict=True)]
-    return [WORDS]
+    shared = [words[0] for words in itertools.takewhile(lambda words: len(set(words)) == 1, zip(*gaps, strict=False))]
+    units = [at for at, word in enumerate(shared, 1) if word.isalpha()]
+    return [*shared[: max(units, default=0)], WORDS]  # an amount stays apart from what follows its unit
 
 
 def _tails(groups: Groups) -> Merges:

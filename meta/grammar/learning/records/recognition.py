@@ -18,6 +18,7 @@ _FEWEST_STAMPED, _FEWEST_UNSTAMPED = 3, 15
 _STAMP = re.compile(
     r"(?:(?<![0-9:])|(?<=/[0-9]{4}:))[0-2]?[0-9]:[0-5]?[0-9]:[0-5]?[0-9](?![0-9])|(?<![0-9])[12][0-9]{3}[-/.][01][0-9][-/.][0-3][0-9]"
     r"|^[0-9]{6,8} [0-9]{6} |(?<!\S)1[0-9]{9}(?:\.[0-9]+)?\s|^\[ *[0-9]+\.[0-9]{6}\]"
+    r"|^\[?(?:DEBUG|INFO|WARN|WARNING|ERROR)[]: ]"
 )
 _WORD = re.compile(r"(?<![\w])[^\W\d_]{2,}")
 _CALENDAR = re.compile(
@@ -38,7 +39,7 @@ def some_of(lines: Sequence[str]) -> Sequence[str]:
 
 
 def is_stamped(lines: Sequence[str]) -> bool:
-    """Whether many lines have a time near their beginning, and words too. Stack traces may stand between."""
+    """Whether many lines have a time or a level near their beginning, and words too. Stack traces may stand between."""
     outer = [line for line in some_of(lines) if line[:1].strip()]
     stamped = [line for line in outer if _STAMP.search(line, 0, _BEGINNING)]
     worded = sum(not all(map(_CALENDAR.fullmatch, _WORD.findall(line))) and len(line) > 24 for line in stamped[:200])
@@ -57,14 +58,24 @@ def has_few_shapes(lines: Sequence[str]) -> bool:
     The sentences of a language combine few words in many ways, whereas each kind of message brings words of its own.
     """
     some = some_of(lines)
-    shapes = Counter(_WITH_DIGITS.sub("0", line) for line in some)
-    words = {word for shape in shapes for word in _WORD.findall(shape)}
-    # By Good and Turing, the share of the next lines that will have a known shape.
-    coverage = 1 - sum(count == 1 for count in shapes.values()) / len(some)
-    values_vary = len(set(some)) >= len(shapes) + max(_FEWEST_UNSTAMPED / 2, len(some) / 100)
-    wordy = [shape for shape in shapes if sum(not _CALENDAR.fullmatch(word) for word in _WORD.findall(shape)) > 1]
-    spaced = sum(shapes[shape] for shape in wordy if " " in shape.strip()) >= len(some) / 4
-    return len(some) >= _FEWEST_UNSTAMPED and spaced and values_vary and coverage >= 0.7 and len(words) >= len(shapes)
+    wordy = [line for line in some if " " in line.strip() and _has_two_words(line)]
+    values = {value for line in some for value in _WITH_DIGITS.findall(line)}
+    if len(some) < _FEWEST_UNSTAMPED or len(wordy) < min(len(some) / 4, 50) or len(values) < _FEWEST_UNSTAMPED:
+        return False
+
+    from meta.grammar.learning.records.mining import mine
+    from meta.grammar.learning.records.shapes import WORDS, message_of
+
+    groups = mine(Counter(message_of(line[:_LONGEST_VALUE]) for line in some), {})
+    words = {word for shape in groups for word in _WORD.findall(shape)}
+    # By Good and Turing, the share of the next lines that will be of a known kind. Free text shows no kind.
+    known = sum(group.total() for shape, group in groups.items() if group.total() > 1 and WORDS not in shape[-1:])
+    return known >= 0.7 * len(some) and len(words) >= 1.2 * len(groups)
+
+
+def _has_two_words(line: str) -> bool:
+    words = (match for match in _WORD.finditer(line) if not _CALENDAR.fullmatch(match[0]))
+    return len(list(itertools.islice(words, 2))) == 2
 
 
 def are_commands(lines: Sequence[str]) -> bool:

@@ -27,7 +27,8 @@ _PART_OF_A_NAME = re.compile(r"(?<=[A-Za-z])(?:[0-9]{1,2}(?![0-9])|[0-9]+(?=[A-Z
 _DIGIT = re.compile("[0-9]")
 _PLAIN_VALUE = re.compile(
     rf"""(?i:true|false|null) | [0-9A-Fa-f]{{8,}} | (?=.*[0-9])[0-9a-f]{{5,}} | .*[{MARKS}].* | \w\w(?::\w\w){{3,}}
-    | \S*://.* | [.~]*/\w.* | [A-Z]:\\.* | [\w.-]+(?:/[\w.-]+){{2,}}/? | [\w.+-]+@[\w-]+\.[\w.-]+""",
+    | \S*://.* | [.~]*/\w.* | [A-Z]:\\.* | [\w.-]+(?:/[\w.-]+){{2,}}/? | [\w.+-]+@[\w-]+\.[\w.-]+
+    | (?:[\w-]+\.){{2,}}(?:com|org|net|edu|gov)""",
     re.VERBOSE,
 )
 _CALENDAR = re.compile(

@@ -45,6 +45,10 @@ class TemplateStrategy(LearnStrategy):
 
         texts = [sentence.text for sentence in sample.positive]
         grammar = extended(run.start, texts) if run.start else log_grammar(texts)
+        if sample.negative:
+            from meta.grammar.learning.records.narrowing import narrowed
+
+            grammar = narrowed(grammar, _texts(sample.positive), _texts(sample.negative))
         run.account["notes"] = notes_on(grammar, run.start)
         yield grammar
 

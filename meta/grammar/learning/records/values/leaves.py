@@ -73,7 +73,7 @@ class Leaves:
     """The leaves for the parts of one column."""
 
     def __init__(self, values: Sequence[str], secrets: str) -> None:
-        self._secrets = secrets
+        self._secrets = set(secrets.splitlines())
         """No part of these is written into a pattern."""
         self._forms = _KNOWN + [_grouped(sign) for sign in ",. '" if _groups_digits(sign, values)]
 
@@ -82,10 +82,13 @@ class Leaves:
         if known := self._known(texts):
             return known
         run = _run(texts)
-        if self._secrets and any(text in self._secrets and re.search(r"\w", text) for text in texts):
-            return run
         listed = _listed(texts)
-        return Description(min(run.bits, listed.bits), listed.node) if listed else run
+        if not listed or any(map(self._is_secret, set(texts))):
+            return run
+        return Description(min(run.bits, listed.bits), listed.node)
+
+    def _is_secret(self, text: str) -> bool:
+        return any(map(str.isalnum, text)) and any(secret in text or text in secret for secret in self._secrets)
 
     def _known(self, texts: Sequence[str]) -> Description | None:
         forms = [form for form in self._forms if form.fullmatch(texts[0]) and all(map(form.fullmatch, texts))]
