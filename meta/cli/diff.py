@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from meta.cli.grammar_argument import grammar_format_option, load_grammar
+from meta.cli.grammar_argument import grammar_format_option, load_grammar, predicates_option
 from meta.cli.options import encoding_option, json_option
 from meta.core.errors import InputError, MetaError, UndecidedError
 
@@ -68,6 +68,14 @@ def _files(path: str) -> list[str]:
 @click.argument("others", nargs=-1, required=True, metavar="OTHER...")
 @bound_option
 @grammar_format_option
+@click.option(
+    "--start",
+    "starts",
+    multiple=True,
+    metavar="NAME",
+    help="The rule to start from. Given twice, the second is OTHER's.",
+)
+@predicates_option
 @encoding_option
 @json_option
 def diff(
@@ -75,6 +83,8 @@ def diff(
     others: tuple[str, ...],
     max_length: int | None,
     grammar_format: str | None,
+    starts: tuple[str, ...],
+    lenient: bool,
     encoding: str | None,
     as_json: bool,
 ) -> None:
@@ -90,13 +100,13 @@ def diff(
     paths = [file for path in others for file in _files(path)]
     if not paths:
         raise InputError(others[0], None, "there are no files in it", "Name a folder of grammars.")
-    right = load_grammar([reference], grammar_format, encoding)
+    right = load_grammar([reference], grammar_format, encoding, next(iter(starts), None), lenient)
     findings = []
     with progress("Comparing") as show:
         for path in paths:
             show(path)
             try:
-                grammar = load_grammar([path], grammar_format, encoding)
+                grammar = load_grammar([path], grammar_format, encoding, next(reversed(starts), None), lenient)
                 result = diff(right, grammar, max_length)
                 findings.append(_Finding(path, result, likely_slips(right, grammar) if result else []))
             except MetaError as error:

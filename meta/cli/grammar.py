@@ -9,7 +9,12 @@ from meta.cli.train import train
 
 if TYPE_CHECKING:
     from meta.grammar.analysis.check import Findings
+    from meta.grammar.analysis.conflicts import Conflict
     from meta.grammar.model.grammar import Grammar
+
+_CONFLICTS_SHOWN, _CHOICES_SHOWN = 8, 6
+_WRITTEN = (".xml", ".txt", ".html", ".svg", ".dot")
+"""The well-known extensions that are also those of formats for grammars."""
 
 
 @click.group("grammar")
@@ -22,7 +27,11 @@ grammar_commands.add_command(train)
 
 
 @grammar_commands.command()
-@output_option("Write to this file; an .html file gets railroad diagrams.")
+@output_option(
+    "Write to this file: .html for railroad diagrams, .svg or .dot for the minimal automaton.",
+    extensions=_WRITTEN,
+    any_name=True,
+)
 @json_option
 @grammar_argument()
 def show(grammar: "Grammar[Any]", output: str | None, as_json: bool) -> None:
@@ -46,7 +55,9 @@ def show(grammar: "Grammar[Any]", output: str | None, as_json: bool) -> None:
 
 
 @grammar_commands.command()
-@output_option("Write to this file, in the format that its extension names.", in_place=True)
+@output_option(
+    "Write to this file, in the format that its extension names.", in_place=True, extensions=_WRITTEN, any_name=True
+)
 @click.option("--to", "format", metavar="NAME", help="The format to write.  [default: the extension, or cfg]")
 @click.option("--cnf", is_flag=True, help="Convert to Chomsky normal form, keeping probabilities.")
 @click.option("--steps/--no-steps", default=None, help="Show the steps of --cnf.  [default: for up to 30 rules]")
@@ -91,26 +102,42 @@ def _write(grammar: "Grammar[Any]", output: str | None, format: str | None) -> N
 @grammar_commands.command()
 @bound_option
 @click.option("--strict", is_flag=True, help="Exit with 1 on a useless symbol, an empty language or an ambiguity.")
+@click.option(
+    "--show",
+    "shown",
+    multiple=True,
+    type=click.Choice(["first-follow", "ll1", "lalr1", "conflicts"], case_sensitive=False),
+    help="Also print the FIRST and FOLLOW sets, a parser's table, or all conflicts instead of the first few.",
+)
 @json_option
 @grammar_argument()
-def check(grammar: "Grammar[Any]", max_length: int | None, strict: bool, as_json: bool) -> None:
-    """Find a grammar's class, useless symbols, the size of its language, and a shortest ambiguous sentence."""
+def check(grammar: "Grammar[Any]", max_length: int | None, strict: bool, shown: tuple[str, ...], as_json: bool) -> None:
+    """Find a grammar's class, useless symbols, a shortest ambiguous sentence, and whether it is LL(1) or LALR(1)."""
     import dataclasses
 
     from meta.cli.output import print_json, progress
     from meta.core.errors import UndecidedError
     from meta.grammar.analysis.check import check
+    from meta.grammar.analysis.tables import first_and_follow, lalr1_table, ll1_table
     from meta.grammar.model.sentence import Sentence
 
     with progress("Checking"):
         findings = check(grammar, max_length)
+        makers = {"first-follow": first_and_follow, "ll1": ll1_table, "lalr1": lalr1_table}
+        tables = {name: makers[name](grammar) for name in shown if name in makers}
     if as_json:
         record = {field.name: getattr(findings, field.name) for field in dataclasses.fields(findings)}
         texts = {name: list(map(str, value)) for name, value in record.items() if type(value) is tuple}
+        for name, conflicts in ("ll1", findings.ll1_conflicts), ("lalr1", findings.lalr1_conflicts):
+            record[name] = None if conflicts is None else not conflicts
+            record[f"{name}_conflicts"] = conflicts and list(map(_conflict_record, conflicts))
+        record |= {"tables": {name: table._asdict() for name, table in tables.items()}} if tables else {}
         print_json(record | texts | {name: str(value) for name, value in record.items() if isinstance(value, Sentence)})
     else:
-        for label, text in _account(grammar, findings):
+        for label, text in _account(grammar, findings) + _parser_account(grammar, findings, "conflicts" in shown):
             print(f"{label:<13}{text}")
+        for table in tables.values():
+            print(f"\n{table}")
     if strict and not findings.faultless:
         raise SystemExit(1)
     reached = findings.unambiguous_up_to
@@ -145,3 +172,30 @@ def _account(grammar: "Grammar[Any]", findings: "Findings") -> list[tuple[str, s
         whole = findings.longest_length is not None and findings.longest_length <= reached
         lines.append(("ambiguous", "no" if whole else f"not up to length {reached}"))
     return lines
+
+
+def _parser_account(grammar: "Grammar[Any]", findings: "Findings", in_full: bool) -> list[tuple[str, str]]:
+    from meta.core.reports import without_controls
+
+    if not grammar.is_context_free:
+        return []
+    lines = [("normal form", " and ".join(findings.normal_forms) or "no")]
+    for label, conflicts in ("LL(1)", findings.ll1_conflicts), ("LALR(1)", findings.lalr1_conflicts):
+        if not conflicts:
+            lines.append((label, "undecided: its automaton is too large" if conflicts is None else "yes"))
+            continue
+        lines.append((label, f"no: {len(conflicts):,} {'conflict' if len(conflicts) == 1 else 'conflicts'}"))
+        for conflict in conflicts if in_full else conflicts[:_CONFLICTS_SHOWN]:
+            choices = conflict.choices if in_full else conflict.choices[:_CHOICES_SHOWN]
+            lines.append(("", without_controls(str(conflict))))
+            lines += [("", f"  {choice}") for choice in (*choices, *["…"] * (choices != conflict.choices))]
+        if not in_full and conflicts[_CONFLICTS_SHOWN:]:
+            lines.append(("", "For the others, give --show conflicts."))
+    return lines
+
+
+def _conflict_record(conflict: "Conflict") -> dict[str, Any]:
+    return vars(conflict) | {
+        "lookaheads": [symbol.name for symbol in conflict.lookaheads],
+        "sentence": str(conflict.sentence),
+    }

@@ -17,6 +17,9 @@ Command = Callable[..., Any]
 grammar_format_option = click.option(
     "--grammar-format", metavar="NAME", help="One of the formats that `meta plugins` lists.  [default: the extension]"
 )
+predicates_option = click.option(
+    "--ignore-predicates", "lenient", is_flag=True, help="Read an ANTLR or yacc grammar as if its code decided nothing."
+)
 start_option = click.option("--start", metavar="NAME", help="The rule to start from.  [default: the grammar's own]")
 
 
@@ -30,7 +33,12 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def loading(
-            paths: tuple[str, ...], grammar_format: str | None, start: str | None, encoding: str | None, **options: Any
+            paths: tuple[str, ...],
+            grammar_format: str | None,
+            start: str | None,
+            lenient: bool,
+            encoding: str | None,
+            **options: Any,
         ) -> Any:
             from meta.core.files import extension
 
@@ -42,11 +50,11 @@ def grammar_argument(then: str | None = None) -> Callable[[Command], Command]:
                 raise click.UsageError(f"Got an unexpected extra argument ({extra[0]}).{hint}")
             elif then:
                 options |= {then: paths[count] if paths[count:] else None, "encoding": encoding}
-            return command(grammar=load_grammar(paths[:count], grammar_format, encoding, start), **options)
+            return command(grammar=load_grammar(paths[:count], grammar_format, encoding, start, lenient), **options)
 
         metavar = "GRAMMAR [FILE]..." if then == "files" else f"GRAMMAR [{then.upper()}]" if then else "GRAMMAR"
         argument = click.argument("paths", nargs=-1, required=True, metavar=metavar)
-        return argument(grammar_format_option(start_option(encoding_option(loading))))
+        return argument(grammar_format_option(start_option(predicates_option(encoding_option(loading)))))
 
     return decorate
 
@@ -68,7 +76,11 @@ def print_grammar(grammar: "Grammar[Any]") -> None:
 
 
 def load_grammar(
-    paths: Sequence[str], format: str | None = None, encoding: str | None = None, start: str | None = None
+    paths: Sequence[str],
+    format: str | None = None,
+    encoding: str | None = None,
+    start: str | None = None,
+    lenient: bool = False,
 ) -> "Grammar[Any]":
     """The grammar in one file, or in several .gr files."""
     from meta.grammar.model.format import format_for, started_at
@@ -77,4 +89,7 @@ def load_grammar(
         from meta.grammar.formats.gr import load_gr
 
         return started_at(load_gr(paths, encoding), start)
-    return format_for(paths[0], format).load(paths[0], encoding, start)
+    reader = format_for(paths[0], format)
+    if lenient and "ignore_predicates" in type(reader).model_fields:
+        reader = reader.model_copy(update={"ignore_predicates": True})
+    return reader.load(paths[0], encoding, start)

@@ -120,7 +120,7 @@ def test_rewrite(meta):
         ("generate anbn.cfg wide.cfg", "extra argument"),
         ("generate anbn.cfg --length many", "number of tokens"),
         ("evaluate anbn.cfg", "--target"),
-        ("grammar convert anbn.cfg -o out.doc", "format"),
+        ("grammar convert anbn.cfg -o out.doc", "does not come as .doc"),
         ("grammar convert anbn.cfg -o nowhere/out.xml", "no folder"),
         ("grammar show anbn.cfg --grammar-format xml", "malformed XML"),
     ],

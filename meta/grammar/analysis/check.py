@@ -2,12 +2,14 @@
 
 import contextlib
 import math
+import re
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal
 
 from meta.core.arguments import public
 from meta.core.errors import UndecidedError
+from meta.grammar.analysis.conflicts import Conflict, lalr1_conflicts, ll1_conflicts
 from meta.grammar.analysis.diff import FULL_BUDGET, QUICK_BUDGET, USUAL_BOUND, alphabet, check_bound
 from meta.grammar.analysis.listing import all_sentences, never_shortens
 from meta.grammar.analysis.outline import Outline
@@ -17,6 +19,7 @@ from meta.grammar.formats.export import unreadable_terminals
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import NonTerminal, Symbol
+from meta.grammar.parsing.text_parse import reads_text
 from meta.grammar.transforms.automata import linear_side
 
 _MAX_PROBES = 300
@@ -45,6 +48,12 @@ class Findings:
     """A sentence with several trees. It is a shortest one if its length is `unambiguous_up_to` + 1."""
     unambiguous_up_to: int | None = None
     """No sentence of at most so many tokens has several trees."""
+    normal_forms: tuple[str, ...] = ()
+    """Those of "Chomsky" and "Greibach" that the rules are in."""
+    ll1_conflicts: list[Conflict] | None = None
+    """Empty if the grammar is LL(1), and None if it is not context-free."""
+    lalr1_conflicts: list[Conflict] | None = None
+    """Likewise, and None too if the LR automaton is too large."""
 
     @property
     def useless(self) -> tuple[Symbol, ...]:
@@ -57,7 +66,7 @@ class Findings:
 
 @public
 def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
-    """The Chomsky class, useless symbols, the size of the language, and a shortest ambiguous sentence.
+    """The class, normal forms, useless symbols, the language's size, conflicts, and a shortest ambiguous sentence.
 
     That is sought up to `max_length` tokens (by default 20), or as far as is feasible: see `unambiguous_up_to`.
     """
@@ -74,6 +83,9 @@ def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
     heads = set(outline.heads)
     useless = [(n, s) for n, s in enumerate(grammar.symbols) if isinstance(s, NonTerminal) and n not in outline.ways]
     ambiguous, unambiguous_up_to = _shortest_ambiguous(grammar, max_length, longest)
+    lalr1 = None
+    with contextlib.suppress(UndecidedError):
+        lalr1 = lalr1_conflicts(grammar)
     return Findings(
         chomsky_class(grammar),
         "empty" if longest < 0 else "infinite" if longest == math.inf else "finite",
@@ -85,7 +97,19 @@ def check(grammar: Grammar[Any], max_length: int | None = None) -> Findings:
         unreachable=tuple(s for n, s in useless if n in outline.shortest),
         ambiguous=ambiguous,
         unambiguous_up_to=unambiguous_up_to,
+        normal_forms=normal_forms(grammar),
+        ll1_conflicts=ll1_conflicts(grammar),
+        lalr1_conflicts=lalr1,
     )
+
+
+def normal_forms(grammar: Grammar[Any]) -> tuple[str, ...]:
+    """In either, a start symbol that no rule uses may also be empty."""
+    used = {symbol for rule in grammar.rules for symbol in rule.tail}
+    rules = [rule for rule in grammar.rules if rule.tail or rule.left not in grammar.starts or rule.left in used]
+    shapes = {"".join("N" if isinstance(symbol, NonTerminal) else "t" for symbol in rule.tail) for rule in rules}
+    forms = {"Chomsky": "NN|t", "Greibach": "tN*"}
+    return tuple(name for name, form in forms.items() if all(re.fullmatch(form, shape) for shape in shapes))
 
 
 def chomsky_class(grammar: Grammar[Any]) -> ChomskyClass:
@@ -102,7 +126,10 @@ def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: 
     with contextlib.suppress(UndecidedError):
         for node in automata.slices(0, int(min(bound, longest))):
             if (tokens := automata.first_ambiguous(node)) is not None:
-                return grammar.sentence(tokens), clear
+                sentence = grammar.sentence(tokens)
+                if reads_text(grammar) and grammar.parse(sentence).count < 2:  # the lexer cuts it otherwise
+                    raise UndecidedError("")
+                return sentence, clear
             clear += 1
         return None, bound
     # The sentences are too many to examine, which is usual for the very grammars that are the most ambiguous.

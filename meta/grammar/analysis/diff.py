@@ -1,4 +1,4 @@
-"""Where two grammars disagree. Equivalence is undecidable, so agreement holds up to a length."""
+"""Where two grammars disagree. Beyond regular ones equivalence is undecidable, so agreement holds up to a length."""
 
 import contextlib
 import itertools
@@ -14,11 +14,13 @@ from meta.grammar.analysis.listing import all_sentences, never_shortens
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.scoring import probes, same_tokens, spread
 from meta.grammar.analysis.slices import Automata
-from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.analysis.tokens import TokenSource, without_unwritable
+from meta.grammar.formats.regular import TokenAutomaton, is_of_characters, self_embedding
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.sentence import EMPTY, Sentence
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
+from meta.grammar.parsing.text_parse import reads_text
 
 USUAL_BOUND = 20
 QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000
@@ -62,6 +64,8 @@ class Difference:
 def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = None) -> Difference:
     """The shortest sentence on which two grammars disagree, or the length up to which they agree.
 
+    Two regular grammars are compared at every length. For others:
+
     With `max_length`, raises `UndecidedError` if that length is out of reach and no difference is found. Without, it
     goes up to 20 tokens or for a few seconds, and then tries longer sentences at random and through every rule.
     """
@@ -70,8 +74,12 @@ def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = Non
     if first == second:
         return Difference(None, None, USUAL_BOUND if max_length is None else max_length, equivalent=True)
     bound, budget = (USUAL_BOUND, QUICK_BUDGET) if max_length is None else (max_length, FULL_BUDGET)
+    if (exact := _of_regular(first, second, bound)) is not None:
+        return exact
     if first.is_context_free and second.is_context_free and same_tokens(first, second):
         result = _by_automata(first, second, bound, budget)
+        if not _holds(result, first, second):
+            result = Difference(None, None, result.agree_up_to)
     else:
         result = _by_listing(first, second, bound)
     if result or result.equivalent or result.agree_up_to == max_length:
@@ -82,6 +90,31 @@ def diff(first: Grammar[Any], second: Grammar[Any], max_length: int | None = Non
     if max_length is not None:
         raise UndecidedError(f"length {max_length} is out of reach", str(result))
     return result
+
+
+def _of_regular(first: Grammar[Any], second: Grammar[Any], bound: int) -> Difference | None:
+    """For regular grammars the answer is exact, at any length. None for others, and past the automaton's limit."""
+    both = first, second
+    if any(map(self_embedding, both)) or not (same_tokens(*both) or all(map(is_of_characters, both))):
+        return None
+    try:
+        automaton = TokenAutomaton.of(both)
+    except MetaError:
+        return None
+    words = {mark: word for mark, word in automaton.dfa.shortest_words().items() if mark in ((0,), (1,))}
+    if not words:
+        return Difference(None, None, bound, equivalent=True)
+    mark = next(iter(words))
+    sentence = both[mark != (0,)].sentence(list(map(automaton.token, words[mark])))
+    found = Difference(sentence, mark == (0,), len(sentence) - 1)
+    return found if _holds(found, first, second) else None
+
+
+def _holds(found: Difference, first: Grammar[Any], second: Grammar[Any]) -> bool:
+    """Tokens that tell two grammars apart need not do so once they are a text."""
+    if found.sentence is None:
+        return True
+    return (first.accepts(found.sentence), second.accepts(found.sentence)) == (found.in_first, not found.in_first)
 
 
 def _spelt_alike(first: Grammar[Any], second: Grammar[Any]) -> tuple[Grammar[Any], Grammar[Any]]:
@@ -127,7 +160,8 @@ def alphabet(*grammars: Grammar[Any]) -> list[str]:
     tokens = []
     for grammar in grammars:
         source = TokenSource(grammar, Random(0))
-        leaves = grammar.derived(Outline).leaves.values()
+        tokens += [terminal.name for terminal in grammar.terminals if not isinstance(terminal, TokenClass)]
+        leaves = grammar.derived(without_unwritable).derived(Outline).leaves.values()
         draws = range(_DRAWN_TOKENS // max(sum(not isinstance(leaf, str) for leaf in leaves), 10) + 1)
         for leaf in leaves:
             tokens += [leaf] if isinstance(leaf, str) else [*leaf.examples, *(source.token(leaf) for _ in draws)]
@@ -181,7 +215,10 @@ def _cross_check(first: Grammar[Any], second: Grammar[Any], lists: list[list[Sen
     doubtful = [(s, in_first) for in_first in (True, False) for s in lists[not in_first] if s not in shared]
     for sentence, in_first in sorted(doubtful, key=lambda pair: len(pair[0])):
         try:
-            if not (second if in_first else first).accepts(str(sentence) if as_text else sentence):
+            own, other = (first, second) if in_first else (second, first)
+            if not other.accepts(str(sentence) if as_text else sentence) and (
+                not reads_text(own) or own.accepts(sentence)
+            ):
                 return Difference(sentence, in_first, min(agreed, len(sentence) - 1))
         except UndecidedError:
             return Difference(None, None, min(agreed, len(sentence) - 1))

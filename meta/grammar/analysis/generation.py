@@ -9,11 +9,12 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from meta.core.arguments import public
-from meta.core.errors import MetaError, UndecidedError
+from meta.core.errors import MetaError, UndecidedError, excerpt
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
 from meta.grammar.analysis.outline import MAX_GROWN, MAX_LENGTH, Outline
-from meta.grammar.analysis.tokens import Leaf, TokenSource
+from meta.grammar.analysis.tokens import Leaf, TokenSource, without_unwritable
+from meta.grammar.lexing.text_tokenizer import TextTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 
@@ -76,6 +77,7 @@ def random_sentences(
     random = Random(seed)
     if not grammar.is_context_free:
         return _from_search(grammar, allowed, random, distinct)
+    grammar = grammar.derived(without_unwritable)
     least = grammar.derived(Outline).least_length
     if least is None:
         raise no_sentence()
@@ -93,7 +95,9 @@ def random_sentences(
         grammar.size > _SMALL or (allowed[-1] if allowed else max(_usual_lengths(grammar))) > _SHORT
     ):
         sentences = itertools.chain(_grown(grammar, allowed, random), sentences)
-    if not isinstance(grammar.tokenizer, WordTokenizer | CharacterTokenizer):
+    if isinstance(grammar.tokenizer, TextTokenizer):
+        sentences = _accepted(sentences, grammar, grammar.tokenizer)
+    elif not isinstance(grammar.tokenizer, WordTokenizer | CharacterTokenizer):
         sentences = _legible(sentences, grammar.tokenizer)
     if distinct:
         return _distinct(sentences, grammar, allowed)
@@ -242,6 +246,20 @@ def _legible(sentences: Iterator[Sentence], tokenizer: Tokenizer) -> Iterator[Se
             yield sentence
         elif (failures := failures + 1) >= _PATIENCE:
             yield sentence
+
+
+def _accepted(sentences: Iterator[Sentence], grammar: Grammar[Any], tokenizer: TextTokenizer) -> Iterator[Sentence]:
+    """A lexer may read a text otherwise than it was meant, so each is parsed before it is given out."""
+    failures = 0
+    for sentence in sentences:
+        if grammar.accepts(sentence.text) or grammar.accepts(
+            sentence := Sentence(sentence, tokenizer.join_with_care(sentence))
+        ):
+            failures = 0
+            yield sentence
+        elif (failures := failures + 1) >= _PATIENCE:
+            problem = f"the lexer cuts the tokens of {failures} sentences in a row otherwise than they were meant"
+            raise NoSentenceError(f"{problem}, as in {excerpt(sentence.text)}", "Ask for shorter ones.")
 
 
 def _seldom_repeating(sentences: Iterator[Sentence]) -> Iterator[Sentence]:

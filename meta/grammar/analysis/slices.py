@@ -13,6 +13,7 @@ from typing import Any
 from meta.core.errors import UndecidedError
 from meta.core.graphs import sources_first
 from meta.grammar.analysis.outline import Outline
+from meta.grammar.lexing.lexer import Lexer
 from meta.grammar.model.grammar import Grammar
 
 NOTHING, ONCE, TWICE = 0, 1, 2
@@ -26,6 +27,7 @@ class Automata:
     """A store of nodes. A letter stands for tokens that no rule of the given grammars tells apart."""
 
     def __init__(self, grammars: Sequence[Grammar[Any]], tokens: Iterable[str], budget: int, counting: bool = False):
+        self._tokenizers = [grammar.tokenizer for grammar in grammars]
         self.budget = budget
         """How much more work may be done before `UndecidedError`."""
         self.edges: list[tuple[tuple[int, int], ...]] = [(), (), ()]
@@ -44,7 +46,10 @@ class Automata:
         roles: dict[tuple[int, int], list[tuple[Any, ...]]] = defaultdict(list)
         for side, outline in enumerate(self._outlines):
             for symbol, leaf in outline.leaves.items():
-                for token in [leaf] if isinstance(leaf, str) else filter(re.compile(leaf.pattern).fullmatch, tokens):
+                found = [leaf] if isinstance(leaf, str) else filter(re.compile(leaf.pattern).fullmatch, tokens)
+                if isinstance(lexer := self._tokenizers[side], Lexer):  # a keyword is no name there
+                    found = [token for token in found if lexer.yields(token, outline.symbols[symbol])]  # type: ignore[arg-type]
+                for token in found:
                     matches[token].append((side, symbol))
             for rule in outline.useful_rules:
                 for symbol in (tail := outline.tails[rule]):

@@ -102,19 +102,19 @@ def by_head(rules: Iterable[GrammaticalRule]) -> dict[Symbols, list[GrammaticalR
     return groups
 
 
-def wrapped(lead: str, alternatives: list[str], line_end: str = "", width: int = 100) -> str:
+def wrapped(lead: str, alternatives: list[str], line_end: str = "", width: int = 100, bar: str = "|") -> str:
     """`lead a | b | c`, going on under the arrow where it grows too long.
 
     Phrases get a line each; single words fill their lines.
     """
-    line = f"{lead} {' | '.join(alternatives)}"
+    line = f"{lead} {f' {bar} '.join(alternatives)}"
     if len(line) <= width:
         return line.rstrip()
     fill = sum(map(len, alternatives)) < 16 * len(alternatives)
     lines = [f"{lead} {alternatives[0]}"]
     for alternative in alternatives[1:]:
         if fill and len(lines[-1]) + len(alternative) + 5 <= width:
-            lines[-1] += f" | {alternative}"
+            lines[-1] += f" {bar} {alternative}"
         else:
-            lines.append(f"{'|':>{min(len(lead), 40)}} {alternative}")
+            lines.append(f"{bar:>{min(len(lead), 40)}} {alternative}")
     return f"{line_end}\n".join(line.rstrip() for line in lines)

@@ -27,8 +27,9 @@ from meta.grammar.formats.building import (
 from meta.grammar.formats.ebnf import EBNFFormat, is_ebnf
 from meta.grammar.formats.escapes import UNSEEN, escape, unescape
 from meta.grammar.formats.layout import ARROWS, EMPTY_MARKS, Lines, Page, numbered_text, without_prose
+from meta.grammar.formats.reading import C_COMMENT
 from meta.grammar.formats.textbook import TextbookFormat, is_textbook
-from meta.grammar.model.format import GrammarFormat, formats
+from meta.grammar.model.format import StartedFormat, formats, started_at
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -44,25 +45,27 @@ DIRECTIVE = re.compile(r"\s*(?:%\s*(\w*)|\#%(tokens|starts)\b)(.*)")
 NUMBER = re.compile(r"\[\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*\]")
 
 
-class CFGFormat(GrammarFormat):
+class CFGFormat(StartedFormat):
     """NLTK's text notation, with or without probabilities. Textbook notation, EBNF and XML are recognised too."""
 
     digits: int | None = Field(None, ge=3)
     """Round probabilities to so many significant digits. By default they are exact."""
 
-    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
         if re.match(r"\W*<(\?xml|structure>\s*<|structure \w+=|grammar version)", text[:100]):
-            return formats.get("xml").read(text, source)
+            return formats.get("xml").read_from(start, text, source)
+        if re.match(rf"(?:\s|{C_COMMENT})*+(?:lexer\s+|parser\s+)?grammar\s+\w+\s*;", text.removeprefix("\ufeff")):
+            return formats.get("g4").read_from(start, text, source)
         if "=" in text and re.search(rf"^\s*{FEATURED.pattern}\s*->", text, re.MULTILINE):
-            return formats.get("fcfg").read(text, source)
+            return formats.get("fcfg").read_from(start, text, source)
         page = without_prose(text)
         if is_ebnf(rules := numbered_text(page.lines)):
-            return EBNFFormat().read(rules, source)
+            return EBNFFormat().read_from(start, rules, source)
         if is_textbook(page.lines):
-            return TextbookFormat().read(text, source)
+            return TextbookFormat().read_from(start, text, source)
         reader = _Reader()
         with located(source, lambda: reader.line):
-            return reader.grammar(page, source)
+            return started_at(reader.grammar(page, source), start)
 
     def write(self, grammar: Grammar[Any]) -> str:
         spelt = _spellings(grammar)
@@ -86,12 +89,16 @@ class CFGFormat(GrammarFormat):
         return "".join(line.rstrip(" ") + "\n" for line in lines)
 
 
-class BNFFormat(GrammarFormat):
+class BNFFormat(StartedFormat):
     """BNF, plain or extended. Read only."""
 
-    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
         rules = numbered_text(without_prose(text).lines)
-        return EBNFFormat().read(rules, source) if is_ebnf(rules) else TextbookFormat().read(text, source)
+        return (
+            EBNFFormat().read_from(start, rules, source)
+            if is_ebnf(rules)
+            else TextbookFormat().read_from(start, text, source)
+        )
 
 
 def _alternative(rule: GrammaticalRule, spelt: dict[Symbol, str], digits: int | None) -> str:

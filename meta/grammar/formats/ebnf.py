@@ -1,31 +1,57 @@
-"""Extended BNF in its common dialects: `sum = term { "+" term } ;` and `<sum> ::= <term> ("+" <term>)*`."""
+"""Extended BNF in its common dialects: ISO 14977's `sum = term, { "+", term } ;`, Wirth's, and that of the W3C."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc
+from meta.core.tokenizer import Tokenizer
 from meta.grammar.formats.building import located
+from meta.grammar.formats.inlining import inlined, substituted
 from meta.grammar.formats.layout import BRACKETED, EMPTY_MARKS
-from meta.grammar.formats.textbook import with_fitting_tokens
-from meta.grammar.model.format import GrammarFormat
+from meta.grammar.formats.lowering import Refusal, calls_in, lowered, reached
+from meta.grammar.formats.reading import C_COMMENT, RuleReader
+from meta.grammar.formats.textbook import LetterTokenizer
+from meta.grammar.lexing.dfa import difference
+from meta.grammar.lexing.patterns import (
+    EMPTY,
+    Call,
+    Characters,
+    Condition,
+    Either,
+    Pattern,
+    Repeat,
+    Word,
+    literal,
+    pieces,
+    regex,
+    with_leaves,
+)
+from meta.grammar.lexing.text_tokenizer import PatternTokenizer
+from meta.grammar.model.format import StartedFormat
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.rules import ProductionRule
-from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
+from meta.grammar.model.symbols import Terminal, TokenClass
 
-_QUOTED = r"""'[^'\n]*'|"[^"\n]*\""""
-_NAME = rf"{BRACKETED}|\w+(?:-\w+)*"
-_COMMENT = r"\(\*[\s\S]*?(?:\*\)|\Z)|/\*[\s\S]*?(?:\*/|\Z)|//.*|#.*"
-_PIECE = re.compile(rf"{_COMMENT}|({_QUOTED}|{_NAME}|::=|:=|->|\S)")
-_SIGNS = ("=", "::=", ":=", ":", "->", "→")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_DEEPEST = 100
+_QUOTED = r"""'[^'\n]*'|"[^"\n]*"|`[^`\n]*`"""
+_NAME = rf"{BRACKETED}|\w++(?:[-.]\w++)*+"
+_WORDS = rf"{BRACKETED}|\w++(?:(?:-|[ \t]++)\w++)*+"
+"""A name where commas part the items."""
+_CODE = r"#x[0-9A-Fa-f]+"
+_COMMENT = rf"\(\*[\s\S]*?\*\)|{C_COMMENT}|(?!{_CODE})#.*"
+_NUMBER = r"\[\d+[a-z]*\]"
+_SIGN = r"::=|:=|:(?!\))|=|->|→"
+_TOKENS_FOLLOW = r"<\?TOKENS\?>|@terminals\b"
+_CLOSERS = {"(/": "/)", "(:": ":)", "(": ")", "[": "]", "{": "}"}
+_EXAMPLE = """Write it like: sum = "1" { "+" "1" } ;"""
 
 
 def is_ebnf(text: str) -> bool:
     """Whether terminals are in quotes, and the rule sign or the operators are not those of plain BNF."""
-    first = re.match(rf"(?:\s|{_COMMENT})*+({_NAME})\s*(::=|:=|:|=(?!>))", text)
-    if not first or not re.search(rf"(?<!\w)(?:{_QUOTED})", text):
+    first = re.match(rf"(?:\s|{_COMMENT})*+(?:{_NUMBER}\s*)?({_NAME})\s*(::=|:=|:|=(?!>))", text)
+    if first and first[2] == "::=" and re.search(rf"{_CODE}|\[\^?(?:\w-\w)+[^]\s]*\]", re.sub(_QUOTED, "", text)):
+        return True
+    if not first or not re.search(r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*")""", text):
         return False
     if first[2] != "::=":
         return True
@@ -37,96 +63,185 @@ def is_ebnf(text: str) -> bool:
     )
 
 
-class EBNFFormat(GrammarFormat):
-    """Extended BNF, with terminals in quotes. Read only."""
+class EBNFFormat(StartedFormat):
+    """Extended BNF: ISO's, Wirth's or the W3C's. Read only."""
 
-    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
-        reader = _Reader(nfc(text))
-        with located(source, lambda: reader.line):
-            while reader.pieces:
-                reader.rule()
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
+        reader = _Reader(nfc(text), source)
+        reader.read()
         if not reader.rules:
-            raise InputError(source, None, "there are no rules", """Write them like: sum = "1" { "+" "1" } ;""")
-        return with_fitting_tokens(Grammar(reader.rules))
+            raise InputError(source, None, "there are no rules", _EXAMPLE)
+        rules = reader.rules | reader.missing_rules("Give it one or, if it is a terminal, put it in quotes.")
+        with located(source):
+            if reader.token_names:
+                return _with_tokens(rules, reader.token_names, start)
+            if _is_of_characters(rules):
+                return lowered(_spelt_out(rules), start)
+            return lowered(rules, start, _fitting_tokenizer(rules))
 
 
-class _Reader:
-    def __init__(self, text: str) -> None:
-        self.pieces: list[tuple[str, int]] = []
-        """With their lines, the next one last."""
-        self.line, at = 1, 0
-        for match in _PIECE.finditer(text.removeprefix("\ufeff")):
-            self.line, at = self.line + match.string.count("\n", at, match.start()), match.start()
-            if match[1] or (match[0].startswith(("(*", "/*")) and not match[0].endswith(("*)", "*/"))):
-                self.pieces.append((match[0][:2] if match[1] is None else match[1], self.line))
-        self._names = {_bare(a) for (a, _), (b, _) in zip(self.pieces, self.pieces[1:], strict=False) if b in _SIGNS}
-        self.pieces.reverse()
-        self.rules: list[ProductionRule] = []
-        self._parts: list[ProductionRule] = []
-        self._head, self._count = "", 0
+@dataclass(frozen=True)
+class _Exception(Condition):
+    """`whole - excluded`."""
 
-    def rule(self) -> None:
-        name = self._take()
-        if not re.fullmatch(_NAME, name) or self._peek() not in _SIGNS:
-            raise MetaError(f"expected a rule, found {excerpt(name)}", """Write it like: sum = "1" { "+" "1" } ;""")
-        self._take()
-        self._head, self._parts = _bare(name), []
-        self.rules += [ProductionRule(NonTerminal(self._head), tail) for tail in self._alternatives(0)] + self._parts
-        if self._peek() in (";", "."):
-            self._take()
+    whole: Pattern
+    excluded: Pattern
+    refusal: Refusal
 
-    def _peek(self, ahead: int = 1) -> str:
-        return self.pieces[-ahead][0] if len(self.pieces) >= ahead else ""
 
-    def _take(self) -> str:
-        piece, self.line = self.pieces.pop()
-        return piece
+def _words(rules: dict[str, Pattern]) -> list[str]:
+    return list({p.terminal.name: None for rule in rules.values() for p in pieces(rule) if isinstance(p, Word)})
 
-    def _alternatives(self, depth: int) -> list[list[Symbol]]:
-        if depth > _DEEPEST:
-            raise MetaError(f"brackets are nested past the limit of {_DEEPEST}", "Give the inner parts names.")
-        tails: list[list[Symbol]] = [[]]
-        while self._peek() not in ("", ";", ".", *_CLOSERS.values()) and self._peek(2) not in _SIGNS:
-            if (piece := self._take()) == "|":
-                tails.append([])
-            elif piece != ",":
-                tails[-1] += self._item(piece, depth)
-        return tails
 
-    def _item(self, piece: str, depth: int) -> list[Symbol]:
-        tails: list[list[Symbol]]
-        if piece in _CLOSERS:
-            tails = self._alternatives(depth + 1)
-            if self._peek() != _CLOSERS[piece]:
-                raise MetaError(f"a {piece} is not closed", "Close it or, if it is a terminal, put it in quotes.")
-            self._take()
-        elif re.fullmatch(_QUOTED, piece):
-            tails = [[Terminal(piece[1:-1])] if piece[1:-1] else []]
-        elif _bare(piece) in self._names:
-            tails = [[NonTerminal(_bare(piece))]]
-        elif piece in ("(*", "/*"):
-            raise MetaError("a comment is not closed")
-        elif piece in EMPTY_MARKS:
-            tails = [[]]
-        else:
-            raise MetaError(f"{excerpt(piece)} has no rule", "Give it one or, if it is a terminal, put it in quotes.")
-        marks = {"[": "?", "{": "*"}.get(piece, "")
-        while self._peek() in ("?", "*", "+"):
-            marks += self._take()
-        return tails[0] if len(tails) == 1 and not marks else [self._part(tails, marks)]
+def _is_of_characters(rules: dict[str, Pattern]) -> bool:
+    """A grammar that says where white space goes, or has sets of characters, describes text exactly."""
+    sets = any(isinstance(piece, Characters | _Exception) for rule in rules.values() for piece in pieces(rule))
+    return sets or any(word != word.strip() for word in _words(rules))
 
-    def _part(self, tails: list[list[Symbol]], marks: str) -> NonTerminal:
-        """A new nonterminal for a choice, an option or a repetition."""
-        while (name := f"{self._head}_{self._count + 1}") in self._names:
-            self._count += 1
-        self._count += 1
-        part = NonTerminal(name)
-        optional, repeats = bool(marks.strip("+")), bool(marks.strip("?"))
-        longer = [[*tail, part] for tail in tails] * repeats
-        bodies = longer + tails * (not (optional and repeats)) + [[]] * optional
-        self._parts += [ProductionRule(part, body) for body in bodies]
-        return part
+
+def _fitting_tokenizer(rules: dict[str, Pattern]) -> Tokenizer:
+    """White space may stand between terminals, and need not."""
+    if all(len(word) == 1 for word in _words(rules)):
+        return LetterTokenizer()
+    choices = (piece.parts for rule in rules.values() for piece in pieces(rule) if isinstance(piece, Either))
+    letters = ([p for p in parts if isinstance(p, Word) and re.fullmatch(r"\w", p.terminal.name)] for parts in choices)
+    spells = any(len(some) > 1 for some in letters)
+    return PatternTokenizer(patterns=tuple(map(re.escape, _words(rules))), skip=(r"\s+",), tight=spells)
+
+
+def _spelt_out(rules: dict[str, Pattern]) -> dict[str, Pattern]:
+    """Over characters, and with each exception worked out on automata."""
+    done: dict[str, Pattern] = {}
+
+    def regular(pattern: Pattern) -> Pattern:
+        names = calls_in(pattern := with_leaves(pattern, spelt))
+        for name in names:
+            if name not in done:
+                done[name] = Call(name)  # until it is worked out, so that a cycle stays a call
+                done[name] = with_leaves(rules[name], spelt)
+            names += [other for other in calls_in(done[name]) if other not in names]
+        return substituted(pattern, inlined({name: done[name] for name in names}))
+
+    def spelt(leaf: Pattern) -> Pattern:
+        if not isinstance(leaf, _Exception):
+            return literal(leaf.terminal.name) if isinstance(leaf, Word) else leaf
+        sides = regular(leaf.whole), regular(leaf.excluded)
+        fault = next((piece for side in sides for piece in pieces(side) if isinstance(piece, Call | Refusal)), None)
+        return difference(*sides) if fault is None else fault if isinstance(fault, Refusal) else leaf.refusal
+
+    return {name: with_leaves(pattern, spelt) for name, pattern in rules.items()}
+
+
+def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None) -> Grammar[Any]:
+    """The named rules are of tokens, between which white space is skipped."""
+    spelt = _spelt_out(rules)
+    whole = inlined({name: spelt[name] for name in reached(names, {n: calls_in(rule) for n, rule in spelt.items()})})
+    phrases = {name: rule for name, rule in rules.items() if name not in names}
+    classes: dict[str, Pattern] = {}
+    for name in {name for rule in phrases.values() for name in calls_in(rule) if name in names}:
+        if calls_in(whole[name]) or regex(whole[name]) is None:
+            raise MetaError(f"the token {name} is not regular", "Move its rule above the tokens.")
+        classes[name] = Word(TokenClass(name, regex(difference(whole[name], EMPTY)) or ""))
+    phrases = {name: substituted(rule, classes) for name, rule in phrases.items()}
+    grammar = lowered(phrases, start)
+    patterns = tuple(t.pattern if isinstance(t, TokenClass) else re.escape(t.name) for t in grammar.terminals)
+    return grammar.replace(tokenizer=PatternTokenizer(patterns=patterns, skip=(r"\s+",)))
+
+
+class _Reader(RuleReader):
+    GAP = rf"\s+|{_COMMENT}|\[\s*(?i:wfc|vc|nsc)\s*:[^]]*\]"
+    BAR = r"[|!]|/(?![)*])"
+    ENDING = rf"[];}})]|[/:]\)|\.(?!\.)|{_TOKENS_FOLLOW}|(?:{_NUMBER}\s*)?(?:{_NAME})\s*+(?:{_SIGN})"
+
+    def __init__(self, text: str, source: PathLike) -> None:
+        super().__init__(text, source)
+        self.token_names: list[str] = []
+        bare = re.sub(rf"{_COMMENT}|{_QUOTED}", " ", self.text)
+        self._is_w3c = "::=" in bare
+        in_words = not self._is_w3c and re.search(r"(?m)^\s*\w+[ \t]+\w[\w \t]*=", bare) and ";" in bare
+        self._name = _WORDS if in_words else _NAME
+        self._names = set(map(_bare, re.findall(rf"({self._name})\s*+(?:{_SIGN})", bare)))
+
+    def read(self) -> None:
+        among_tokens = False
+        while not self.finished:
+            among_tokens |= bool(self.take(_TOKENS_FOLLOW))
+            self.take(_NUMBER)
+            name = _bare(self.need(self._name, "a rule", _EXAMPLE)[0])
+            self.need(_SIGN, f"= or ::= after {name}", _EXAMPLE)
+            pattern = self.choice()
+            self.rules[name] = Either((self.rules[name], pattern)) if name in self.rules else pattern
+            self.token_names += [name] * among_tokens
+            self.take("[;.]")
+
+    def item(self) -> Pattern:
+        if self.take(","):
+            return EMPTY
+        whole, began = self._factor(), self.at
+        if not self.take("-"):
+            return whole
+        if isinstance(whole, Repeat) and self.sees(rf"\Z|,|{self.BAR}|{self.ENDING}"):
+            return Repeat(whole.part, 1, whole.most)  # ISO's { x }- leaves out the empty string
+        problem = "an exception has a recursive rule in it, so that no context-free rule can say it"
+        return _Exception("an exception", whole, self._factor(), self.refusal(problem, "Write it without -.", began))
+
+    def _factor(self) -> Pattern:
+        times = None if self._is_w3c else self.take(r"(\d{1,9})\s*\*")
+        element = self._element()
+        element = (
+            element if self.sees(r"\?[^?\n;|\"']*\w[^?\n;|\"']*\s\?") and not self._is_w3c else self.repeated(element)
+        )
+        return Repeat(element, int(times[1]), int(times[1])) if times else element
+
+    def _element(self) -> Pattern:
+        began = self.at
+        if (members := self.sees(r"\[(\^?+)([^]\n]+)\]")) and self._is_set(members[0]):
+            self.move_to(members.end())
+            return self._set(members[2], negated=bool(members[1]))
+        if opener := self.take(r"\([/:](?!\*)|\((?!\*)|[\[{]"):
+            inner = self.group(opener[0], _CLOSERS[opener[0]])
+            return inner if opener[0] == "(" else Repeat(inner, 0, 1 if opener[0] in ("[", "(/") else None)
+        if text := self._string():
+            if self.take(r"\.\.\.?|…") and len(ends := text + (self._string() or "")) == 2:
+                return Characters((self.span(*map(ord, ends)),))
+            return literal(text) if self.text[began] == "#" else Word(Terminal(text))
+        if text is not None:
+            return EMPTY
+        if special := self.take(r"\?[^?]*\?"):
+            return self.refusal(
+                f"{excerpt(special[0])} is prose, which only a person can read", "Write rules for it.", began
+            )
+        name = _bare(self.need(self._name, "a name or a terminal", "Put terminals in quotes.")[0])
+        return EMPTY if name in EMPTY_MARKS and name not in self._names else self.call(name)
+
+    def _string(self) -> str | None:
+        if code := self.take(_CODE):
+            return chr(self.code_point(code[0][2:]))
+        return quoted[0][1:-1] if (quoted := self.take(_QUOTED)) else None
+
+    def _is_set(self, brackets: str) -> bool:
+        """Square brackets hold an option if a terminal or a rule's name begins it."""
+        opening = re.match(rf"\[[\s(\[{{]*(?:({self._name})|{_QUOTED}|{_CODE}\s)", self.text[self.at : self.at + 200])
+        if opening and (_bare(opening[1]) in self._names if opening[1] else not re.match(r"""\[["']{2}\]""", brackets)):
+            quoted = not opening[1] and self._is_w3c and "]" in opening[0][:-2]
+            return quoted or (not opening[1] and self._is_w3c and brackets[1] == "#" and " " not in brackets)
+        return bool(re.search(r"^\[\^|\w-\w|#x", brackets) and " " not in brackets) or (
+            self._is_w3c and not re.match(r"\[\s*\w\w+\s|\[\s+[\w<\"']", brackets)
+        )
+
+    def _set(self, members: str, negated: bool) -> Characters:
+        # The W3C has no escapes, but who never writes its #x9 means a tab by \t.
+        escapes = "" if "#x" in self.text else r"\\[nrt\\]|"
+        one = rf"{_CODE}|{escapes}."
+
+        def code(spelt: str) -> int:
+            if len(spelt) > 2:
+                return self.code_point(spelt[2:])
+            return ord({r"\n": "\n", r"\r": "\r", r"\t": "\t"}.get(spelt, spelt[-1]))
+
+        spans = re.findall(rf"({one})(?:-({one}))?", members)
+        return Characters(tuple(self.span(code(low), code(high or low)) for low, high in spans), negated)
 
 
 def _bare(name: str) -> str:
-    return name.strip("<>⟨⟩")
+    return " ".join(name.strip("<>⟨⟩").split())

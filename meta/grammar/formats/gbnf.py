@@ -1,123 +1,80 @@
-"""GBNF, the notation in which llama.cpp and other constrained decoders take a grammar.
+"""GBNF, the notation in which llama.cpp and other constrained decoders take a grammar."""
 
-llama.cpp refuses left recursion, so that is rewritten by the left-corner transform of Rosenkrantz and Lewis (1970),
-applied only where it is needed, as in Moore (2000).
-"""
-
-from collections.abc import Iterator
 from typing import Any
 
-from meta.core.errors import MetaError
-from meta.core.graphs import components
+from meta.core.files import PathLike
 from meta.grammar.formats.building import wrapped
-from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
+from meta.grammar.formats.gbnf_reader import read_gbnf
+from meta.grammar.formats.notation import Notation
+from meta.grammar.formats.text_rules import text_rules
 from meta.grammar.lexing.patterns import (
+    EMPTY,
+    Call,
     Characters,
     Either,
     Pattern,
     Repeat,
     Series,
+    either,
     may_be_empty,
     nonempty,
+    pieces,
     quantifier,
+    series,
 )
-from meta.grammar.model.format import GrammarFormat
+from meta.grammar.model.format import StartedFormat
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.symbols import Symbol, TokenClass
-from meta.grammar.transforms.semirings import derivable
 
-Tail = tuple[Symbol, ...]
+_MOST_COPIES = 1000
+"""llama.cpp makes a rule of each copy in a repeat, and refuses repeats that multiply to 2,000 rules."""
 
 
-class GBNFFormat(GrammarFormat):
-    """GBNF, for the constrained decoders of language models. Written only."""
+class GBNFFormat(StartedFormat):
+    """GBNF, for the constrained decoders of language models."""
+
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
+        return read_gbnf(text, source, start)
 
     def write(self, grammar: Grammar[Any]) -> str:
-        return "".join(f"{line}\n" for line in _Writer(grammar).lines())
+        notation, lines = _GBNF(), []
+        for name, pattern in text_rules(grammar, "GBNF", "root", any_spacing=False).items():
+            rules = {name: pattern}
+            rules[name] = _within_limits(pattern, name, rules)
+            lines += [_rule(head, notation.alternatives(rule)) for head, rule in rules.items()]
+        return "".join(f"{line}\n" for line in lines)
 
 
-class _Writer:
-    """Each rule that it writes stands for a symbol's non-empty yields, so spaces fall between tokens only."""
+def _within_limits(pattern: Pattern, name: str, rules: dict[str, Pattern]) -> Pattern:
+    """Parts of repeats that are too large get rules of their own, which are added."""
 
-    def __init__(self, grammar: Grammar[Any]) -> None:
-        self._grammar = grammar
-        self._start, tails = readable_rules(grammar, "GBNF")
-        self._space = '" " ' if " " in grammar.tokenizer.join(["a", "b"]) else ""
-        self._nullable = derivable((head, tail) for head, group in tails.items() for tail in group)
-        terminals = {symbol for group in tails.values() for tail in group for symbol in tail if symbol not in tails}
-        filled = derivable([*((t, ()) for t in terminals), *((h, [s]) for h in tails for t in tails[h] for s in t)])
-        self._tails = {
-            head: list(
-                dict.fromkeys(rest for tail in group for rest in self._begun(tuple(s for s in tail if s in filled)))
-            )
-            for head, group in tails.items()
-            if head in filled
-        }
-        classes = [symbol for symbol in grammar.terminals if isinstance(symbol, TokenClass) and symbol in terminals]
-        self._names = identifiers([*self._tails, *classes], "-", "rule", ["root"])
-        corners = {head: [tail[0] for tail in group] for head, group in self._tails.items()}
-        self._cycles = {head: group for group in components(corners) for head in group}
-        """For each symbol, those with which it can begin and which can begin with it."""
-        self._wanted: list[Symbol] = []
-        self._seen: set[Symbol] = set()
+    def named(part: Pattern) -> Pattern:
+        rules[own := f"{name}--part-{len(rules)}"] = part
+        return Call(own)
 
-    def _begun(self, tail: Tail) -> Iterator[Tail]:
-        """The tail from each symbol that can be the first to yield something."""
-        for place, symbol in enumerate(tail):
-            yield tail[place:]
-            if symbol not in self._nullable:
-                return
+    match pattern:
+        case Series(parts) | Either(parts):
+            changed = [_within_limits(part, name, rules) for part in parts]
+            return series(changed) if isinstance(pattern, Series) else either(changed)
+        case Repeat(part, least, most):
+            if may_be_empty(part):  # repeating what may be empty is left recursion
+                part, least = nonempty(part), 0
+            part = _within_limits(part, name, rules)
+            if (copies := most or least) <= _MOST_COPIES:
+                return Repeat(named(part) if _rule_count(part) * max(copies, 1) > _MOST_COPIES else part, least, most)
+            part = part if isinstance(part, Characters | Call) else named(part)
+            block = named(Repeat(part, _MOST_COPIES, _MOST_COPIES))
+            blocks, least = divmod(least, _MOST_COPIES)
+            most = most and most - blocks * _MOST_COPIES
+            spare, last = divmod(most - least, _MOST_COPIES) if most is not None else (0, None)
+            rest: Pattern = Repeat(part, 0, last) if last != 0 else EMPTY
+            for _ in range(spare):
+                rest = named(either([Repeat(part, 0, _MOST_COPIES - 1), series([block, rest])]))
+            return series([*[block] * blocks, Repeat(part, least, least) if least else EMPTY, rest])
+    return pattern
 
-    def lines(self) -> Iterator[str]:
-        root = self._name(self._start) + "?" * (self._start in self._nullable) if self._start in self._tails else '""'
-        yield f"root ::= {root}"
-        for symbol in self._wanted:
-            if isinstance(symbol, TokenClass):
-                body = _expression(nonempty(class_pattern(symbol, self._grammar)), symbol)
-                closing = r' "\n"' * any(map(self._closing, symbol.examples))
-                yield f"{self._names[symbol]} ::= {body}{closing}"
-            elif any(tail[0] in self._cycles[symbol] for tail in self._tails[symbol]):
-                yield from self._without_left_recursion(symbol)
-            else:
-                yield _rule(self._names[symbol], [self._text(tail) for tail in self._tails[symbol]])
 
-    def _without_left_recursion(self, goal: Symbol) -> Iterator[str]:
-        cycle = sorted(self._cycles[goal], key=self._names.__getitem__)
-        rules = [(head, tail) for head in cycle for tail in self._tails[head]]
-        name = self._names[goal]
-        # What may follow once a corner has been read. No identifier has two hyphens in a row.
-        after = {
-            corner: f"{name}--rest" if corner == goal else f"{name}--after-{self._names[corner]}" for corner in cycle
-        }
-        yield _rule(name, [f"{self._text(tail)} {after[head]}" for head, tail in rules if tail[0] not in after])
-        for corner in cycle:
-            alike, ways = [corner], []
-            for lower in alike:
-                for head, tail in rules:
-                    if tail[0] == lower:
-                        ways += [f"{self._space}{self._text(rest)} {after[head]}" for rest in self._begun(tail[1:])]
-                        if head not in alike and self._nullable.issuperset(tail[1:]):
-                            alike.append(head)
-            yield _rule(after[corner], [*dict.fromkeys(ways), *['""'] * (goal in alike)])
-
-    def _closing(self, token: str) -> str:
-        """The line end that a token such as a comment needs after it, where a space would not end it."""
-        return "\n" * (self._grammar.tokenizer.join([token, "a"]) == f"{token}\na")
-
-    def _text(self, tail: Tail) -> str:
-        pieces = [self._name(tail[0])]
-        for symbol in tail[1:]:
-            piece = self._space + self._name(symbol)
-            pieces.append(piece if symbol not in self._nullable else f"({piece})?" if self._space else f"{piece}?")
-        return " ".join(pieces)
-
-    def _name(self, symbol: Symbol) -> str:
-        if symbol not in self._names:
-            return '"{}"'.format("".join(_character(ord(c), '"\\') for c in symbol.name + self._closing(symbol.name)))
-        if symbol not in self._seen:
-            self._seen.add(symbol)
-            self._wanted.append(symbol)
-        return self._names[symbol]
+def _rule_count(pattern: Pattern) -> int:
+    return 1 + sum(1 + (p.most or 1) if isinstance(p, Repeat) else isinstance(p, Either) for p in pieces(pattern))
 
 
 def _rule(name: str, alternatives: list[str]) -> str:
@@ -126,31 +83,24 @@ def _rule(name: str, alternatives: list[str]) -> str:
     return wrapped(f"{name} ::= (", alternatives) + " )" if "\n" in line else line
 
 
+class _GBNF(Notation):
+    def text(self, text: str) -> str:
+        return '"{}"'.format("".join(_character(ord(character), '"\\') for character in text))
+
+    def characters(self, characters: Characters) -> str:
+        ranges, negated = (characters.ranges, characters.negated) if characters.ranges else (((0, 0x10FFFF),), False)
+        spans = ("-".join(_character(code, "[]\\^-") for code in dict.fromkeys(span)) for span in ranges)
+        return f"[{'^' * negated}{''.join(spans)}]"
+
+    def repeat(self, repeat: Repeat) -> str:
+        return self.unit(repeat.part) + quantifier(repeat.least, repeat.most)
+
+
 def _character(code: int, special: str) -> str:
     character = chr(code)
     if character in special and character in '"\\':
         return "\\" + character
     if character.isprintable() and character not in special:
         return character
-    return f"\\x{code:02X}" if code < 0x100 else f"\\u{code:04X}" if code < 0x10000 else f"\\U{code:08X}"
-
-
-def _expression(pattern: Pattern, symbol: TokenClass) -> str:
-    match pattern:
-        case Characters(ranges, negated):
-            if not ranges and negated:
-                ranges, negated = ((0, 0x10FFFF),), False
-            spans = ("-".join(_character(code, "[]\\^-") for code in dict.fromkeys(span)) for span in ranges)
-            if ranges:
-                return f"[{'^' * negated}{''.join(spans)}]"
-        case Series(parts):
-            return " ".join(_expression(part, symbol) for part in parts) or '""'
-        case Either(parts) if parts:
-            return f"({' | '.join(_expression(part, symbol) for part in parts)})"
-        case Repeat(part, least, most):
-            if may_be_empty(part):  # repeating what may be empty is left recursion
-                part, least = nonempty(part), 0
-            inner = _expression(part, symbol)
-            return (inner if isinstance(part, Characters) else f"({inner})") + quantifier(least, most)
-    reason = getattr(pattern, "description", "a part that no token can match")
-    raise MetaError(f"GBNF cannot hold the token class {symbol.name}, whose pattern has {reason}", "Simplify it.")
+    short = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}.get(character)
+    return short or (f"\\x{code:02X}" if code < 0x100 else f"\\u{code:04X}" if code < 0x10000 else f"\\U{code:08X}")

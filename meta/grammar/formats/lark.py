@@ -3,27 +3,22 @@
 import re
 from typing import Any
 
-from meta.core.errors import MetaError
 from meta.core.files import PathLike
-from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import wrapped
-from meta.grammar.formats.export import class_pattern, identifiers, readable_rules
+from meta.grammar.formats.export import gap_regex, identifiers, readable_rules, token_regex
 from meta.grammar.formats.lark_reader import read_lark
-from meta.grammar.formats.textbook import LetterTokenizer
-from meta.grammar.lexing.patterns import nonempty, regex, structure
-from meta.grammar.model.format import GrammarFormat
+from meta.grammar.lexing.patterns import literal, regex
+from meta.grammar.model.format import StartedFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
-
-_PLAIN_TOKENIZERS = {CharacterTokenizer: "", LetterTokenizer: r"\s+", WordTokenizer: r"\s+"}
-"""Each with the pattern of what it skips."""
+from meta.grammar.model.tree import ANNOTATION
 
 
-class LarkFormat(GrammarFormat):
+class LarkFormat(StartedFormat):
     """Lark's notation."""
 
-    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
-        return read_lark(text, source)
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
+        return read_lark(text, source, start)
 
     def write(self, grammar: Grammar[Any]) -> str:
         start, tails = readable_rules(grammar, "Lark")
@@ -34,6 +29,7 @@ class LarkFormat(GrammarFormat):
         named = [symbol for symbol, text in terminals.items() if text[0] == "/"]
         spelt: dict[Symbol, str] = {**identifiers(tails, "_", "rule", ["start"]), **terminals}
         spelt.update((symbol, name.upper()) for symbol, name in identifiers(named, "_", "token", ()).items())
+        spelt.update((head, f"_{spelt[head]}") for head in tails if head.name.startswith(ANNOTATION) and head != start)
         if start in used:
             lines = [f"start: {spelt[start]}"]
         else:
@@ -45,51 +41,17 @@ class LarkFormat(GrammarFormat):
                 )
             )
         definitions = [f"{spelt[symbol]}: {terminals[symbol]}" for symbol in named]
-        if gap := _gap(grammar):
+        if gap := gap_regex(grammar, "Lark's notation"):
             definitions.append(f"%ignore {_slashed(gap)}")
         return "\n".join([*lines, "", *definitions]).rstrip() + "\n"
 
 
-def _gap(grammar: Grammar[Any]) -> str:
-    tokenizer: Any = grammar.tokenizer
-    if type(tokenizer) in _PLAIN_TOKENIZERS:
-        return _PLAIN_TOKENIZERS[type(tokenizer)]
-    if not hasattr(tokenizer, "gap"):
-        problem = f"the tokeniser {tokenizers.name_of(tokenizer)} cannot be written in Lark's notation"
-        raise MetaError(problem, "Choose another, with --tokens words for example.")
-    return str(tokenizer.gap())
-
-
 def _terminal(symbol: Terminal, grammar: Grammar[Any]) -> str:
-    """A string or a pattern that matches where the tokeniser would cut such a token."""
-    tokenizer: Any = grammar.tokenizer
-    literal = pattern = re.escape(symbol.name)
-    if isinstance(symbol, TokenClass):
-        pattern = _class_regex(symbol, grammar)
-    if type(tokenizer) is WordTokenizer:
-        pattern += r"(?!\S)"
-    elif hasattr(tokenizer, "guarded"):
-        pattern = tokenizer.guarded(pattern, symbol.examples if isinstance(symbol, TokenClass) else [symbol.name])
-    if (
-        pattern == literal
-        and not isinstance(symbol, TokenClass)
-        and symbol.name.isprintable()
-        and "\\" not in symbol.name
-    ):
+    pattern = token_regex(symbol, grammar, "Lark's notation")
+    is_plain = not isinstance(symbol, TokenClass) and symbol.name.isprintable() and "\\" not in symbol.name
+    if is_plain and pattern in (re.escape(symbol.name), regex(literal(symbol.name))):
         return '"{}"'.format(symbol.name.replace('"', '\\"'))
     return _slashed(pattern)
-
-
-def _class_regex(symbol: TokenClass, grammar: Grammar[Any]) -> str:
-    part = nonempty(class_pattern(symbol, grammar))
-    # The user's own spelling is kept unless flags, anchors or the tokeniser stand in the way.
-    as_given = part == structure(symbol.pattern) and not re.search(
-        r"^\(\?[a-zA-Z]+\)|^\^|\\[AZ]|(?<!\\)\$$", symbol.pattern
-    )
-    if (pattern := symbol.pattern if as_given else regex(part)) is None:
-        problem = f"the pattern of the token class {symbol.name} has conditions, and matches more than single tokens"
-        raise MetaError(f"Lark cannot hold this grammar: {problem}", "Simplify it.")
-    return f"(?:{pattern})" if "|" in pattern else pattern
 
 
 def _slashed(pattern: str) -> str:

@@ -1,18 +1,21 @@
 """Grammars as books print them: `S → aSb | ε`, `NP → Det Noun`, or `<sum> ::= <term> "+" <sum>`."""
 
+import contextlib
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from meta.core.errors import InputError, excerpt
+from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc
 from meta.core.tokenizer import Tokenizer
-from meta.grammar.formats.building import located
+from meta.grammar.formats.building import by_head, located, require, with_one_start, wrapped
 from meta.grammar.formats.layout import ARROW, ARROWS, BRACKETED, EMPTY_MARKS, Lines, plain_rules, without_prose
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
+from meta.grammar.model.tree import ANNOTATION
+from meta.grammar.transforms.cleanup import Names
 
 _SPELT_EMPTY = re.compile(r"\$?\\?(?:(?:var)?epsilon|eps|lambda)\$?|[𝜀𝜖𝜆]", re.IGNORECASE)
 _QUOTED = r"""(?<![\w'])'[^']*'(?!\w)|"[^"]*\""""
@@ -43,7 +46,7 @@ def is_textbook(lines: Lines) -> bool:
 
 
 class TextbookFormat(GrammarFormat):
-    """Textbook notation and BNF, such as S → aSb | ε. Read only."""
+    """Textbook notation and BNF, such as S → aSb | ε."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
         page = without_prose(nfc(text))
@@ -54,6 +57,56 @@ class TextbookFormat(GrammarFormat):
             for line, head, tail in statements:  # noqa: B007
                 rules.append(ProductionRule(spelling.symbols(head), spelling.symbols(tail)))
         return with_fitting_tokens(Grammar(rules, NonTerminal(page.start.strip("<>⟨⟩")) if page.start else None))
+
+    def write(self, grammar: Grammar[Any]) -> str:
+        """In the barest of three styles that reads back as the same rules."""
+        require(grammar, "textbook notation", literal=True)
+        names = Names(grammar)
+        shown = {
+            n: names.fresh(n.name.replace(ANNOTATION, " ").strip().replace(" ", "_"))
+            for n in grammar.nonterminals
+            if ANNOTATION in n.name
+        }
+        renamed = [
+            ProductionRule(*([shown.get(s, s) for s in side] for side in (r.head, r.tail))) for r in grammar.rules
+        ]
+        grammar = Grammar(renamed, [shown.get(start, start) for start in grammar.starts])
+        start, rules = with_one_start(grammar, "S")
+        wanted = {(rule.head, rule.tail) for rule in rules}
+        tight = all(len(t.name) == 1 for t in grammar.terminals) and all(
+            re.fullmatch(_CAPITAL, n.name) for n in grammar.nonterminals
+        )
+        for style in [_Style(""), _Style(" "), _Style(" ", marked=True)][not tight :]:
+            text = "".join(style.line(head, [rule.tail for rule in some]) for head, some in by_head(rules).items())
+            with contextlib.suppress(MetaError):
+                read = self.read(text)
+                if {(rule.head, rule.tail) for rule in read.rules} == wanted and start in read.starts:
+                    return text
+        raise MetaError("textbook notation cannot spell some of this grammar's symbols", "Save it as .xml or .cfg.")
+
+
+class _Style(NamedTuple):
+    space: str
+    marked: bool = False
+    """Whether terminals are in quotes and nonterminals in angle brackets."""
+
+    def line(self, head: Sequence[Symbol], tails: list[tuple[Symbol, ...]]) -> str:
+        alternatives = [self._side(tail) or "ε" for tail in sorted(tails, key=lambda tail: not tail)]
+        return wrapped(f"{self._side(head)} {'::=' if self.marked else '→'}", alternatives) + "\n"
+
+    def _side(self, symbols: Sequence[Symbol]) -> str:
+        return self.space.join(map(self._spelt, symbols))
+
+    def _spelt(self, symbol: Symbol) -> str:
+        if not self.marked:
+            return symbol.name
+        return (
+            f"<{symbol}>"
+            if isinstance(symbol, NonTerminal)
+            else f"'{symbol.name}'"
+            if '"' in symbol.name
+            else f'"{symbol.name}"'
+        )
 
 
 def with_fitting_tokens(grammar: Grammar[Any]) -> Grammar[Any]:

@@ -63,6 +63,13 @@ class Look(Condition):
 
 
 @dataclass(frozen=True)
+class Verbatim(Condition):
+    """A part that is in Python's notation already."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Call:
     """Whatever the rule of that name matches. In Python's notation it is an empty group, `(?P<call_1_name>)`."""
 
@@ -177,11 +184,11 @@ def _characters(ranges: list[tuple[int, int]], negated: bool, flags: int) -> Cha
 
 @functools.lru_cache(maxsize=1024)
 def matching(character_class: str, flags: int = 0) -> Ranges:
-    return tuple((run.start(), run.end() - 1) for run in re.finditer(f"{character_class}+", _every_character(), flags))
+    return tuple((run.start(), run.end() - 1) for run in re.finditer(f"{character_class}+", every_character(), flags))
 
 
 @functools.cache
-def _every_character() -> str:
+def every_character() -> str:
     import numpy as np
 
     return np.arange(sys.maxunicode + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
@@ -194,7 +201,7 @@ def single_characters(pattern: str) -> Characters:
     if isinstance(whole, Repeat) and isinstance(whole.part, Characters) and whole.least <= 1 <= (whole.most or 1):
         return whole.part
     ranges: list[tuple[int, int]] = []
-    for code in map(ord, filter(re.compile(pattern).fullmatch, _every_character())):
+    for code in map(ord, filter(re.compile(pattern).fullmatch, every_character())):
         ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == code - 1 else code, code))
     return Characters(tuple(ranges))
 
@@ -370,6 +377,8 @@ def regex(pattern: Pattern, calls: Iterator[int] | None = None) -> str | None:
             return unit + quantifier(least, most) + "?" * pattern.lazy
         case Look(_, characters, behind, negated):
             return f"(?{'<' * behind}{'!' if negated else '='}{regex(characters)})"
+        case Verbatim(_, text):
+            return text
         case Call(name):
             return f"(?P<call_{next(calls)}_{name}>)"
     return None

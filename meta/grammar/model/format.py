@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from abc import abstractmethod
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +24,12 @@ class GrammarFormat(Strategy):
         raise InputError(source, None, f"the format {formats.name_of(self)} cannot be read", "Keep grammars as .xml.")
 
     def read_from(self, start: str | None, text: str, source: PathLike = "") -> "Grammar[Any]":
-        """As `read`, with the rule of that name as the start. A format overrides this if its reading depends on it."""
+        """As `read`, with the rule of that name as the start."""
         return started_at(self.read(text, source), start)
+
+    def for_file(self, path: PathLike) -> "GrammarFormat":
+        """The format as it is to be used with that file, if the file's name matters to it."""
+        return self
 
     def load(self, path: PathLike, encoding: str | None = None, start: str | None = None) -> "Grammar[Any]":
         content = read_bytes(path)
@@ -32,6 +37,16 @@ class GrammarFormat(Strategy):
 
     def write(self, grammar: "Grammar[Any]") -> str:
         raise MetaError(f"the format {formats.name_of(self)} cannot be written", "Keep grammars as .xml.")
+
+
+class StartedFormat(GrammarFormat):
+    """A format whose reader must know the start symbol, and so has `read_from` for its main method."""
+
+    def read(self, text: str, source: PathLike = "") -> "Grammar[Any]":
+        return self.read_from(None, text, source)
+
+    @abstractmethod
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> "Grammar[Any]": ...
 
 
 formats: Registry[GrammarFormat] = Registry("formats", GrammarFormat)
@@ -66,13 +81,10 @@ def known_rule(name: str, names: Collection[str]) -> str:
     return name
 
 
-class _Unnamed(GrammarFormat):
+class _Unnamed(StartedFormat):
     """The format of a file whose name tells none. The content can tell it, but only for reading."""
 
     path: str
-
-    def read(self, text: str, source: PathLike = "") -> "Grammar[Any]":
-        return formats.get("cfg").read(text, source)
 
     def read_from(self, start: str | None, text: str, source: PathLike = "") -> "Grammar[Any]":
         return formats.get("cfg").read_from(start, text, source)
@@ -87,4 +99,4 @@ def format_for(path: PathLike, choice: str | GrammarFormat | None = None) -> Gra
     name = extension(path).removeprefix(".")
     if choice is None and name not in formats.names():
         return _Unnamed(path=os.fspath(path))
-    return formats.get(choice or name)
+    return formats.get(choice or name).for_file(path)

@@ -162,9 +162,13 @@ class ParseStrategy(Strategy):
     @abstractmethod
     def parse(self, grammar: "Grammar[Any]", sentence: Sentence) -> Parse: ...
 
+    def parse_given(self, grammar: "Grammar[Any]", given: SentenceLike) -> Parse:
+        """What `Grammar.parse` calls. A parser that reads text itself overrides it, and is spared the cutting."""
+        return self.parse(grammar, grammar.sentence(given))
+
     def accepts_many(self, grammar: "Grammar[Any]", sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
         """Texts come uncut, since making a `Sentence` of each takes longer than a fast parser does."""
-        return [self.parse(grammar, grammar.sentence(sentence)).accepted for sentence in sentences]
+        return [self.parse_given(grammar, sentence).accepted for sentence in sentences]
 
 
 parsers: Registry[ParseStrategy] = Registry("parsers", ParseStrategy)

@@ -11,6 +11,11 @@ from meta.core.registry import Registry
 
 Folded = TypeVar("Folded")
 
+ANNOTATION = "//"
+"""Trees show a nonterminal's name up to this mark. If nothing comes before it, they leave the node out."""
+LEFT_ASSOCIATIVE, RIGHT_ASSOCIATIVE = "^left", "^right"
+"""A rule with a symbol whose name ends so is that of an operator which groups to that side."""
+
 _PIECE = re.compile(r"[()]|(?<=\()[^\s()]+|[^\s()]+(?:[\u00a0\u2007\u202f][^\s()]+)*")
 """A no-break space parts a label from what follows, but may stand inside a word."""
 _NAMES = {"(": "-LRB-", ")": "-RRB-", "": "-EMPTY-"}

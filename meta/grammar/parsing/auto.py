@@ -3,25 +3,36 @@
 from collections.abc import Sequence
 from typing import Any
 
+from meta.grammar.extraction.matcher import Matcher
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy
 from meta.grammar.model.sentence import Sentence, SentenceLike
+from meta.grammar.parsing.log_lines import LogLineStrategy
+from meta.grammar.parsing.lr.sentences import has_precedence
 from meta.grammar.parsing.search import SearchStrategy
-from meta.grammar.parsing.strategies import AutomatonStrategy, ChartStrategy
+from meta.grammar.parsing.strategies import AutomatonStrategy, ChartStrategy, LRStrategy
+from meta.grammar.parsing.text_parse import reads_text
 from meta.grammar.transforms.automata import linear_side
 
 
 def _fastest(grammar: Grammar[Any]) -> ParseStrategy:
     if not grammar.is_context_free:
         return SearchStrategy()
+    if reads_text(grammar) or has_precedence(grammar):
+        return LRStrategy()
+    if grammar.derived(Matcher.of):
+        return LogLineStrategy()
     return AutomatonStrategy() if grammar.derived(linear_side) else ChartStrategy()
 
 
 class AutoStrategy(ParseStrategy):
-    """The fastest parser that fits: an automaton, CYK or Earley, or search beyond context-free grammars."""
+    """The fastest parser that fits: an automaton, LR, CYK or Earley, or search beyond context-free grammars."""
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return grammar.derived(_fastest).parse(grammar, sentence)
+        return self.parse_given(grammar, sentence)
+
+    def parse_given(self, grammar: Grammar[Any], given: SentenceLike) -> Parse:
+        return grammar.derived(_fastest).parse_given(grammar, given)
 
     def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
         return grammar.derived(_fastest).accepts_many(grammar, sentences, jobs)

@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from meta.core.errors import MetaError
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal
-from meta.grammar.parsing.tokens import Matcher
+from meta.grammar.model.tree import ANNOTATION as ANNOTATION
+from meta.grammar.parsing.tokens import Matcher, TypedSentence
 from meta.grammar.transforms.cleanup import productions
 from meta.grammar.transforms.semirings import derivable, log
 
@@ -39,8 +40,6 @@ FIELD = 21
 """An item is one integer: its start, symbol and end, of so many bits each."""
 MASK = (1 << FIELD) - 1
 MAX_TOKENS = 2_000_000
-ANNOTATION = "//"
-"""Trees show a nonterminal's name up to this mark. If nothing comes before it, they leave the node out."""
 
 _UNWEIGHTED = 0.5
 """Stands in for a missing probability: the best tree is then the one with the fewest nodes."""
@@ -85,6 +84,8 @@ class Lexicon(dict[str, int]):
         self._lock = threading.Lock()
 
     def kinds(self, tokens: Iterable[str]) -> Indices:
+        if isinstance(tokens, TypedSentence):
+            return np.array([self.kind_of(self._matcher.terminals(token)) for token in tokens], np.uint32)
         return np.frombuffer(array("I", list(map(self.__getitem__, tokens))), np.uint32)
 
     @cached_property

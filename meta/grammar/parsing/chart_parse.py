@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -11,6 +11,7 @@ import numpy as np
 from meta.core.errors import MetaError
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, Rejection
+from meta.grammar.model.places import Span
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.tree import Tree
 from meta.grammar.parsing import cyk, earley
@@ -19,6 +20,7 @@ from meta.grammar.parsing.chart import Chart
 from meta.grammar.parsing.coarse import coarse_grammar
 from meta.grammar.parsing.consensus import consensus_tree, has_split_symbols
 from meta.grammar.parsing.derivations import Derivations
+from meta.grammar.parsing.tokens import TypedSentence
 from meta.grammar.parsing.weights import Weighings
 
 Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.Table | earley.Sets]
@@ -31,7 +33,7 @@ _MAX_RECORDED_WORK = 10_000_000
 Answer = TypeVar("Answer")
 
 
-class _Once(cached_property[Answer]):
+class Once(cached_property[Answer]):
     """Python 3.11's `cached_property` holds one lock for all instances, and would let only one thread parse."""
 
     def __get__(self, instance: Any, owner: Any = None) -> Answer:  # type: ignore[override]
@@ -68,11 +70,11 @@ class ChartParse(Parse):
         self._binary = self._weighings.grammar
         self._recognise = recognise
 
-    @_Once
+    @Once
     def accepted(self) -> bool:
         return self._kinds is not None and self._recognise(self._binary, self._kinds, False).accepted
 
-    @_Once
+    @Once
     def tree(self) -> Tree | None:
         if self.grammar.derived(has_split_symbols):
             for chart in self._charts():
@@ -94,11 +96,11 @@ class ChartParse(Parse):
         self._need_probabilities()
         return list(itertools.islice(self._derivations, k))
 
-    @_Once
+    @Once
     def count(self) -> int | float:
         return self._chart.count() if self._chart else 0
 
-    @_Once
+    @Once
     def log_probability(self) -> float:
         self._need_probabilities()
         return self._chart.log_probability() if self._chart else -math.inf
@@ -108,21 +110,26 @@ class ChartParse(Parse):
         self._need_probabilities()
         return self._best[1]
 
-    @_Once
+    @Once
     def rejection(self) -> Rejection | None:
-        if self.accepted:
-            return None
-        found, spans = earley.rejection(self._binary, self.sentence), [(0, 0), *self.spans]
+        return None if self.accepted else self._placed(earley.rejection(self._binary, self.sentence))
+
+    def _placed(self, found: Rejection) -> Rejection:
+        spans = [(0, 0), *self.spans]
         offset = spans[-1][1] if found.found is None else spans[(found.position or 0) + 1][0]
         return found.placed(self.sentence.text, offset)
 
-    @_Once
+    @property
+    def spans(self) -> Sequence[Span]:
+        return self.sentence.spans if isinstance(self.sentence, TypedSentence) else super().spans
+
+    @Once
     def _kinds(self) -> Indices | None:
         """None if a token is unknown."""
         kinds = self._binary.lexicon.kinds(self.sentence)
         return kinds if kinds.all() else None
 
-    @_Once
+    @Once
     def _chart(self) -> Chart | None:
         if self._kinds is None or vars(self).get("accepted") is False:
             return None
@@ -130,11 +137,11 @@ class ChartParse(Parse):
         self.accepted = chart is not None
         return chart
 
-    @_Once
+    @Once
     def _derivations(self) -> Derivations | tuple[()]:
         return Derivations(self._chart, self.sentence) if self._chart else ()
 
-    @_Once
+    @Once
     def _best(self) -> tuple[Tree | None, float]:
         return next(iter(self._derivations), (None, -math.inf))
 

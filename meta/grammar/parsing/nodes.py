@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from meta.core.arguments import public
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
-from meta.grammar.model.tree import Tree
-from meta.grammar.parsing.binary import ANNOTATION, BinaryGrammar
+from meta.grammar.model.tree import ANNOTATION, Tree
+from meta.grammar.parsing.binary import BinaryGrammar
 
 Node = dict[str, Any]
 
 
+@public
 def tree_nodes(parse: Parse, tree: Tree | None = None) -> Node | None:
     """The parse's tree, or another of its trees, as dictionaries. None if the sentence is rejected.
 

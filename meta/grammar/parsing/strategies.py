@@ -4,6 +4,7 @@ import itertools
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.parsing import cyk
 from meta.grammar.parsing.binary import BinaryGrammar, Indices, Integers
 from meta.grammar.parsing.chart_parse import SHORT, ChartParse, Recognise, by_cyk, by_earley, by_either
+from meta.grammar.parsing.lr.sentences import LONG, LRParse
 from meta.grammar.parsing.regular import LazyAutomaton
 from meta.grammar.parsing.scanner import Scanner
+from meta.grammar.parsing.text_parse import reads_text, text_parse, typed
 from meta.grammar.parsing.tokens import token_lists
 from meta.grammar.transforms.automata import linear_side
 
@@ -32,6 +35,8 @@ class _ContextFreeStrategy(ParseStrategy):
         return None if grammar.is_context_free else "the grammar is not context-free"
 
     def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
+        if reads_text(grammar):
+            return super().accepts_many(grammar, sentences, jobs)
         binary = grammar.derived(BinaryGrammar)
         batches = _batches(grammar, sentences, jobs)
         first_two = list(itertools.islice(batches, 2))
@@ -76,7 +81,7 @@ class CYKStrategy(_ContextFreeStrategy):
     """Bit-parallel CYK: any context-free grammar, up to 10,000 tokens. Best on short or very ambiguous sentences."""
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return ChartParse(grammar, sentence, by_cyk)
+        return ChartParse(grammar, typed(grammar, sentence), by_cyk)
 
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
         return cyk.decide(grammar, kinds, lengths)
@@ -86,17 +91,17 @@ class EarleyStrategy(_ContextFreeStrategy):
     """Earley with Leo's right recursion: any context-free grammar, and linear time on deterministic ones."""
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return ChartParse(grammar, sentence, by_earley)
+        return ChartParse(grammar, typed(grammar, sentence), by_earley)
 
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
         return _one_by_one(by_earley, grammar, kinds, lengths)
 
 
 class ChartStrategy(_ContextFreeStrategy):
-    """CYK or Earley, whichever suits each sentence."""
+    """CYK, Earley or LR, whichever suits each sentence."""
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return ChartParse(grammar, sentence)
+        return (LRParse if len(sentence) >= LONG else ChartParse)(grammar, sentence)
 
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
         short = lengths <= (SHORT if cyk.fits(grammar, SHORT) else 0)
@@ -107,6 +112,25 @@ class ChartStrategy(_ContextFreeStrategy):
         verdicts[short] = cyk.decide(grammar, kinds[in_short], lengths[short])
         verdicts[~short] = _one_by_one(by_either, grammar, kinds[~in_short], lengths[~short])
         return verdicts
+
+    def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
+        if max(map(length_hint, sentences), default=0) < LONG:
+            return super().accepts_many(grammar, sentences, jobs)
+        usual = iter(super().accepts_many(grammar, [s for s in sentences if length_hint(s) < LONG], jobs))
+        return [next(usual) if length_hint(s) < LONG else self.parse_given(grammar, s).accepted for s in sentences]
+
+
+class LRStrategy(ParseStrategy):
+    """LALR(1) that backtracks at conflicts, and gives way to a chart if that takes long: any context-free grammar."""
+
+    def objection(self, grammar: Grammar[Any]) -> str | None:
+        return None if grammar.is_context_free else "the grammar is not context-free"
+
+    def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
+        return self.parse_given(grammar, sentence)
+
+    def parse_given(self, grammar: Grammar[Any], given: SentenceLike) -> Parse:
+        return text_parse(grammar, given) if reads_text(grammar) else LRParse(grammar, grammar.sentence(given))
 
 
 class _AutomatonParse(ChartParse):
@@ -122,7 +146,11 @@ class AutomatonStrategy(ParseStrategy):
         return None if grammar.derived(linear_side) else "the grammar is neither right-linear nor left-linear"
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return _AutomatonParse(grammar, sentence)
+        return (
+            ChartParse(grammar, typed(grammar, sentence)) if reads_text(grammar) else _AutomatonParse(grammar, sentence)
+        )
 
     def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
+        if reads_text(grammar):
+            return super().accepts_many(grammar, sentences, jobs)
         return list(map(grammar.derived(LazyAutomaton).accepts, token_lists(grammar, sentences)))

@@ -18,6 +18,7 @@ from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import Terminal
 from meta.grammar.parsing.spelling import Spelling, endless_expansion
+from meta.grammar.parsing.text_parse import typed
 
 Configuration: TypeAlias = tuple[str, int]
 """A stack, with a character for each symbol, and how many tokens have been read."""
@@ -141,7 +142,7 @@ class TopDownStrategy(_TeachingStrategy):
         return grammar.derived(endless_expansion) if grammar.is_context_free else "the grammar is not context-free"
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return _TopDown(grammar, sentence, self.max_steps)
+        return _TopDown(grammar, typed(grammar, sentence), self.max_steps)
 
 
 class BottomUpStrategy(_TeachingStrategy):
@@ -154,4 +155,4 @@ class BottomUpStrategy(_TeachingStrategy):
         return next((f"the rule {text} could be reduced for ever" for text in empty), None)
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return _BottomUp(grammar, sentence, self.max_steps)
+        return _BottomUp(grammar, typed(grammar, sentence), self.max_steps)

@@ -7,8 +7,30 @@ from typing import Any, cast
 
 from meta.core.tokenizer import WordTokenizer
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.sentence import SentenceLike
+from meta.grammar.model.places import Span
+from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.model.symbols import Terminal, TokenClass
+
+
+class Token(str):
+    """A token whose place in a text has decided which terminals it can be."""
+
+    terminals: tuple[Terminal, ...]
+
+
+class TypedSentence(Sentence):
+    """A sentence of such tokens."""
+
+    spans: Sequence[Span]
+
+    @classmethod
+    def at(cls, text: str, spans: Sequence[Span], terminals: Iterable[tuple[Terminal, ...]]) -> "TypedSentence":
+        tokens = [Token(text[start:end]) for start, end in spans]
+        for token, matched in zip(tokens, terminals, strict=True):
+            token.terminals = matched
+        sentence = cls(tokens, text)
+        sentence.spans = spans
+        return sentence
 
 
 class Matcher:
@@ -24,6 +46,8 @@ class Matcher:
                 self._literals[terminal.name] = (terminal,)
 
     def terminals(self, token: str) -> tuple[Terminal, ...]:
+        if isinstance(token, Token):
+            return token.terminals
         return (*self._literals.get(token, ()), *(terminal for terminal in self._classes if terminal.matches(token)))
 
 

@@ -158,7 +158,7 @@ def test_long_rules_are_wrapped():
     [
         ("lark", "S -> A B\nA B -> 'a'", "not context-free"),
         ("gbnf", "S -> S 'a'", "accepts no text"),
-        ("gbnf", "%class <C> '(?!0)[0-9]+'\nS -> <C>", "look ahead"),
+        ("gbnf", "%class <C> '(?!00)[0-9]+'\nS -> <C>", "look ahead"),
     ],
 )
 def test_what_cannot_be_exported_is_refused(format, text, message):

@@ -1,0 +1,35 @@
+"""How ANTLR spells patterns."""
+
+from meta.grammar.formats.notation import Notation
+from meta.grammar.lexing.patterns import AT_END, Characters, Pattern, Repeat, series
+
+_SHORT = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+
+
+class ANTLRNotation(Notation):
+    def text(self, text: str) -> str:
+        return "'{}'".format("".join(_character(ord(character), "'\\") for character in text)) if text else ""
+
+    def characters(self, characters: Characters) -> str:
+        spans = ("-".join(_character(code, "]\\-") for code in dict.fromkeys(span)) for span in characters.ranges)
+        return f"{'~' * characters.negated}[{''.join(spans)}]" if characters.ranges else "."
+
+    def repeat(self, repeat: Repeat) -> str:
+        part, least, most, lazy = repeat.part, repeat.least, repeat.most, "?" * repeat.lazy
+        unit = self.unit(part)
+        if most is None:
+            return " ".join([*[unit] * (least - 1), f"{unit}{'+' if least else '*'}{lazy}"])
+        # ANTLR has no counted repeat.
+        spare = most - least
+        optional = f"({unit} " * (spare - 1) + f"{unit}?{lazy}" + f")?{lazy}" * (spare - 1) if spare else ""
+        return " ".join(filter(None, [self.series(series([part] * least)), optional]))
+
+    def other(self, pattern: Pattern) -> str:
+        return "EOF" if pattern == AT_END else super().other(pattern)
+
+
+def _character(code: int, special: str) -> str:
+    character = chr(code)
+    if character.isascii() and character.isprintable():
+        return "\\" + character if character in special else character
+    return _SHORT.get(character) or (f"\\u{code:04X}" if code < 0x10000 else f"\\u{{{code:X}}}")

@@ -1,0 +1,133 @@
+"""One regular expression in Python's notation, which matches whole texts as `re.fullmatch` does."""
+
+import contextlib
+import re
+from typing import Any
+
+from meta.core.errors import InputError, MetaError
+from meta.core.files import PathLike
+from meta.grammar.formats.building import located
+from meta.grammar.formats.export import gap_regex, token_regex, unreadable_terminals
+from meta.grammar.formats.lowering import lowered
+from meta.grammar.formats.regular import (
+    character_leaves,
+    is_of_characters,
+    joint_automaton,
+    numbered,
+    recursions,
+    require_regular,
+    useful_tails,
+)
+from meta.grammar.lexing.dfa import without_conditions
+from meta.grammar.lexing.machine import TooComplexError
+from meta.grammar.lexing.patterns import (
+    EMPTY,
+    NO_MATCH,
+    Characters,
+    Condition,
+    Pattern,
+    Repeat,
+    Verbatim,
+    as_characters,
+    either,
+    pieces,
+    ranges_of,
+    regex,
+    series,
+    structure,
+    with_leaves,
+)
+from meta.grammar.lexing.text_tokenizer import PatternTokenizer
+from meta.grammar.model.format import GrammarFormat
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.symbols import Symbol, Terminal
+
+_MAX_PIECES = 200_000
+
+
+class RegexFormat(GrammarFormat):
+    """A regular expression for Python's re.fullmatch."""
+
+    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+        text = re.sub(r"(?:\r?\n)+\Z", "", text.removeprefix("\ufeff"))
+        try:
+            re.compile(text)
+        except (re.error, RecursionError, OverflowError) as error:
+            line = getattr(error, "lineno", None)
+            raise InputError(source, line, f"not a regular expression: {error}", "Write it as for Python.") from None
+        with located(source):
+            pattern = structure(text)
+            has_conditions = any(isinstance(piece, Condition) for piece in pieces(pattern))
+            return lowered({"start": without_conditions(pattern) if has_conditions else pattern}, None)
+
+    def write(self, grammar: Grammar[Any]) -> str:
+        require_regular(grammar, "a regular expression")
+        gap = gap_regex(grammar, "a regular expression")
+        spaces: Pattern = Verbatim("", r"\s*" if gap == r"\s+" else f"(?>{gap})*") if gap else EMPTY
+        if is_of_characters(grammar):
+            pattern = with_leaves(_pattern(grammar, character_leaves(grammar)), lambda leaf: series([leaf, spaces]))
+        else:
+            terminals, unreadable = grammar.terminals, set(unreadable_terminals(grammar))
+            numbers = {terminal: numbered([number]) for number, terminal in enumerate(terminals)}
+
+            def tokens(leaf: Pattern) -> Pattern:
+                spans = ranges_of(leaf) if isinstance(leaf, Characters) else ()
+                choices = (_token(terminals[n], grammar) for low, high in spans for n in range(low, high + 1))
+                return series([either(choices), spaces])
+
+            pattern = with_leaves(_pattern(grammar, lambda t: NO_MATCH if t in unreadable else numbers[t]), tokens)
+        return f"{regex(series([spaces, pattern])) or '(?:)'}\n"
+
+
+def _token(terminal: Terminal, grammar: Grammar[Any]) -> Pattern:
+    """A tokeniser that takes a pattern's first match does not go back into it."""
+    pattern = re.sub(r"\(\?P<\w+>", "(?:", token_regex(terminal, grammar, "a regular expression"))
+    if re.search(r"(?<!\\)(?:\\\\)*(?:\\[1-9]|\(\?P=)", pattern):
+        raise MetaError(
+            f"the pattern of {terminal} refers to a group, so it cannot be a part of another", "Simplify it."
+        )
+    is_chosen = isinstance(grammar.tokenizer, PatternTokenizer) and pattern != re.escape(terminal.name)
+    return Verbatim("", f"(?>{pattern})" if is_chosen else pattern)
+
+
+def _pattern(grammar: Grammar[Any], leaf: Any) -> Pattern:
+    """That of the minimal automaton, which is matched without backtracking far, unless the rules give a far shorter."""
+    direct = _as_written(grammar, leaf)
+    with contextlib.suppress(*[TooComplexError] * (direct is not None)):
+        dfa, letters = joint_automaton([grammar], [leaf])
+        minimal = dfa.pattern(letters.characters)
+        if direct is None or _size(minimal) <= 2 * _size(direct):
+            return minimal
+    return direct or NO_MATCH
+
+
+def _size(pattern: Pattern) -> int:
+    return sum(1 for _ in pieces(pattern))
+
+
+def _as_written(grammar: Grammar[Any], leaf: Any) -> Pattern | None:
+    """By Arden's rule, if no two symbols call each other and it does not grow too large."""
+    tails = useful_tails(grammar)
+    parts: dict[Symbol, Pattern] = {terminal: leaf(terminal) for terminal in grammar.terminals}
+    sizes: dict[Symbol, int] = dict.fromkeys(parts, 1)
+    depths: dict[Symbol, int] = dict.fromkeys(parts, 1)
+
+    def choice(some: list[tuple[Symbol, ...]]) -> Pattern:
+        solid = either(series(map(parts.__getitem__, tail)) for tail in some if tail)
+        solid = NO_MATCH if solid == NO_MATCH else as_characters(solid) or solid
+        return solid if () not in some else EMPTY if solid == NO_MATCH else Repeat(solid, 0, 1)
+
+    for (head, *others), side in recursions(tails):
+        below = [symbol for tail in tails[head] for symbol in tail if symbol != head]
+        if others:
+            return None
+        sizes[head], depths[head] = (
+            sum(map(sizes.__getitem__, below)),
+            1 + max(map(depths.__getitem__, below), default=0),
+        )
+        if sizes[head] > _MAX_PIECES or depths[head] > 60:
+            return None
+        loop = choice([tuple(s for s in tail if s != head) for tail in tails[head] if head in tail and tail[1:]])
+        ends = [EMPTY if loop == NO_MATCH else Repeat(loop, 0, None), choice([t for t in tails[head] if head not in t])]
+        parts[head] = series(ends if side == "right" else reversed(ends))
+    return choice([(start,) for start in grammar.starts if start in tails])

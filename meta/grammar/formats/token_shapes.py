@@ -1,0 +1,147 @@
+"""What the tokens of each terminal look like, for the notations that have no lexer to choose among matches."""
+
+import contextlib
+from collections.abc import Hashable
+from typing import Any, NamedTuple, cast
+
+from meta.core.errors import MetaError
+from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
+from meta.grammar.formats.textbook import LetterTokenizer
+from meta.grammar.lexing.dfa import DFA, character_pattern, determinised, without_conditions
+from meta.grammar.lexing.lexer import Lexer, token_name
+from meta.grammar.lexing.machine import Letters, Machine, TooComplexError
+from meta.grammar.lexing.patterns import (
+    ANY,
+    EMPTY,
+    NO_MATCH,
+    Characters,
+    Condition,
+    Look,
+    Pattern,
+    Repeat,
+    Verbatim,
+    either,
+    exact_structure,
+    literal,
+    nonempty,
+    pieces,
+    regex,
+    single_characters,
+    structure,
+    without_space,
+)
+from meta.grammar.lexing.text_tokenizer import PatternTokenizer
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.symbols import Terminal, TokenClass
+
+
+class Shape(NamedTuple):
+    pattern: Pattern
+    """Without conditions and lazy repeats."""
+    openers: Characters = ANY
+    """The characters with which a token may begin."""
+    blockers: Characters = ANY
+    """Those after which it might not be cut as it is."""
+
+
+def class_pattern(symbol: TokenClass, grammar: Grammar[Any]) -> Pattern:
+    """The part of a class that the tokeniser can yield."""
+    tokenizer = grammar.tokenizer
+    pattern = structure(symbol.pattern)
+    if isinstance(tokenizer, CharacterTokenizer | LetterTokenizer):
+        pattern = single_characters(symbol.pattern)
+    return without_space(pattern) if isinstance(tokenizer, WordTokenizer | LetterTokenizer) else pattern
+
+
+def shape_of(terminal: Terminal, grammar: Grammar[Any], format: str) -> Shape:
+    tokenizer = grammar.tokenizer
+    try:
+        if isinstance(tokenizer, Lexer):
+            return lexer_automaton(grammar, format).shape(terminal)
+        if isinstance(tokenizer, PatternTokenizer):
+            return _matched_shape(exact_structure(tokenizer.pattern_of(terminal)))
+        pattern = class_pattern(terminal, grammar) if isinstance(terminal, TokenClass) else literal(terminal.name)
+        return Shape(nonempty(without_conditions(pattern) if _has_conditions(pattern) else pattern))
+    except TooComplexError as error:
+        raise MetaError(
+            f"{format} cannot hold the token {terminal}: {error.problem}", error.remedy or "Simplify it."
+        ) from None
+
+
+def _has_conditions(pattern: Pattern) -> bool:
+    return any(isinstance(piece, Condition) for piece in pieces(pattern))
+
+
+def _matched_shape(pattern: Pattern) -> Shape:
+    """Of what `re.match` finds, which for a lazy repeat is less than all that the pattern describes."""
+    machine = Machine([pattern], "first")
+    letters, dfa = machine.letters, determinised(machine, [0])
+    blockers = {letter for row, mark in zip(dfa.moves, dfa.marks, strict=True) if mark for letter in row}
+    looks = [piece for piece in pieces(pattern) if isinstance(piece, Look)]
+    for letter in range(letters.end if any(not look.behind for look in looks) else 0):
+        if determinised(machine, [0], letter).marks != dfa.marks:
+            blockers.add(letter)
+    if not any(dfa.marks):
+        raise TooComplexError("its pattern needs a certain character before or after it")
+    openers = letters.characters(dfa.moves[0])
+    if any(machine.moves(machine.start([0], before)).keys() != dfa.moves[0].keys() for before in range(letters.end)):
+        openers, blockers = ANY, blockers | set(dfa.moves[0])  # it minds what stands before it
+    return Shape(_plainest(pattern, dfa, letters), openers, letters.characters(blockers))
+
+
+def _plainest(written: Pattern, dfa: DFA, letters: Letters) -> Pattern:
+    """The pattern as it is written, if that says just what the automaton does."""
+    exact = dfa.marked(bool).minimal()
+    if not _has_conditions(written) and not any(isinstance(p, Repeat) and p.lazy for p in pieces(written)):
+        with contextlib.suppress(TooComplexError):
+            if determinised(Machine([written], letters=letters), [0]).marked(bool).minimal() == exact:
+                return nonempty(written)
+    return nonempty(character_pattern(exact, letters))
+
+
+def lexer_automaton(grammar: Grammar[Any], format: str) -> "LexerAutomaton":
+    try:
+        return grammar.derived(LexerAutomaton)
+    except TooComplexError as error:
+        raise MetaError(f"{format} cannot hold this grammar: {error.problem}", "Save it as .xml or .cfg.") from None
+
+
+class LexerAutomaton:
+    """A lexer's whole automaton, whose marks are the kinds of token that win."""
+
+    def __init__(self, grammar: Grammar[Any]) -> None:
+        lexer = cast(Lexer, grammar.tokenizer)
+        if lexer.fragments or any(set(rule.commands) - {"skip"} for rule in lexer.rules):
+            raise TooComplexError("its lexer has modes, `more` or a recursive rule")
+        self._rules = lexer.rules
+        machine = Machine([exact_structure(rule.pattern) for rule in lexer.rules], "antlr")
+        self._letters = machine.letters
+        self._names = [" skip" if rule.commands else rule.token for rule in lexer.rules]
+        # A rule that matches the end of the text does not match in its middle.
+        dfa = determinised(machine, range(len(lexer.rules)), follower=0)
+        self._dfa = dfa.marked(lambda rules: rules and self._names[rules[0]]).minimal()  # type: ignore[index]
+
+    def shape(self, terminal: Terminal) -> Shape:
+        name = token_name(terminal)
+        own, letters = self._dfa.marked(lambda mark: mark == name).minimal(), self._letters
+        blockers = {n for row, mark in zip(*self._dfa, strict=True) if mark == name for n in row}
+        written = either(exact_structure(r.pattern) for r, n in zip(self._rules, self._names, strict=True) if n == name)
+        return Shape(_plainest(written, own, letters), letters.characters(own.moves[0]), letters.characters(blockers))
+
+    def guarded(self, terminal: Terminal | None) -> str:
+        """A regular expression that matches only where no rule matches more. For None, that of what is skipped."""
+        name = token_name(terminal) if terminal else " skip"
+        guards = [self._guard(state) if mark == name else "" for state, mark in enumerate(self._dfa.marks)]
+
+        def ending(guard: Hashable) -> Pattern:
+            return EMPTY if guard == "(?!)" else Verbatim("a look ahead", str(guard))
+
+        return regex(DFA(self._dfa.moves, list(guards)).minimal().pattern(self._letters.characters, ending)) or ""
+
+    def _guard(self, state: int) -> str:
+        moves, marks = self._dfa
+        # A copy of the state comes first, and a match is not followed further.
+        rows = [moves[state], *({} if mark else row for row, mark in zip(moves, marks, strict=True))]
+        longer = DFA([{n: target + 1 for n, target in row.items()} for row in rows], [False, *map(bool, marks)])
+        pattern = character_pattern(longer, self._letters)
+        return "(?!)" if pattern == NO_MATCH else f"(?!{regex(pattern)})"
