@@ -15,7 +15,7 @@ TEXT = Form(">zq", ">[a-z]+(?: [a-z]+)*", rf">(?:(?>\s|{'|'.join(_SKIPPED)})*(?>
 
 
 def is_markup(texts: Sequence[str], ask: Oracle) -> bool:
-    text = next((text for text in texts if "</" in text), None)
+    text = next((text for text in texts if text.lstrip().startswith("<") and "</" in text), None)
     if text is None:
         return False
     end = text.rindex("</")

@@ -28,8 +28,15 @@ _CODED_ESCAPES = (
 )
 """A specimen, what is safe to generate, and what to accept."""
 _PREFIXES = "r", "b", "f", "u", "e", "x", "n", "l", "rb", "br", "fr", "rf", "u8", "u&", "@", "$"
+_OTHER_NAMES = {
+    '"': "DOUBLE_QUOTED",
+    "'": "SINGLE_QUOTED",
+    "`": "BACKQUOTED",
+    **dict.fromkeys(["b'", 'b"', "x'"], "BYTES"),
+    **dict.fromkeys(['"""', "'''", "[[", "$$"], "LONG_STRING"),
+}
 _PREFIX = re.compile("[A-Za-z][A-Za-z0-9]?")
-_PLACES = 6
+_PLACES = 10
 _HOSTS = 3
 
 
@@ -65,9 +72,7 @@ class Strings:
             if marks is None:
                 break
             places = self._places(marks, hosts)
-            if not any(self._try(marks, place) for place in places[: _PLACES if marks.junk else 3]) and _holds_one_word(
-                marks, hosts, places
-            ):
+            if not any(self._try(marks, place) for place in places) and _holds_one_word(marks, hosts, places):
                 self._narrow.append(marks)
             candidates = [other for other in candidates if other != marks and other.opening not in self._openings()]
         if self._kinds:
@@ -97,8 +102,12 @@ class Strings:
                 groups.append([kind])
             else:
                 group.append(kind)
+        names: set[str] = set()
         for group in groups:
-            yield group[0].delimiters.name, [kind.form for kind in group]
+            marks = group[0].delimiters
+            name = _OTHER_NAMES.get(marks.opening, marks.name) if marks.name in names else marks.name
+            names.add(name)
+            yield name, [kind.form for kind in group]
 
     def _openings(self) -> set[str]:
         return {marks.opening for marks in (*(kind.delimiters for kind in self._kinds), *self._narrow)}
@@ -192,6 +201,8 @@ def _short_string(quote: str, fits: Fits) -> tuple[Delimiters, Form] | None:
         return None
     escapes = fits(f"\\{quote}") and not fits("\\")
     if not fits(JUNK):
+        if fits("zqzqzqzq"):  # this place takes only some strings
+            return None
         escaped = [r"\\n"] if escapes and fits(r"\n") else []
         marks = character(quote)
         return marks, Form(f"{quote}q{quote}", f"{quote}{either([_PLAIN, *escaped])}{quote}", marks.pattern)

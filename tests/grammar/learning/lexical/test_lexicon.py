@@ -78,7 +78,8 @@ def read_sql(text):
 
 PYTHON = [
     "import os\n\nsecret = os.get('hunter2')  # don't tell\n",
-    'def area(width, height=2):\n    """Of a box."""\n    if width >= 10:\n        return (width *\n  height)\n    return 0\n',
+    'def area(width, height=2):\n    """Of a box."""\n'
+    "    if width >= 10:\n        return (width *\n  height)\n    return 0\n",
     'for item in [1, 2]:\n    total += item\n    print(f"{item!r}", b"raw", item == 3)\n',
     "match order:\n    case 1:\n        match = {'key': 5}\n",
 ]
@@ -107,7 +108,8 @@ def test_pythons_tokens_are_found_in_few_questions(python):
     assert len(ask.answers) < 1000
     text = "while x<<=0xF if 0:\n\tλ = [1_0, .5e-3j,\n0o7] \\\n + R'''a\n'b''' + rb\"\\x\"  # \"\n"
     assert looks(lexicon, text) == (
-        "while NAME <<= INTEGER if INTEGER : $ <indent> NAME = [ INTEGER , FLOAT , INTEGER ] + STRING + STRING_2 $ <dedent>"
+        "while NAME <<= INTEGER if INTEGER : $ <indent> "
+        "NAME = [ INTEGER , FLOAT , INTEGER ] + STRING + BYTES $ <dedent>"
     )
     assert {opening.name for opening in lexicon.brackets} == {"(", "[", "{", "<indent>"}
 
