@@ -18,6 +18,8 @@ from .core.strategy import Strategy as Strategy
 from .core.tokenizer import Tokenizer as Tokenizer
 from .core.transformation import Transformation as Transformation
 from .grammar.analysis.check import check as check
+from .grammar.analysis.conflicts import lalr1_conflicts as lalr1_conflicts
+from .grammar.analysis.conflicts import ll1_conflicts as ll1_conflicts
 from .grammar.analysis.diff import diff as diff
 from .grammar.analysis.generation import NoSentenceError as NoSentenceError
 from .grammar.analysis.generation import generate as generate
@@ -25,6 +27,9 @@ from .grammar.analysis.listing import all_sentences as all_sentences
 from .grammar.analysis.misses import near_misses as near_misses
 from .grammar.analysis.scoring import evaluate as evaluate
 from .grammar.analysis.scoring import evaluate_against as evaluate_against
+from .grammar.analysis.tables import first_and_follow as first_and_follow
+from .grammar.analysis.tables import lalr1_table as lalr1_table
+from .grammar.analysis.tables import ll1_table as ll1_table
 from .grammar.comparison.problems import Problem as Problem
 from .grammar.comparison.runner import compare as compare
 from .grammar.drawing.table import cyk_table as cyk_table
@@ -70,6 +75,7 @@ from .grammar.model.symbols import Terminal as Terminal
 from .grammar.model.symbols import TokenClass as TokenClass
 from .grammar.model.tree import Tree as Tree
 from .grammar.parsing.brackets import score_trees as score_trees
+from .grammar.parsing.nodes import tree_nodes as tree_nodes
 from .grammar.parsing.search import SearchStrategy as SearchStrategy
 from .grammar.parsing.strategies import CYKStrategy as CYKStrategy
 from .grammar.parsing.strategies import EarleyStrategy as EarleyStrategy

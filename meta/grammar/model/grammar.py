@@ -147,13 +147,13 @@ class Grammar(Generic[Rule]):
         return Sentence.of(given, self._tokenizer)
 
     def parse(self, sentence: SentenceLike, strategy: str | ParseStrategy = "auto") -> Parse:
-        return self._parser(strategy).parse(self, self.sentence(sentence))
+        return self._parser(strategy).parse_given(self, sentence)
 
     def parse_many(self, sentences: Iterable[SentenceLike], strategy: str | ParseStrategy = "auto") -> list[Parse]:
         if isinstance(sentences, str):
             raise MetaError("parse_many takes a list of sentences", "For one sentence, call parse.")
         parser = self._parser(strategy)
-        return [parser.parse(self, self.sentence(sentence)) for sentence in sentences]
+        return [parser.parse_given(self, sentence) for sentence in sentences]
 
     def accepts(self, sentence: SentenceLike, strategy: str | ParseStrategy = "auto") -> bool:
         return self.parse(sentence, strategy).accepted
