@@ -27,8 +27,8 @@ from tests.test_manual import PAGES, commands, examples
 
 QUICK, HANG = 1.5, 30
 """Seconds of the processor."""
-NOT_FUZZED = re.compile(r"[|<>;&$*]|--oracle|--scheduler|^meta compare")
-"""Commands that need a shell, or start other programs."""
+NOT_FUZZED = re.compile(r"[|<>;&$*]|--oracle|--scheduler|^meta compare|rewrite .*--trace")
+"""Commands that need a shell, start other programs, or rightly print for minutes if damaged rules never end."""
 INSERTS = [
     *"\0\t\r\n \"'`\\/()[]{}<>|*+?#%=:;,.-_^$&@!~ε→é\u0301\u00a0\u2028\ufeff😀",
     *["->", "::=", "/*", "..", "{99999999}", "(" * 300, "9" * 30, "-1", "0", "1e999", "nan", "x" * 5000, "\n\n", "\\u"],
