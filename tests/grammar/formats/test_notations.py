@@ -255,7 +255,7 @@ def test_several_gr_files_make_one_grammar(tmp_path):
         ("gr", "1 S a\nS b", "line 2: expected a weight"),
         ("gr", "-1 S a", "line 1"),
         ("gr", "0 S a", "weights of S are all 0"),
-        ("gbnf", "root ::= 'a'", "cannot be read"),
+        ("dot", "digraph {}", "cannot be read"),
     ],
 )
 def test_faults_are_named(format, text, message):

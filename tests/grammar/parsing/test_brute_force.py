@@ -23,7 +23,7 @@ def accepted_examples(weighted, seeds, longest=4):
             yield grammar, tokens
 
 
-@pytest.mark.parametrize("name", ["auto", "cyk", "earley"])
+@pytest.mark.parametrize("name", ["auto", "cyk", "earley", "lr"])
 def test_verdicts(name, either_way):
     for seed in range(60):
         grammar = random_grammar(seed, classes=seed % 2)
