@@ -66,6 +66,16 @@ class SentenceTokenizer(Tokenizer):
             is_glued = token in _OPENING or token[1:].endswith("'") or (token == '"' and is_quoted)
         return "".join(pieces)
 
+    def gap(self) -> str:
+        """The pattern of what is skipped."""
+        return r"\s+"
+
+    def guarded(self, pattern: str, examples: Sequence[str]) -> str:
+        """A pattern of tokens like the examples, made to match whole words only, with or without a capital."""
+        if pattern[0].islower() and _capitalised(pattern) != pattern:
+            pattern = f"[{_capitalised(pattern)[0]}{pattern[0]}]{pattern[1:]}"
+        return pattern + r"(?!\w)" * all(example[-1].isalnum() for example in examples)
+
 
 def _cut(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("’", "'"))

@@ -57,8 +57,8 @@ class _Blocks(NamedTuple):
 class _Pass:
     """Sentences of one length. Arrays are by sentence, then position, then width; `*_slope` is d log P / d *."""
 
-    def __init__(self, model: Dense, blocks: _Blocks, kinds: Integers, times: Floats) -> None:
-        self.blocks, self.dtype = blocks, blocks.phrases.dtype
+    def __init__(self, model: Dense, blocks: _Blocks, kinds: Integers, times: Floats, bonus: Array | None) -> None:
+        self.blocks, self.dtype, self.bonus = blocks, blocks.phrases.dtype, bonus
         (count, length), n = kinds.shape, len(model.rules)
         self.length, self.n = length, n
         word_sizes = model.words[kinds].max(axis=-1, keepdims=True) + 1e-300
@@ -100,6 +100,8 @@ class _Pass:
             size = sums.max(axis=-1, keepdims=True)
             # A span that nothing derives must not outweigh the others.
             scale += np.where(size > 0, np.log(size), -1e9)
+            if self.bonus is not None:
+                scale += self.bonus[:, :spans, width, None]
             size[size == 0] = np.inf
             self.by_start[:, :spans, width] = self.by_end[:, width:, width] = sums / size
             scale_by_start[:, :spans, width] = scale_by_end[:, width:, width] = scale[..., 0]
@@ -146,18 +148,26 @@ def _applied(matrices: Array, vectors: Array) -> Array:
 
 
 def expected_counts(
-    model: Dense, sentences: Sequence[Sequence[int]], times: Floats, jobs: int | None = None
+    model: Dense,
+    sentences: Sequence[Sequence[int]],
+    times: Floats,
+    jobs: int | None = None,
+    bonuses: Sequence[Array] = (),
 ) -> tuple[Dense, Floats]:
-    """The E step over sentences, none empty, that occur so many times. Also gives the log probability of each."""
+    """The E step over sentences, none empty, that occur so many times. Also gives the log probability of each.
+
+    A sentence's `bonuses`, by start and width, are added to the log weight of every tree that has a phrase there.
+    """
     single = _Blocks.of(model.rules, np.float32)
 
     def run(batch: list[int]) -> tuple[list[int], Integers, _Pass]:
         kinds = np.array([sentences[number] for number in batch], np.int64)
+        bonus = np.array([bonuses[number] for number in batch]) if bonuses else None
         with np.errstate(all="ignore"):
-            done = _Pass(model, single, kinds, times[batch])
+            done = _Pass(model, single, kinds, times[batch], bonus)
             # Each token has one preterminal. If the counts say otherwise, single precision has lost a sentence.
             if not np.abs(done.word_counts.sum(axis=-1) / times[batch, None] - 1).max() < 1e-3:
-                done = _Pass(model, _Blocks.of(model.rules, np.float64), kinds, times[batch])
+                done = _Pass(model, _Blocks.of(model.rules, np.float64), kinds, times[batch], bonus)
         return batch, kinds, done
 
     starts, words, logs = np.zeros_like(model.starts), np.zeros_like(model.words), np.empty(len(sentences))
