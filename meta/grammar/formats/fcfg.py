@@ -6,9 +6,10 @@ from typing import Any
 from meta.core.errors import InputError
 from meta.core.files import PathLike
 from meta.grammar.formats.cfg import CFGFormat
-from meta.grammar.model.format import formats
+from meta.grammar.model.format import formats, started_at
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.transforms.features import FEATURED, expanded
+from meta.grammar.model.symbols import NonTerminal
+from meta.grammar.transforms.features import FEATURED, Category, expanded
 
 SOURCE = "feature grammar"
 """The key under which a learner's account holds the grammar as it was before its features were expanded."""
@@ -19,15 +20,22 @@ _PASSED_OVER = r"""\$'(?:[^'\\\n]|\\.)*+'|'[^'\n]*'|"[^"\n]*"|\#.*"""
 class FeatureFormat(CFGFormat):
     """NLTK's feature grammars, without nested values. Features are expanded into plain symbols on reading."""
 
-    def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
+    def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
         grammar = with_features(text, source)
         if grammar.is_probabilistic or not grammar.is_context_free:
             raise InputError(source, None, "a feature grammar is context-free and has no probabilities", "Remove them.")
-        return expanded(grammar)
+        return expanded(grammar if start is None else _started_at(grammar, start))
 
     def write(self, grammar: Grammar[Any]) -> str:
         source = folded(grammar)
         return super().write(grammar) if source is grammar else feature_text(source)
+
+
+def _started_at(grammar: Grammar[Any], start: str) -> Grammar[Any]:
+    """A symbol may be named without its features."""
+    if any(Category.of(rule.left).symbol.name == start for rule in grammar.rules):
+        return grammar.replace(starts=NonTerminal(start))
+    return started_at(grammar, start)
 
 
 def with_features(text: str, source: PathLike = "") -> Grammar[Any]:
