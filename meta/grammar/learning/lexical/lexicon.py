@@ -12,8 +12,9 @@ from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.compounds import mended
 from meta.grammar.learning.lexical.discovery import Discovery
 from meta.grammar.learning.lexical.excerpts import excerpts
-from meta.grammar.learning.lexical.patterns import Form, drawn, is_token
+from meta.grammar.learning.lexical.patterns import Form, drawn
 from meta.grammar.learning.lexical.places import JUNK, Oracle
+from meta.grammar.lexing.text_tokenizer import is_token
 from meta.grammar.model.raw_text import code_tokenizer_for
 from meta.grammar.model.symbols import Terminal, TokenClass
 

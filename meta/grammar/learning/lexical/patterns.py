@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from meta.core.code_tokenizer import shape
-from meta.core.program_tokenizer import ProgramTokenizer
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.analysis.tokens import TokenSource
 from meta.grammar.lexing.patterns import quantifier
@@ -146,10 +145,6 @@ def token_class(pattern: str, examples: Sequence[str]) -> TokenClass:
     """A class named after the look of its tokens."""
     name = next((name for form, name in _NAMES.items() if re.fullmatch(form, shape(examples[0]), re.DOTALL)), "TOKEN")
     return TokenClass(name, pattern, tuple(dict.fromkeys(examples)))
-
-
-def is_token(text: str, tokenizer: Tokenizer) -> bool:
-    return tokenizer.is_token(text) if isinstance(tokenizer, ProgramTokenizer) else tokenizer.split(text) == [text]
 
 
 def drawn(pattern: str, tokenizer: Tokenizer, chance: random.Random, count: int) -> list[str]:

@@ -17,13 +17,13 @@ from meta.grammar.learning.lexical.patterns import (
     drawn,
     either,
     group_of,
-    is_token,
     numbers_between,
     one_of,
     repeated,
     token_class,
 )
 from meta.grammar.learning.lexical.places import Fits
+from meta.grammar.lexing.text_tokenizer import is_token
 from meta.grammar.model.symbols import TokenClass
 
 _NUMERAL = re.compile(r"-?([0-9]+)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
