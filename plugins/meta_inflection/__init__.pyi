@@ -4,6 +4,8 @@ from .classes.classifier import WordClassifier as WordClassifier
 from .classes.classifier import class_scores as class_scores
 from .classes.classifier import cross_classify as cross_classify
 from .classes.methods import ClassStrategy as ClassStrategy
+from .completion.completion import Completion as Completion
+from .completion.completion import complete as complete
 from .entries import Entry as Entry
 from .evaluation import cross_validate as cross_validate
 from .evaluation import evaluate as evaluate

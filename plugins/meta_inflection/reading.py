@@ -15,7 +15,7 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
 from meta.core.tables import Row, Table, read_table
 from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_entries, checked_tag, checked_word
-from meta_inflection.sheets import SAMPLE, is_heading, likeness, sheet_entries
+from meta_inflection.sheets import SAMPLE, as_sheet, is_heading, likeness
 from meta_inflection.tags import is_positional, looks_like_tag
 
 Source: TypeAlias = PathLike | Iterable[Sequence[Any]]
@@ -76,8 +76,8 @@ def _table(table: Table, columns: str | None) -> list[Entry]:
         if not {"lemma", "form"} <= places.keys() <= HEADINGS.keys() or len(places) + names.count("-") < len(names):
             raise MetaError(f"bad columns {columns!r}", "Name lemma and form, and if wanted tag, frequency or -, once.")
     elif not headed:
-        if (sheet := sheet_entries(table)) is not None:
-            return sheet
+        if (sheet := as_sheet(table)) is not None:
+            return sheet.entries()
         rows = _below_title(table.source, rows)
         places = _told_columns(table.source, rows)
     return [_entry(table.source, row, places) for row in rows]

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from statistics import mean
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Prefix
 
@@ -12,6 +13,8 @@ from meta.core.tables import Row, Table
 from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_tag, checked_word
 from meta_inflection.tags import looks_like_tag
 
+GUESSED, DOUBTFUL = "*?"
+"""What stands before a form that was filled in."""
 SAMPLE = 500
 """How many rows are enough to tell what a column holds."""
 _LEMMAS = {"lemma", "lexeme", "headword", "base form", "dictionary form", "infinitive", "singular", "nominative"}
@@ -33,7 +36,44 @@ def likeness(first: str, second: str) -> float:
     return Indel.normalized_similarity(first.casefold(), second.casefold())
 
 
-def sheet_entries(table: Table) -> list[Entry] | None:
+class Sheet(NamedTuple):
+    table: Table
+    header: Row
+    rows: Sequence[Row]
+    lemma_column: int
+    tags: dict[int, str]
+    """Of the columns that hold forms."""
+    skipped: set[int]
+
+    def lemma(self, row: Row) -> str:
+        return checked_word(row.cell(self.lemma_column), "lemma", self.table.source, row.line)
+
+    def is_gap(self, row: Row, at: int) -> bool:
+        """Whether the cell is empty, or has a question mark or an earlier guess. A dash says that there is no form."""
+        cell = row.cell(at)
+        return not cell or (cell[0] in (GUESSED, DOUBTFUL) and not row.cell(self.lemma_column).startswith(cell[0]))
+
+    def forms(self, row: Row, at: int) -> list[str]:
+        cell, source = row.cell(at), self.table.source
+        if self.is_gap(row, at) or not cell.strip(_NO_FORM):
+            return []
+        if at not in self.tags:
+            problem = f"{excerpt(cell)} is in a column without a heading"
+            raise InputError(source, row.line, problem, "Head each column with its tag.")
+        forms = [cell] if re.search("[,/;]", self.lemma(row)) else filter(str.strip, re.split("[,/;\n]", cell))
+        return [checked_word(form, "form", source, row.line) for form in forms]
+
+    def entries(self) -> list[Entry]:
+        return [
+            Entry(lemma, form, self.tags[at])
+            for row, lemma in zip(self.rows, map(self.lemma, self.rows), strict=True)
+            for at in range(len(row.cells))
+            if at not in self.skipped
+            for form in self.forms(row, at)
+        ]
+
+
+def as_sheet(table: Table) -> Sheet | None:
     """None if the table is not such a sheet."""
     header, *rows = table.below_title()
     headings = {at: cell for at, cell in enumerate(header.cells) if cell}
@@ -58,19 +98,8 @@ def sheet_entries(table: Table) -> list[Entry] | None:
             message = "%s: the column %s is passed over, as its words are unlike the lemmas. Head forms with a tag."
             warn(message, table.source, excerpt(tags[at]))
             skipped.add(at)
-    entries = []
-    for row in rows:
-        lemma = checked_word("".join(row.cells[column : column + 1]), "lemma", table.source, row.line)
-        for at, cell in enumerate(row.cells):
-            if at not in skipped and cell.strip(_NO_FORM):
-                if at not in tags:
-                    problem = f"{excerpt(cell)} is in a column without a heading"
-                    raise InputError(table.source, row.line, problem, "Head each column with its tag.")
-                forms = [cell] if re.search("[,/;]", lemma) else filter(str.strip, re.split("[,/;\n]", cell))
-                entries += [
-                    Entry(lemma, checked_word(form, "form", table.source, row.line), tags[at]) for form in forms
-                ]
-    return entries
+    tags = {at: tag for at, tag in tags.items() if at not in skipped}
+    return Sheet(table, header, [row for row in rows if row.cells != header.cells], column, tags, skipped)
 
 
 def is_heading(cell: str) -> bool:

@@ -39,6 +39,8 @@ class Alphabet(BaseModel):
     """The categories of each letter, between spaces, in the traditional order of the letters."""
     spellings: dict[str, str] = {}
     """Other ways to write letters, such as ssz for sz sz."""
+    sounds: dict[str, str] = {}
+    """Letters that sound as others do, such as ly as j. In distances they have the other's features."""
     weights: dict[str, Annotated[_Number, Field(ge=0)]] = {}
     normalize: bool = False
     """Scale each feature to a standard deviation of 1 before weighting it."""
@@ -61,7 +63,7 @@ class Alphabet(BaseModel):
     def find(cls, language: PathLike) -> Self:
         """A built-in language by its code, or a file by its path."""
         name = os.fspath(language)
-        return cls.builtin(name) if name.isalpha() else cls.load(name)
+        return cls.builtin(name) if name.removesuffix("-binary").isalpha() else cls.load(name)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], source: PathLike = "") -> Self:
@@ -88,6 +90,8 @@ class Alphabet(BaseModel):
         for spelling, text in self.spellings.items():
             if not spelling or not text.split() or set(text.split()) - self.letters.keys():
                 raise ValueError(f"the spelling {spelling!r} must stand for letters of the alphabet, between spaces")
+        if unknown := {*self.sounds, *self.sounds.values()} - self.letters.keys():
+            raise ValueError(f"{min(unknown)!r} under sounds is not among the letters")
         return self
 
     def adjusted(
@@ -135,9 +139,14 @@ class Alphabet(BaseModel):
         """The position of each letter in the phonetic alphabet."""
         return dict(zip(self.letters, self.coordinates()[:, 0].tolist(), strict=True))
 
+    def as_sounded(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From a row for each letter, the row of the letter that it sounds as."""
+        places = {letter: place for place, letter in enumerate(self.letters)}
+        return rows[[places[self.sounds.get(letter, letter)] for letter in self.letters]]
+
     def distance_matrix(self, dimensions: int | None = None) -> NDArray[np.float64]:
         """Euclidean distances between the letters' features or, given `dimensions`, their coordinates."""
-        points = self.vectors if dimensions is None else self.coordinates(dimensions)
+        points = self.as_sounded(self.vectors if dimensions is None else self.coordinates(dimensions))
         return np.array([np.linalg.norm(points - point, axis=1) for point in points])
 
     @functools.cached_property

@@ -34,7 +34,7 @@ class PhoneticLevenshteinDistance(LetterCostDistance):
     def _costs(self) -> tuple[dict[str, int], Costs]:
         """The furthest two letters cost 1. So does a letter outside the alphabet, which has the last place."""
         apart = self._alphabet.distance_matrix(self.dimensions)
-        loudness = np.linalg.norm(self._alphabet.vectors, axis=1)
+        loudness = np.linalg.norm(self._alphabet.as_sounded(self._alphabet.vectors), axis=1)
         gaps = loudness / (loudness.max() or 1) if self.phonetic_gaps else np.ones(len(apart))
         gaps, apart = (
             np.pad(part, (0, 1), constant_values=1).clip(self.least) for part in (gaps, apart / (apart.max() or 1))

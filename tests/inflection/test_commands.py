@@ -46,3 +46,12 @@ def test_evaluate_a_model_a_table_and_folds(inflect):
 def test_a_short_row_writes_nothing(inflect):
     result = inflect("train", "-", "-o", "new", input="a\tas\tPL\nb\nc\tcs\tPL\n")
     assert result.exit_code == 2 and "line 2" in result.stderr and not Path("new").exists()
+
+
+def test_rare_tags_are_left_out_by_their_size(inflect):
+    with Path("table.tsv").open("a", encoding="utf-8") as stream:
+        stream.writelines(f"{stem}\tx{at}\tN;PL;SG\n" for at, stem in enumerate(stems(9)))
+    output = inflect("tag-sizes", "table.tsv", "--least", "0", "--least", "10", "--json").stdout
+    everything, common = [json.loads(line) for line in output.splitlines()[2:]]
+    assert (everything["rows"], common["rows"], common["tags"]) == (99, 90, 3)
+    assert everything["accuracy"] < 92 < common["accuracy"] and everything["deviation"] > common["deviation"]

@@ -175,3 +175,8 @@ def test_the_table_shows_which_features_belong_to_the_lemma():
     inflector = Inflector.train(rows + table(["tomal"], ["ADJ;MASC", "ADJ;FEM"]), "rules")
     assert list(inflector.paradigm(words[1])) == ["V;IPFV;1", "V;IPFV;2", "V;IPFV;3"]
     assert list(inflector.paradigm("tomal")) == ["ADJ;MASC", "ADJ;FEM"]
+
+
+def test_a_small_table_makes_a_small_model(tmp_path):
+    Inflector.train(table(stems(10)), "transducer", direction="inflect").save(tmp_path / "model")
+    assert (tmp_path / "model").stat().st_size < 60_000

@@ -101,3 +101,15 @@ def test_own_language_with_its_own_capitals_and_a_safe_page(meta):
     assert meta("phonetic", "page", "--language", "own.toml", "-o", "page.html").exit_code == 0
     page = Path("page.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;" in page and "<b>" not in page and "data:image/svg" in page
+
+
+def test_letters_that_sound_alike_are_close():
+    assert PhoneticLevenshteinDistance().distance("folyó", "fojó") == pytest.approx(0.05)
+    assert PhoneticLevenshteinDistance(dimensions=1).distance("ly", "j") == pytest.approx(0.05)
+    assert HUNGARIAN.values["ly"] != pytest.approx(HUNGARIAN.values["j"])
+
+
+def test_the_binary_features_of_recski_and_rung():
+    binary = Alphabet.find("hu-binary")
+    assert len(binary.features) == 31 and list(binary.letters) == list(HUNGARIAN.letters)
+    assert binary.vectors.any(axis=0).all() and binary.vectors.any(axis=1).all()

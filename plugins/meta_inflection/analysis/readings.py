@@ -47,7 +47,7 @@ class TagGuesser:
 
     @functools.cached_property
     def _by_clue(self) -> dict[Hashable, list[str]]:
-        found = defaultdict(list)
+        found: dict[Hashable, list[str]] = defaultdict(list)
         for pair, tags in self._attested.items():
             for clue in _clues(*pair):
                 found[clue] += tags

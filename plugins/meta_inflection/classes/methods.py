@@ -1,6 +1,6 @@
 """Maximum entropy over sequences of phonetic features, and the nearest neighbour by the complex feature measure.
 
-The features are the categories of the language file and vowel or consonant, not the paper's own binary ones.
+The features are the categories of the language file and vowel or consonant. `hu-binary` has the paper's own.
 """
 
 import itertools

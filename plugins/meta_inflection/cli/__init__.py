@@ -1,8 +1,17 @@
 import click
 
-from meta_inflection.cli import classes, experiments, lemmas, models, segments
+from meta_inflection.cli import classes, experiments, lemmas, models, segments, sheets
 
 
-@click.group(commands=[*models.COMMANDS, lemmas.lemmatize, segments.segment, *experiments.COMMANDS, classes.classes])
+@click.group(
+    commands=[
+        *models.COMMANDS,
+        lemmas.lemmatize,
+        sheets.complete,
+        segments.segment,
+        *experiments.COMMANDS,
+        classes.classes,
+    ]
+)
 def inflect() -> None:
     """Learn from a table of word forms to inflect and lemmatise any word."""

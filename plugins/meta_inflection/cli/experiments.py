@@ -1,4 +1,4 @@
-"""The commands that repeat the thesis's experiments."""
+"""The commands that repeat published experiments."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +66,31 @@ def experiment(
         print_table(header, rows, as_json)
 
 
+@click.command("tag-sizes")
+@click.argument("table")
+@click.option(
+    "--least",
+    "minimums",
+    type=click.IntRange(min=0),
+    multiple=True,
+    default=(0, 10, 50, 100),
+    help="Keep the tags with at least this many rows. Repeat it for several.",
+)
+@click.option("--folds", type=click.IntRange(min=2), default=10, help="How many folds.")
+@table_options
+@seed_option
+@json_option
+def tag_sizes(table: str, minimums: tuple[int, ...], folds: int, seed: int, as_json: bool, **reading: Any) -> None:
+    """Cross-validate rules without the rare tags, as Tables 2 and 3 of the paper on Macedonian nouns do."""
+    from meta.cli.output import print_table, progress
+    from meta_inflection.reading import read_entries
+    from meta_inflection.tag_sizes import FoldScores, accuracy_by_tag_size
+
+    with progress("Evaluating"):
+        rows = list(accuracy_by_tag_size(read_entries(table, **reading), minimums, folds, seed))
+    print_table(FoldScores._fields, rows, as_json)
+
+
 def _entries(path: str, tag: str | None, reading: dict[str, Any]) -> list["Entry"]:
     from meta.core.errors import InputError
     from meta_inflection.reading import read_entries
@@ -77,4 +102,4 @@ def _entries(path: str, tag: str | None, reading: dict[str, Any]) -> list["Entry
     raise InputError(path, None, f"no row has the tag {tag}", f"The first has {entries[0].tag or 'none'}.")
 
 
-COMMANDS = [separability, experiment]
+COMMANDS = [separability, experiment, tag_sizes]

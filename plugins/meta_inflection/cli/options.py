@@ -7,7 +7,9 @@ import click
 
 from meta.cli.options import encoding_option, separator_option
 
-language_option = click.option("--language", default="hu", metavar="CODE|FILE", help="hu, mk, or a language file.")
+language_option = click.option(
+    "--language", default="hu", metavar="CODE|FILE", help="hu, hu-binary, mk, or a language file."
+)
 frequencies_option = click.option("--frequencies", metavar="FILE", help="A table of words and counts to weigh rows by.")
 errors_option = click.option("--errors", is_flag=True, help="List the wrong answers instead, the most frequent first.")
 

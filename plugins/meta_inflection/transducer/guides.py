@@ -39,6 +39,10 @@ def fingerprint(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+def no_guides(words: int) -> NDArray[np.int64]:
+    return np.full((words, GUIDES, _FACTS), NO_GUIDE, dtype=np.int64)
+
+
 class Guides:
     def __init__(self, examples: Sequence[Example]) -> None:
         tags = {tag: f" {tag}" for tag in {example.tag for example in examples}}

@@ -36,6 +36,8 @@ _MAX_WEIGHT = 60_000
 _OUTPUT_BLOCK = 32
 """Outputs come in multiples of this, which suits vector instructions."""
 _MAX_ADDED_LETTERS = 48
+_STEPS = {80: 2**-5, 300: 2**-6, 3_000: 2**-7}
+"""Up to so many rows. Powers of two are exact in half precision."""
 _PATHS = 6
 _MIN_ROWS_FOR_GUIDES = 400
 
@@ -149,14 +151,7 @@ class Network:
             for array in weights[1:]:
                 array *= np.float32(1 - plan.decay * (1 - epoch / plan.epochs))
         # Rounded now, not on saving, so that a stored model answers exactly as the fresh one does.
-        scales = np.abs(weights.embeddings).max(axis=1, keepdims=True) / 127 + np.float32(1e-12)
-        self._arrays = {
-            "slots": np.append(slots, len(weights.row_of)).astype(np.int32),
-            "embeddings": np.rint(weights.embeddings / scales).astype(np.int8),
-            "scales": scales,
-            "hidden": weights.hidden.astype(np.float16),
-            "outputs": weights.outputs.astype(np.float16),
-        }
+        self._arrays = _rounded(weights, slots, _coarseness(len(actions)))
         return self
 
     @classmethod
@@ -231,6 +226,26 @@ def tag_fingerprints(queries: Sequence[Query]) -> NDArray[np.int64]:
     for tag, number in numbers.items():
         table[number, : 1 + len(tag)] = [fingerprint(text) + 1 for text in (";".join(tag) + ";", *tag)]
     return table[[numbers[tag] for _, tag in queries]]
+
+
+def _coarseness(rows: int) -> float:
+    """The step to which weights are rounded. Those of a small table carry few digits' worth of knowledge."""
+    return next((step for most, step in _STEPS.items() if rows <= most), 0)
+
+
+def _rounded(weights: Weights, slots: NDArray[np.intp], step: float) -> Arrays:
+    """Coarse steps leave few different numbers, which pack well, and features that are all zero are dropped."""
+    scales = np.abs(weights.embeddings).max(axis=1, keepdims=True) / 127 + np.float32(1e-12)
+    scales = np.maximum(scales, np.float32(step))
+    embeddings = np.rint(weights.embeddings / scales).astype(np.int8)
+    kept = np.append(True, embeddings[1:].any(axis=1))
+    layers = (np.rint(layer / step) * step + 0 if step else layer for layer in (weights.hidden, weights.outputs))
+    return {
+        "slots": np.append(slots[kept[1:]], len(weights.row_of)).astype(np.int32),
+        "embeddings": embeddings[kept],
+        "scales": scales[kept],
+        **{name: layer.astype(np.float16) for name, layer in zip(("hidden", "outputs"), layers, strict=True)},
+    }
 
 
 def _rows_of(slots: NDArray[Any], size: int) -> NDArray[np.uint16]:

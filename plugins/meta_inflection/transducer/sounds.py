@@ -27,7 +27,9 @@ _CONSONANT_CLASSES = {
     SONORANT: "mnlrjwмнлрјй",
 }
 _MIN_CORRELATION = 0.35
-_MIN_SUFFIXES = 20
+_MIN_SUFFIXES, _ENOUGH_SUFFIXES = 6, 20
+_CLEAR_CORRELATION = 0.8
+"""What fewer than enough suffixes must show."""
 
 
 def _decomposed(letter: str) -> str:
@@ -64,7 +66,8 @@ def shows_harmony(examples: Sequence[Example]) -> bool:
             suffixes.append(suffix[0])
     if len(suffixes) < _MIN_SUFFIXES or len(set(stems)) < 2 or len(set(suffixes)) < 2:
         return False
-    return statistics.correlation(stems, suffixes) >= _MIN_CORRELATION
+    least = _MIN_CORRELATION if len(suffixes) >= _ENOUGH_SUFFIXES else _CLEAR_CORRELATION
+    return statistics.correlation(stems, suffixes) >= least
 
 
 def _frontness(text: str) -> list[int]:

@@ -1,0 +1,1 @@
+"""Fills the gaps of a table of forms, and finds its slips."""
