@@ -53,12 +53,16 @@ def extended(earlier: Grammar[Any], texts: Sequence[str]) -> Grammar[Any]:
     return log_grammar([line for line in lines if not matcher.match(line)], earlier)
 
 
-def notes_on(grammar: Grammar[Any], earlier: Grammar[Any] | None) -> list[str]:
+def notes_on(grammar: Grammar[Any], earlier: Grammar[Any] | None, lines: Sequence[str]) -> list[str]:
+    """`lines` are those that it was learned from."""
     names, before = _templates(grammar), _templates(earlier) if earlier else {}
     assert isinstance(grammar.tokenizer, LogTokenizer)
     fields = dict.fromkeys(name for header in grammar.tokenizer.headers for name in re.compile(header).groupindex)
     header = f"Its header has: {', '.join(fields)}." if fields else "It has no header."
     notes = [f"Read as a log of {len(names)} template{'s' * (len(names) != 1)}. {header} `meta extract` makes a table."]
+    uses = Counter(record.rule for record in grammar.extract_many(lines))
+    if (single := sum(count == 1 and rule not in before for rule, count in uses.items())) > 1:
+        notes.append(f"{single} templates rest on one line each. They keep its words, of which some may be values.")
     lists = {
         "New templates": [name for name in names if name not in before] if earlier else [],
         "Widened templates": [name for name, tail in before.items() if names.get(name) != tail],

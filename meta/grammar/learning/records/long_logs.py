@@ -25,7 +25,8 @@ from meta.grammar.model.learner import LearningError
 from meta.grammar.model.run import Deadline, Run
 
 _LINES_OF_A_SHAPE, _MAX_NEW_LINES = 3, 20_000
-_MAX_RULES = 20_000
+_MAX_RULES, _FEWEST_TO_JUDGE = 20_000, 3000
+"""A template takes two rules."""
 _PASSES_ANEW = 2
 """So many times the grammar is learned from all the lines kept. Later it is only widened, which must come to an end."""
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
@@ -56,7 +57,7 @@ def learn_logs(
             ending = study.complete()
         except KeyboardInterrupt:
             ending = "interrupted"
-    notes = notes_on(study.grammar, extend)
+    notes = notes_on(study.grammar, extend, study.kept)
     if ending != "finished":
         notes.append("Not every line was checked, so some may be rejected.")
     account = {"seed": 0, "learner": "templates", "positives": study.accepted, "negatives": 0, "noise": 0, "errors": 0}
@@ -67,15 +68,18 @@ def learn_logs(
 class _Study:
     def __init__(self, files: Sequence[PathLike], encoding: str | None, start: Grammar[Any] | None, run: Run) -> None:
         self._files, self._encoding, self._start, self._run = files, encoding, start, run
-        self._kept = first_lines(files, encoding)
-        if not self._kept and not any(line.strip() for file in files for line in read_lines(file, encoding)):
+        self.kept = first_lines(files, encoding)
+        if not self.kept and not any(line.strip() for file in files for line in read_lines(file, encoding)):
             raise InputError(files[0], None, "there are no lines in it", "Name a log that has some.")
         self.grammar = self._learned()
-        self.accepted = len(self._kept)
+        if len(self.kept) > _FEWEST_TO_JUDGE and len(self.grammar.rules) > 1.8 * len(self.kept):
+            problem = "hardly two of these lines share a template, so the grammar would be a copy of them"
+            raise LearningError(problem, "Check that this is a program's log.")
+        self.accepted = len(self.kept)
         """How many lines the grammar is known to accept."""
 
     def _learned(self) -> Grammar[Any]:
-        return extended(self._start, self._kept) if self._start else log_grammar(self._kept)
+        return extended(self._start, self.kept) if self._start else log_grammar(self.kept)
 
     def complete(self) -> str:
         """Go over the files until no line is rejected. Returns how it ended."""
@@ -87,7 +91,7 @@ class _Study:
                 self.accepted = found.lines
                 return "finished"
             if count <= _PASSES_ANEW:
-                self._kept += found.rejected
+                self.kept += found.rejected
                 self.grammar = self._learned()
             else:
                 self.grammar = extended(self.grammar, found.rejected)

@@ -55,7 +55,7 @@ def _merge(groups: Groups, step: Callable[[Groups], Merges]) -> bool:
     changed = False
     for general, shapes in step(groups):
         for shape in shapes:
-            if shape != general and shape in groups:
+            if shape != general and shape in groups and shape.count(WORDS) <= general.count(WORDS):
                 groups[general].update(groups.pop(shape))
                 changed = True
     return changed

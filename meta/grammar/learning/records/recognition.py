@@ -1,6 +1,7 @@
 """Whether a sample is a log. `auto` asks this of every sample, so it must be quick."""
 
 import itertools
+import math
 import os
 import re
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 from meta.core.files import PathLike, extension, files_in, read_lines
 
 _MAX_READ, _FIRST_LINES, _FILES_OPENED = 2000, 4000, 100
-_LONG = 1 << 19
+_LABELLED = re.compile(r"(?i)^{0}[\t,;]|[\t,;]{0}\Z".format("(?:[-+01]|yes|no|true|false|(?:in)?valid)"))
+_LONG_IF_STAMPED, _LONG = 1 << 16, 1 << 19
 """Bytes."""
 _LINES_OF_A_LOG_FILE = 10
 _FEWEST_STAMPED, _FEWEST_UNSTAMPED = 3, 15
@@ -115,12 +117,13 @@ def are_long_logs(paths: Sequence[str], encoding: str | None = None) -> bool:
         files = [file for path in paths for file in (files_in(path) if Path(path).is_dir() else [path])]
         lines = first_lines(files, encoding)
         return len(lines) >= _LINES_OF_A_LOG_FILE * min(len(files), _FILES_OPENED) and is_stamped(lines)
-    if not paths[1:]:
-        is_table = extension(paths[0]) in (".csv", ".tsv", ".xlsx")
-        if is_table or not Path(paths[0]).is_file() or unpacked_size(paths[0]) < _LONG:
-            return False
-    lines = first_lines(paths, encoding)
-    return bool(lines) and (is_stamped(lines) or has_few_shapes(lines))
+    if not all(Path(path).is_file() for path in paths) or extension(paths[0]) in (".csv", ".tsv", ".xlsx"):
+        return bool(paths[1:]) and is_stamped(first_lines([path for path in paths if Path(path).is_file()], encoding))
+    size = math.inf if paths[1:] else unpacked_size(paths[0])
+    lines = first_lines(paths, encoding) if size >= _LONG_IF_STAMPED else []
+    if sum(bool(_LABELLED.search(line)) for line in lines) >= 0.8 * len(lines):
+        return False
+    return is_stamped(lines) or (size >= _LONG and has_few_shapes(lines))
 
 
 def first_lines(files: Sequence[PathLike], encoding: str | None) -> list[str]:

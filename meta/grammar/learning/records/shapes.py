@@ -11,6 +11,8 @@ VALUE, WORDS = "\ufdd0", "\ufdd1"
 """Marks for a value within a word, and for any number of words. Unicode sets these aside for a program's own use."""
 MARKS = VALUE + WORDS
 
+_MOST_WORDS, _WORDS_KEPT, _LONGEST_WORD, _CHARACTERS_KEPT = 500, 8, 5000, 100
+"""Of a dump of data, only the beginning belongs to the template."""
 _ATOM = r"""[^\s=,;()\[\]{}<>"'`|:.]"""
 _INSIDE, _LAST = r"""[^\s,;()\[\]{}<>"'`|]""", r"""[^\s,;()\[\]{}<>"'`|:.]"""
 PIECE = re.compile(
@@ -53,10 +55,17 @@ def message_of(text: str) -> str:
 def shape_of(message: str) -> str:
     if _MAY_BE_SECRET.search(message.lower()):
         message = _SECRET.sub(_without_secret, message)
-    shape = "\n".join(map(_word_shape, message.split("\n")))
+    words = message.split("\n")
+    words, rest = (words[:_WORDS_KEPT], "\n" + WORDS) if len(words) > _MOST_WORDS else (words, "")
+    shape = "\n".join([_word_shape(word if len(word) <= _LONGEST_WORD else _cut_short(word)) for word in words]) + rest
     if _CALENDAR.search(shape) and _HAS_CLOCK.search(message):
         return _CALENDAR.sub(VALUE, shape)
     return shape
+
+
+def _cut_short(word: str) -> str:
+    ends = [piece.start() for piece in PIECE.finditer(word, 0, _CHARACTERS_KEPT)]
+    return word[: max(ends, default=0)] + VALUE
 
 
 def secrets_in(texts: Iterable[str]) -> str:

@@ -49,7 +49,7 @@ class TemplateStrategy(LearnStrategy):
             from meta.grammar.learning.records.narrowing import narrowed
 
             grammar = narrowed(grammar, _texts(sample.positive), _texts(sample.negative))
-        run.account["notes"] = notes_on(grammar, run.start)
+        run.account["notes"] = notes_on(grammar, run.start, texts)
         yield grammar
 
 

@@ -80,6 +80,13 @@ def test_lists_and_units_make_no_new_templates():
     assert len(grammar.rules) <= 9
 
 
+def test_a_dump_is_one_field():
+    r = random.Random(0)
+    lines = stamped(f"state is {sign.join(f'{name(r)}={n}' for n in range(900))}" for sign in "  ,,")
+    grammar = Grammar.learn(lines)
+    assert grammar.size < 60
+
+
 def test_no_secret_and_no_name_is_stored():
     r = random.Random(0)
     keys = [name(r) + name(r) for _ in range(3)]
