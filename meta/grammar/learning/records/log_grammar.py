@@ -13,13 +13,16 @@ from meta.grammar.extraction.matcher import CONTINUATION, LINE_END, Matcher
 from meta.grammar.extraction.record import HOLE
 from meta.grammar.learning.records.headers import headers_of
 from meta.grammar.learning.records.mining import literals, mine
+from meta.grammar.learning.records.recognition import has_stamp
 from meta.grammar.learning.records.shapes import VALUE, WORDS, message_of
 from meta.grammar.learning.records.templates import Fields, Tail, numberings
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
 
-_START, _MESSAGE, _INDENTED = map(NonTerminal, ("S", "Message", "IndentedLine"))
+_START, _MESSAGE, _OTHER, _INDENTED = map(NonTerminal, ("S", "Message", "OtherLine", "IndentedLine"))
+_CHOICES = _MESSAGE, _OTHER, CONTINUATION
+"""Messages after a header; lines without one that have a time stamp; and those that have neither."""
 _STACK_FRAME = re.compile(r'\t\S|[ \t]+(?:at \S|File ")')
 _WORDS_IN_A_NAME, _LONGEST_NAME = 4, 36
 _DRAWS, _MAX_LISTED = 30, 10
@@ -30,14 +33,15 @@ def log_grammar(texts: Iterable[str], earlier: Grammar[Any] | None = None) -> Gr
     lines = [line for text in texts for line in nfc(text).split("\n") if line.strip()]
     tokenizer = _tokenizer(lines, earlier)
     book = _RuleBook(tokenizer, earlier)
-    messages = {_MESSAGE: Counter[str](), CONTINUATION: Counter[str]()}
+    messages = {choice: Counter[str]() for choice in _CHOICES}
     for line, count in Counter(lines).items():
         header, message = tokenizer.cut(line)
         if not header and tokenizer.is_continuation(line):
             book.allow_indented_lines()
+        elif header or not tokenizer.headers:
+            messages[_MESSAGE][message_of(message)] += count
         else:
-            choice = CONTINUATION if tokenizer.headers and not header else _MESSAGE
-            messages[choice][message_of(message)] += count
+            messages[_OTHER if has_stamp(line) else CONTINUATION][message_of(message)] += count
     for choice, counts in messages.items():
         book.add_templates(choice, counts)
     return book.grammar()
@@ -77,7 +81,7 @@ def notes_on(grammar: Grammar[Any], earlier: Grammar[Any] | None, lines: Sequenc
 
 
 def _templates(grammar: Grammar[Any]) -> dict[str, Tail]:
-    names = {rule.tail[0] for rule in grammar.rules if rule.left in (_MESSAGE, CONTINUATION) and rule.tail}
+    names = {rule.tail[0] for rule in grammar.rules if rule.left in _CHOICES and rule.tail}
     return {rule.left.name: rule.tail for rule in grammar.rules if rule.left in names}
 
 
@@ -159,13 +163,15 @@ class _RuleBook:
         for word in words:
             if not stem or len(stem + word) <= _LONGEST_NAME:
                 stem += word.title() if word.isupper() else word[0].upper() + word[1:]
-        reserved = (_START, _MESSAGE, CONTINUATION, _INDENTED)
+        reserved = (_START, _INDENTED, *_CHOICES)
         names = map(NonTerminal, numberings(stem[:_LONGEST_NAME] or ("Values" if shape else "Empty")))
         return next(name for name in names if name not in self._tails and name not in reserved)
 
     def grammar(self) -> Grammar[Any]:
         headers = [self._fields.token_class("HEADER", header) for header in self._tokenizer.headers]
         starts: list[Tail] = [(header, _MESSAGE) for header in headers] or [(_MESSAGE,)]
+        if _OTHER in self._tails:
+            starts.append((_OTHER,))
         if CONTINUATION in self._tails:
             starts += [(CONTINUATION,), (_START, LINE_END, CONTINUATION)]
         tails = self._tails | self._fields.phrases | {_START: starts}

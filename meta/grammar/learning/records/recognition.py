@@ -40,10 +40,14 @@ def some_of(lines: Sequence[str]) -> Sequence[str]:
     return lines[:: len(lines) // _MAX_READ + 1]
 
 
+def has_stamp(line: str) -> bool:
+    return _STAMP.search(line, 0, _BEGINNING) is not None
+
+
 def is_stamped(lines: Sequence[str]) -> bool:
     """Whether many lines have a time or a level near their beginning, and words too. Stack traces may stand between."""
     outer = [line for line in some_of(lines) if line[:1].strip()]
-    stamped = [line for line in outer if _STAMP.search(line, 0, _BEGINNING)]
+    stamped = [line for line in outer if has_stamp(line)]
     worded = sum(not all(map(_CALENDAR.fullmatch, _WORD.findall(line))) and len(line) > 24 for line in stamped[:200])
     leading = sum(bool(_STAMP.search(line, 0, 32)) for line in stamped)
     is_common = len(stamped) >= 0.8 * len(outer) or leading >= len(outer) / 4
@@ -51,7 +55,7 @@ def is_stamped(lines: Sequence[str]) -> bool:
 
 
 def is_one_record(text: str) -> bool:
-    return not any(line[:1].strip() and _STAMP.search(line, 0, _BEGINNING) for line in text.strip().split("\n")[1:])
+    return not any(line[:1].strip() and has_stamp(line) for line in text.strip().split("\n")[1:])
 
 
 def has_few_shapes(lines: Sequence[str]) -> bool:
