@@ -92,12 +92,17 @@ class NamePlaces:
             if not any(self._take({group[0]: word}) for word in [*witnesses[:1], *witnesses[1:][-2:], *reserved][:3]):
                 slots += group
         slots = slots or self._slots[:1]
-        rest = [word for word in words if word not in _VALUE_WORDS][: len(USUAL_WORDS) + _GROUPS * len(slots)]
+        # Generation may hit on a short word, so those are tried in every kind of place.
+        short = [word for word in words if word in USUAL_WORDS and len(word) <= 2]
+        found = witnesses + [word for word in short if not self.takes(word)]
+        rest = [word for word in words if word not in (*_VALUE_WORDS, *short)][
+            : len(USUAL_WORDS) + _GROUPS * len(slots)
+        ]
         names: set[str] = set()
         for start in range(0, len(rest), len(slots)):
             placed = list(zip(slots, rest[start:], strict=False))
             names.update(word for _, word in sift(placed, lambda some: self._take(dict(some))))
-        return witnesses + [word for word in rest if word not in names]
+        return found + [word for word in rest if word not in names]
 
     def _take(self, words: dict[int, str]) -> bool:
         return self._ask(self._tokenizer.join([words.get(at, token) for at, token in enumerate(self._host.tokens)]))

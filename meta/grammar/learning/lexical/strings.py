@@ -27,6 +27,7 @@ _CODED_ESCAPES = (
     ("\\\n", "", r"\\\r?\n"),
 )
 """A specimen, what is safe to generate, and what to accept."""
+_SKIPS_SPACE = r"\\z\s*\n"
 _PREFIXES = "r", "b", "f", "u", "e", "x", "n", "l", "rb", "br", "fr", "rf", "u8", "u&", "@", "$"
 _OTHER_NAMES = {
     '"': "DOUBLE_QUOTED",
@@ -164,7 +165,7 @@ class Strings:
         longer = [kind.delimiters.pattern for kind in self._kinds if kind.delimiters.opening == quote * 3]
         mark = re.escape(prefix) if len(cases) == 1 else "".join(one_of({c, c.upper()}) for c in prefix)
         wide = mark + either([*longer, own])
-        content = f"{quote}{_PLAIN}*{quote}" if place.fits(f"{prefix}{quote}q z{quote}") else specimen
+        content = f"{quote}{_PLAIN}+{quote}" if place.fits(f"{prefix}{quote}q z{quote}") else specimen
         marks = plain.delimiters._replace(opening=prefix + quote, pattern=wide)
         return Kind(marks, Form(prefix + specimen, re.escape(prefix) + content, wide), place)
 
@@ -213,6 +214,9 @@ def _short_string(quote: str, fits: Fits) -> tuple[Delimiters, Form] | None:
     interpolations = tuple(nested)
     marks = quoted(quote, escapes, doubles, lines, interpolations)
     drawn, accepted = _characters(quote, escapes, is_inert, lambda units: fits("q" + "q ".join(units) + "q"))
+    if escapes and not lines and fits("\\z\n\n"):
+        marks = marks._replace(pattern=marks.pattern.replace(r"\\[\s\S]", _SKIPS_SPACE + r"|\\[\s\S]"))
+        accepted.append(_SKIPS_SPACE)
     accepted += [quote * 2] * doubles + [r"[\r\n]"] * lines
     times = "*" if fits("") else "+"
     exact = f"{quote}{either(accepted)}{times}{quote}"
