@@ -69,7 +69,7 @@ def _records(lines: list[str], dialect: Mapping[str, Any]) -> Iterator[tuple[int
 def _rewritten(sheet: Sheet, text: str, edits: Edits) -> str:
     """Lines without a guess stay as they are."""
     lines = list(io.StringIO(text))
-    dialects = [{"delimiter": "\t", "quoting": csv.QUOTE_NONE, "quotechar": None}]
+    dialects: list[dict[str, Any]] = [{"delimiter": "\t", "quoting": csv.QUOTE_NONE, "quotechar": None}]
     dialects += [{"delimiter": delimiter} for delimiter in SEPARATORS.values()]
     for dialect in dialects:
         margin = _margin(sheet, next(_records(lines[sheet.header.line - 1 :], dialect))[2])
@@ -101,7 +101,7 @@ def _workbook(sheet: Sheet, is_workbook: bool, edits: Edits) -> bytes:
         book, page, margin = _original_page(sheet)
     else:
         book, margin = openpyxl.Workbook(), 0
-        page = book.active
+        page = book.worksheets[0]
         for row in sheet.table.rows:
             for column, text in enumerate(row.cells, 1):
                 _put(page.cell(row.line, column), text)

@@ -18,7 +18,7 @@ from meta_inflection.transducer.sounds import is_vowel
 
 _PASSES, _USUAL_STEPS, _MAX_STEPS = 30, 300_000, 1_000_000
 """Training looks at each word so often. A long list gets the usual number of steps, or one pass if that is more."""
-_RATE, _DROPOUT, _FORGETTING = 0.15, 0.3, 0.4
+_RATE, _DROPOUT, _FORGETTING = 0.1, 0.3, 0.15
 _OPEN_RULES, _LEAST_OPEN_COUNT = 6, 2
 """Of the rules for one ending, only so many of the commonest may make a new morpheme."""
 _WEIGHT_STEP = 1 / 64
