@@ -13,7 +13,7 @@ from meta.core.errors import MetaError, UndecidedError, excerpt
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
 from meta.grammar.analysis.outline import MAX_GROWN, MAX_LENGTH, Outline
-from meta.grammar.analysis.tokens import Leaf, TokenSource, without_unwritable
+from meta.grammar.analysis.tokens import Leaf, LexedSentence, TokenSource, without_unwritable
 from meta.grammar.lexing.text_tokenizer import TextTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
@@ -91,9 +91,7 @@ def random_sentences(
         sentences = map(spelt, _by_probability_within(grammar, allowed, random))
     else:
         sentences = map(spelt, _by_length(grammar, allowed, random, varied=by == "variety"))
-    if by == "variety" and (
-        grammar.size > _SMALL or (allowed[-1] if allowed else max(_usual_lengths(grammar))) > _SHORT
-    ):
+    if by == "variety" and _is_grown(grammar, allowed):
         sentences = itertools.chain(_grown(grammar, allowed, random), sentences)
     if isinstance(grammar.tokenizer, TextTokenizer):
         sentences = _accepted(sentences, grammar, grammar.tokenizer)
@@ -216,6 +214,11 @@ def _by_length(grammar: Grammar[Any], allowed: range | None, random: Random, var
         yield table.draw(random.choice(lengths), random, even=varied and random.random() < 0.5)
 
 
+def _is_grown(grammar: Grammar[Any], allowed: range | None) -> bool:
+    longest = allowed[-1] if allowed else max(_usual_lengths(grammar))
+    return longest > _SHORT or grammar.size > _SMALL or isinstance(grammar.tokenizer, TextTokenizer)
+
+
 def _grown(grammar: Grammar[Any], allowed: range | None, random: Random) -> Iterator[Sentence]:
     """Growth only aims at a length, so this ends where it keeps missing those that are allowed."""
     from meta.grammar.analysis.growth import grown_sentences
@@ -252,11 +255,14 @@ def _accepted(sentences: Iterator[Sentence], grammar: Grammar[Any], tokenizer: T
     """A lexer may read a text otherwise than it was meant, so each is parsed before it is given out."""
     failures = 0
     for sentence in sentences:
-        if grammar.accepts(sentence.text) or grammar.accepts(
-            sentence := Sentence(sentence, tokenizer.join_with_care(sentence))
-        ):
+        if isinstance(sentence, LexedSentence):
             failures = 0
             yield sentence
+            continue
+        texts = itertools.chain([sentence.text], tokenizer.other_joins(sentence))
+        if (text := next(filter(grammar.accepts, texts), None)) is not None:
+            failures = 0
+            yield sentence if text is sentence.text else Sentence(sentence, text)
         elif (failures := failures + 1) >= _PATIENCE:
             problem = f"the lexer cuts the tokens of {failures} sentences in a row otherwise than they were meant"
             raise NoSentenceError(f"{problem}, as in {excerpt(sentence.text)}", "Ask for shorter ones.")

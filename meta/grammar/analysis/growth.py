@@ -1,5 +1,6 @@
 """Long and varied sentences, such as a fuzzer wants, from a grammar of any size."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -13,10 +14,11 @@ from meta.core.startup import allowance
 from meta.grammar.analysis import growth_kernel as machine
 from meta.grammar.analysis.growth_kernel import NONE, Table
 from meta.grammar.analysis.outline import MAX_GROWN, MAX_LENGTH, Outline
-from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.analysis.tokens import LexedSentence, TokenSource
+from meta.grammar.lexing.lexer import Lexer, token_name
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
-from meta.grammar.model.symbols import TokenClass
+from meta.grammar.model.symbols import Terminal, TokenClass
 
 _TOKENS_A_BATCH = 200_000
 _FRESH_TOKENS = 300
@@ -103,7 +105,7 @@ def grown_sentences(grammar: Grammar[Any], lengths: Sequence[int], random: Rando
     state = np.array([random.randrange(1, 1 << 32), 0], np.int64)
     starts = [start for start in outline.starts if outline.shortest[start] <= MAX_LENGTH]
     fewest = max(outline.shortest[start] for start in starts) + int(rules[goals, machine.THROUGH].max())
-    pools, join = _Pools(grammar, random), grammar.tokenizer.join
+    pools = _Pools(grammar, random)
     count = 1
     while True:
         wanted = zip(random.choices(starts, k=count), random.choices(lengths, k=count), strict=True)
@@ -112,12 +114,20 @@ def grown_sentences(grammar: Grammar[Any], lengths: Sequence[int], random: Rando
         leaves = np.empty(slack + count * 2 * fewest, np.int32)
         run = allowance.quickest(machine.grow, _STEPS_A_TOKEN * (slack + count))
         made = run(symbols, rules, tables.tails, goals, state, texts, leaves)
-        tokens, begin = pools.tokens(leaves[:made]), 0
-        for end in texts[:, 1].tolist():
-            own = tokens[begin:end]
-            yield Sentence(own, join(own))
-            begin = end
+        tokens = pools.tokens(leaves[:made])
+        parts = [tokens[begin:end] for begin, end in itertools.pairwise([0, *texts[:, 1].tolist()])]
+        written = list(map(grammar.tokenizer.join, parts))
+        lexed = _lexed_as_meant(grammar, written, leaves[:made], texts[:, 1])
+        for own, text, is_lexed in zip(parts, written, lexed, strict=True):
+            yield (LexedSentence if is_lexed else Sentence)(own, text)
         count *= 2 if made + count < _TOKENS_A_BATCH / 2 else 1
+
+
+def _lexed_as_meant(grammar: Grammar[Any], texts: list[str], leaves: NDArray[np.int32], ends: Table) -> list[bool]:
+    if not isinstance(lexer := grammar.tokenizer, Lexer):
+        return [False] * len(texts)
+    kinds = [lexer.kinds.get(token_name(s), 0) if isinstance(s, Terminal) else 0 for s in grammar.symbols]
+    return lexer.gives(texts, np.array(kinds, np.uint16).take(leaves), ends)
 
 
 class _Pools:

@@ -6,7 +6,7 @@ from typing import Any
 
 from meta.core.arguments import public
 from meta.grammar.analysis.generation import Length, Mode, NoSentenceError, generate
-from meta.grammar.analysis.tokens import TokenSource, leaf
+from meta.grammar.analysis.tokens import TokenSource, leaf, without_unwritable
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence, SentenceLike
 
@@ -37,7 +37,7 @@ def near_misses(
         raise NoSentenceError("near misses need at least one sentence to start from")
     random = Random(f"near misses {seed}")
     source, tokenizer = TokenSource(grammar, random), grammar.tokenizer
-    leaves = [leaf(terminal) for terminal in grammar.terminals]
+    leaves = [leaf(terminal) for terminal in grammar.derived(without_unwritable).terminals]
 
     def edited() -> tuple[str, ...]:
         model = random.choice(models)

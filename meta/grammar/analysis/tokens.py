@@ -23,6 +23,10 @@ _ATTEMPTS = 100
 _PRINTABLE = "".join(map(chr, range(32, 127)))
 
 
+class LexedSentence(Sentence):
+    """One whose text the lexer is known to cut into the terminals that were meant."""
+
+
 def leaf(terminal: Symbol) -> Leaf:
     return terminal if isinstance(terminal, TokenClass) else terminal.name
 

@@ -23,17 +23,19 @@ from meta.grammar.lexing.patterns import (
     Pattern,
     Repeat,
     Word,
+    either,
     literal,
     pieces,
     regex,
     with_leaves,
 )
 from meta.grammar.lexing.text_tokenizer import PatternTokenizer
-from meta.grammar.model.format import StartedFormat
+from meta.grammar.model.format import StartedFormat, known_rule
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal, TokenClass
 
 _QUOTED = r"""'[^'\n]*'|"[^"\n]*"|`[^`\n]*`"""
+_ESCAPED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`[^`\n]*`"""
 _NAME = rf"{BRACKETED}|\w++(?:[-.]\w++)*+"
 _WORDS = rf"{BRACKETED}|\w++(?:(?:-|[ \t]++)\w++)*+"
 """A name where commas part the items."""
@@ -41,7 +43,7 @@ _CODE = r"#x[0-9A-Fa-f]+"
 _COMMENT = rf"\(\*[\s\S]*?\*\)|{C_COMMENT}|(?!{_CODE})#.*"
 _NUMBER = r"\[\d+[a-z]*\]"
 _SIGN = r"::=|:=|:(?!\))|=|->|→"
-_TOKENS_FOLLOW = r"<\?TOKENS\?>|@terminals\b"
+_TOKENS_FOLLOW = r"<\?TOKENS\?>|@terminals\b|Productions for terminals:?"
 _CLOSERS = {"(/": "/)", "(:": ":)", "(": ")", "[": "]", "{": "}"}
 _EXAMPLE = """Write it like: sum = "1" { "+" "1" } ;"""
 
@@ -66,6 +68,9 @@ def is_ebnf(text: str) -> bool:
 class EBNFFormat(StartedFormat):
     """Extended BNF: ISO's, Wirth's or the W3C's. Read only."""
 
+    tokens: tuple[str, ...] = ()
+    """The rules that are of tokens. White space is then skipped between tokens, and not within them."""
+
     def read_from(self, start: str | None, text: str, source: PathLike = "") -> Grammar[Any]:
         reader = _Reader(nfc(text), source)
         reader.read()
@@ -73,8 +78,8 @@ class EBNFFormat(StartedFormat):
             raise InputError(source, None, "there are no rules", _EXAMPLE)
         rules = reader.rules | reader.missing_rules("Give it one or, if it is a terminal, put it in quotes.")
         with located(source):
-            if reader.token_names:
-                return _with_tokens(rules, reader.token_names, start)
+            if names := [*reader.token_names, *(known_rule(name, reader.rules) for name in self.tokens)]:
+                return _with_tokens(rules, names, start)
             if _is_of_characters(rules):
                 return lowered(_spelt_out(rules), start)
             return lowered(rules, start, _fitting_tokenizer(rules))
@@ -136,9 +141,18 @@ def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None)
     """The named rules are of tokens, between which white space is skipped."""
     spelt = _spelt_out(rules)
     whole = inlined({name: spelt[name] for name in reached(names, {n: calls_in(rule) for n, rule in spelt.items()})})
+    if start in names or set(rules) == set(names):
+        return lowered(spelt, start)
     phrases = {name: rule for name, rule in rules.items() if name not in names}
+    used = reached(
+        [known_rule(start, phrases) if start else next(iter(phrases))],
+        {name: calls_in(rule) for name, rule in phrases.items()},
+    )
+    phrases = {name: phrases[name] for name in used if name in phrases}
     classes: dict[str, Pattern] = {}
     for name in {name for rule in phrases.values() for name in calls_in(rule) if name in names}:
+        if fault := next((piece for piece in pieces(whole[name]) if isinstance(piece, Refusal)), None):
+            raise InputError(fault.source, fault.line, fault.description, fault.remedy)
         if calls_in(whole[name]) or regex(whole[name]) is None:
             raise MetaError(f"the token {name} is not regular", "Move its rule above the tokens.")
         classes[name] = Word(TokenClass(name, regex(difference(whole[name], EMPTY)) or ""))
@@ -149,14 +163,17 @@ def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None)
 
 
 class _Reader(RuleReader):
-    GAP = rf"\s+|{_COMMENT}|\[\s*(?i:wfc|vc|nsc)\s*:[^]]*\]"
+    GAP = rf"\s+|```\w*|{_COMMENT}|\[\s*(?i:wfc|vc|nsc)\s*:[^]]*\]"
     BAR = r"[|!]|/(?![)*])"
     ENDING = rf"[];}})]|[/:]\)|\.(?!\.)|{_TOKENS_FOLLOW}|(?:{_NUMBER}\s*)?(?:{_NAME})\s*+(?:{_SIGN})"
 
     def __init__(self, text: str, source: PathLike) -> None:
         super().__init__(text, source)
         self.token_names: list[str] = []
-        bare = re.sub(rf"{_COMMENT}|{_QUOTED}", " ", self.text)
+        # Neither standard has escapes. A quote after a backslash, or a \t beside a space, shows that this file has.
+        self._has_escapes = bool(re.search(r""""\\""(?!")|'\\''(?!')|["'] ["']\s*\|\s*["']\\[nrt]["']""", self.text))
+        self._quoted = _ESCAPED if self._has_escapes else _QUOTED
+        bare = re.sub(rf"{_COMMENT}|{self._quoted}", " ", self.text)
         self._is_w3c = "::=" in bare
         in_words = not self._is_w3c and re.search(r"(?m)^\s*\w+[ \t]+\w[\w \t]*=", bare) and ";" in bare
         self._name = _WORDS if in_words else _NAME
@@ -170,7 +187,7 @@ class _Reader(RuleReader):
             name = _bare(self.need(self._name, "a rule", _EXAMPLE)[0])
             self.need(_SIGN, f"= or ::= after {name}", _EXAMPLE)
             pattern = self.choice()
-            self.rules[name] = Either((self.rules[name], pattern)) if name in self.rules else pattern
+            self.rules[name] = either([self.rules[name], pattern]) if name in self.rules else pattern
             self.token_names += [name] * among_tokens
             self.take("[;.]")
 
@@ -202,6 +219,9 @@ class _Reader(RuleReader):
             inner = self.group(opener[0], _CLOSERS[opener[0]])
             return inner if opener[0] == "(" else Repeat(inner, 0, 1 if opener[0] in ("[", "(/") else None)
         if text := self._string():
+            if len(text) == 1 and (last := self.take(r"""\|\s*(?:\.\.\.?|…)\s*\|\s*["'](.)["']""")):
+                low, high = self.span(ord(text), ord(last[1]))
+                return either(Word(Terminal(chr(code))) for code in range(low, high + 1))
             if self.take(r"\.\.\.?|…") and len(ends := text + (self._string() or "")) == 2:
                 return Characters((self.span(*map(ord, ends)),))
             return literal(text) if self.text[began] == "#" else Word(Terminal(text))
@@ -217,7 +237,9 @@ class _Reader(RuleReader):
     def _string(self) -> str | None:
         if code := self.take(_CODE):
             return chr(self.code_point(code[0][2:]))
-        return quoted[0][1:-1] if (quoted := self.take(_QUOTED)) else None
+        if not (quoted := self.take(self._quoted)):
+            return None
+        return re.sub(r"\\(.)", _unescaped, quoted[0][1:-1]) if self._has_escapes else quoted[0][1:-1]
 
     def _is_set(self, brackets: str) -> bool:
         """Square brackets hold an option if a terminal or a rule's name begins it."""
@@ -241,6 +263,10 @@ class _Reader(RuleReader):
 
         spans = re.findall(rf"({one})(?:-({one}))?", members)
         return Characters(tuple(self.span(code(low), code(high or low)) for low, high in spans), negated)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[0] if escape[1].isalnum() else escape[1])
 
 
 def _bare(name: str) -> str:

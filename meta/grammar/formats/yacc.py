@@ -94,6 +94,11 @@ class _Reader(RuleReader):
         while not self.finished and not self.sees("%%"):
             if self.take(";") or self._declaration():
                 continue
+            if self.take(r"%(?:nterm|type|code|destructor|printer)\b"):
+                while not self.take(";") and not self.sees(_HEAD):
+                    if not self.code():
+                        self.need(rf"{_QUOTED}|{_TAG}|\w+|\S", "a ;")
+                continue
             head = self.need(_HEAD, "a rule", "Write it like: sum : sum '+' NUMBER | NUMBER ;")[1]
             while True:
                 self._stated, tail = None, self.sequence()

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
@@ -75,13 +75,29 @@ class Lexer(TextTokenizer):
 
     def cut(self, text: str, modes: Modes = (0,)) -> Cut:
         check_length(text)
-        tables = self.tables
-        letters, registers = tables.scanner.letters.of(text), np.zeros(7, np.int64)
+        return self._cut(self.tables.scanner.letters.of(text), modes)
+
+    def gives(self, texts: Sequence[str], kinds: NDArray[np.uint16], ends: NDArray[np.int64]) -> list[bool]:
+        """Whether each text is cut into just its part of the kinds. One pass decides them all."""
+        letters = self.tables.scanner.letters.of(" ".join([*texts, ""]))
+        letters[np.cumsum([len(text) + 1 for text in texts]) - 1] = letters[-1]
+        found = self._cut(letters, (0,)).kinds
+        if np.array_equal(found, np.insert(kinds, ends, loop.BOUNDARY)):
+            return [True] * len(texts)
+        theirs = itertools.pairwise([-1, *np.flatnonzero(found == loop.BOUNDARY).tolist()])
+        ours, found_bytes, meant_bytes = itertools.pairwise([0, *ends.tolist()]), found.tobytes(), kinds.tobytes()
+        return [
+            found_bytes[2 * before + 2 : 2 * after] == meant_bytes[2 * begin : 2 * end]
+            for (before, after), (begin, end) in zip(theirs, ours, strict=True)
+        ]
+
+    def _cut(self, letters: NDArray[np.uint16], modes: Modes) -> Cut:
+        tables, registers = self.tables, np.zeros(7, np.int64)
         stack = np.array([*modes, *[0] * (8 + tables.rules.shape[1])], np.int32)
         kinds, spans = np.empty(len(letters), np.uint16), np.empty((len(letters), 2), np.int32)
         registers[loop.DEPTH], room = len(modes) - 1, _TOKENS_A_CALL
         while True:
-            run = allowance.quickest(loop.cut, 3 * (len(text) - registers.item(loop.POSITION)))
+            run = allowance.quickest(loop.cut, 3 * (len(letters) - registers.item(loop.POSITION)))
             status = run(letters, tables.scanner.arrays, tables.rules, stack, kinds[:room], spans, registers)
             _, _, count, depth, _, state, letter = registers.tolist()
             if status == loop.DONE:
@@ -102,9 +118,13 @@ class Lexer(TextTokenizer):
     def join(self, tokens: Sequence[str]) -> str:
         separators = self.tables.separators
         plain = len(self.tables.modes) == 1 or separators == [""]
-        return separators[0].join(tokens) if plain else self.join_with_care(tokens)
+        return separators[0].join(tokens) if plain else self._joined_by_pairs(tokens)
 
-    def join_with_care(self, tokens: Sequence[str]) -> str:
+    def other_joins(self, tokens: Sequence[str]) -> Iterator[str]:
+        yield self._joined_by_pairs(tokens)
+        yield from (separator.join(tokens) for separator in self.tables.separators[1:])
+
+    def _joined_by_pairs(self, tokens: Sequence[str]) -> str:
         modes: Modes = (0,)
         parts = list(tokens[:1])
         for token, following in itertools.pairwise(tokens):

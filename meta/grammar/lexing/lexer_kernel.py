@@ -17,6 +17,8 @@ POSITION, BEGUN, COUNT, DEPTH, STILL, STATE, LETTER = range(7)
 DONE, FULL, MISSING = range(3)
 STRAY = 0
 """The kind of a character that begins no token."""
+BOUNDARY = 0xFFFF
+"""Stands among the kinds where the letters have an end of a text before their last."""
 _MAX_STILL = 100
 
 
@@ -38,6 +40,10 @@ def cut(
         if count == len(kinds) or depth + rules.shape[1] >= len(modes):
             status = FULL
             break
+        if letters[position] == letters[-1]:
+            kinds[count], modes[0] = BOUNDARY, 0
+            position, begun, count, depth = position + 1, position + 1, count + 1, 0
+            continue
         state, letter, at, end, matched = UNKNOWN, letters[-1], position, position + 1, 0
         following = entries[modes[depth], letter]
         while following != UNKNOWN:

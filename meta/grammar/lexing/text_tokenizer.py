@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pydantic import field_validator
@@ -39,8 +39,8 @@ class TextTokenizer(Tokenizer):
         """Whether some text has that token as that terminal."""
 
     @abstractmethod
-    def join_with_care(self, tokens: Sequence[str]) -> str:
-        """Slower than `join`, for where its text is cut otherwise than it was meant."""
+    def other_joins(self, tokens: Sequence[str]) -> Iterator[str]:
+        """Texts to try where that of `join` is cut otherwise than it was meant."""
 
     def split(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.spans(text)]
@@ -102,11 +102,12 @@ class PatternTokenizer(TextTokenizer):
     def join(self, tokens: Sequence[str]) -> str:
         return ("" if self.tight else _separator(self.skip)).join(tokens)
 
-    def join_with_care(self, tokens: Sequence[str]) -> str:
+    def other_joins(self, tokens: Sequence[str]) -> Iterator[str]:
         parts, separators = list(tokens[:1]), self.separators(self.skip)
         for token, following in itertools.pairwise(tokens):
             parts += next((gap for gap in separators if self._parts(token, gap + following)), ""), following
-        return "".join(parts)
+        yield "".join(parts)
+        yield from (separator.join(tokens) for separator in separators[1:])
 
     def _parts(self, token: str, rest: str) -> bool:
         ends = [match.end() for pattern in _compiled(self.patterns) if (match := pattern.match(token + rest))]

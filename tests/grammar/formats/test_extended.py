@@ -58,6 +58,7 @@ def random_regex(random, depth=3):
         ("ebnf", 's = "a" … "b" { "-" s } .', "[ab](-[ab])*"),
         ("ebnf", 's = ["-"], "a", {"a" | "b"} | "AA" ;', "-?a[ab]*|AA"),
         ("ebnf", '<s> ::= "a" [ "-" <s> ] ["b"]', "ab?|a-ab?"),
+        ("ebnf", '```ebnf\ns = ("a" | ... | "c"), ["\\"" | "A"] ;\n```', "[ab]A?"),
         ("cfg", "s ::= [a-b]+", "[ab]+"),
     ],
 )
@@ -73,6 +74,8 @@ def test_ebnf_of_words_and_of_tokens():
     assert set(map(str, generate(words, 9))) == {"the dog", "the cat"}
     tokens = Grammar.from_text("s ::= N ('+' N)*\n<?TOKENS?>\nN ::= D+\nD ::= [0-9]", "ebnf")
     assert tokens.accepts_many(["12 + 3", "1 2"]) == [True, False]
+    named = Grammar.from_text('s = "let" n ;\nn = d { d } ;\nd = "0" … "9" ;', 'ebnf:tokens=["n"]')
+    assert named.accepts_many(["let 12", "let 1 2"]) == [True, False]
 
 
 def test_yacc_rules_and_their_precedence():

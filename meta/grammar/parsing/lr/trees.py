@@ -22,18 +22,19 @@ class _Store:
 
 
 class _StoredTree(Tree):
-    __slots__ = ("_node", "_store")
+    __slots__ = ("_below", "_store")
 
     def __init__(self, store: _Store, node: int) -> None:
-        self.label, self._store, self._node = store.names[store.nodes[2 * node]], store, node
+        self.label, self._store = store.names[store.nodes[2 * node]], store
+        self._below: int | tuple[Tree | str, ...] = node
 
-    def __getattr__(self, name: str) -> Any:
-        if name != "children":
-            raise AttributeError(name)
-        store, place = self._store, 2 * self._node
-        numbers, token = store.children[store.nodes[place - 1] : store.nodes[place + 1]], store.token
-        self.children = tuple([_StoredTree(store, child) if child > 0 else token(~child) for child in numbers])
-        return self.children
+    @property
+    def children(self) -> tuple[Tree | str, ...]:  # type: ignore[override]
+        if isinstance(below := self._below, int):
+            store = self._store
+            numbers, token = store.children[store.nodes[2 * below - 1] : store.nodes[2 * below + 1]], store.token
+            below = self._below = tuple([_StoredTree(store, n) if n > 0 else token(~n) for n in numbers])
+        return below
 
 
 class TreeMaker:
