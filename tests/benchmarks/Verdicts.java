@@ -9,7 +9,7 @@ import org.antlr.v4.tool.LexerGrammar;
 public class Verdicts {
     public static void main(String[] arguments) throws Exception {
         String rule = "whole_text_ : " + arguments[0] + " EOF ;\n";
-        String source = Files.readString(Path.of(arguments[1])) + "\n" + rule;
+        String source = Files.readString(Path.of(arguments[1])).replaceAll("tokenVocab\\s*=\\s*\\w+\\s*;", "") + "\n" + rule;
         Grammar lexing = arguments.length > 2 ? new LexerGrammar(Files.readString(Path.of(arguments[2]))) : null;
         Grammar grammar = lexing == null ? new Grammar(source) : new Grammar(source, (LexerGrammar) lexing);
         int[] errors = {0};

@@ -1,4 +1,4 @@
-"""llama.cpp's grammar sampler as a judge of texts. LLAMA_LIBRARY names its libllama; the model is a vocabulary of bytes."""
+"""llama.cpp's grammar sampler as a judge of texts, on a vocabulary of bytes. LLAMA_LIBRARY names libllama."""
 
 import ctypes
 import os

@@ -137,9 +137,7 @@ def scaling(data):
             for size in 10**7, 10**8:
                 (path := Path(folder, "input")).write_text(make(size))
                 use = watched([sys.executable, "-m", "meta", "parse", grammar, "--whole", path, "--accepted"])
-                print(
-                    f"{grammar.name}, {path.stat().st_size / 1e6:.0f} MB: {use.cpu_seconds:.1f} s, {use.memory / 1e6:.0f} MB"
-                )
+                print(f"{grammar.name}, {path.stat().st_size >> 20} MB: {use.cpu_seconds:.1f} s, {use.memory >> 20} MB")
 
 
 def generation(data):

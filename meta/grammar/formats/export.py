@@ -8,8 +8,10 @@ from typing import Any
 
 from meta.core.errors import MetaError
 from meta.core.graphs import components
+from meta.core.program_tokenizer import ProgramTokenizer
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import require, unique_names, with_one_start
+from meta.grammar.formats.program_tokens import cut_regex, require_flat, skipped_regex, with_open_end
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.token_shapes import class_pattern, lexer_automaton
 from meta.grammar.lexing.lexer import Lexer
@@ -34,10 +36,13 @@ def readable_rules(grammar: Grammar[Any], format: str) -> tuple[NonTerminal, Tai
     require(grammar, format, context_free=True)
     start, rules = with_one_start(grammar)
     unreadable = set(unreadable_terminals(grammar))
+    readable: list[tuple[Symbol, Tail]] = [(r.left, r.tail) for r in rules if unreadable.isdisjoint(r.tail)]
+    if isinstance(grammar.tokenizer, ProgramTokenizer):
+        require_flat(grammar.tokenizer, format)
+        if grammar.tokenizer.lines and format == "Lark":
+            start, readable = with_open_end(start, readable)
     tails: Tails = {}
-    for head, tail, _ in useful_productions(
-        [(r.left, r.tail, 1) for r in rules if unreadable.isdisjoint(r.tail)], [start]
-    ):
+    for head, tail, _ in useful_productions([(head, tail, 1) for head, tail in readable], [start]):
         tails.setdefault(head, []).append(tail)
     if not tails:
         raise MetaError(f"{format} cannot hold a grammar that accepts no text", "See `meta grammar check`.")
@@ -61,6 +66,8 @@ def gap_regex(grammar: Grammar[Any], format: str) -> str:
     if isinstance(tokenizer, Lexer):
         skips = any(rule.commands for rule in tokenizer.rules)
         return lexer_automaton(grammar, format).guarded(None) if skips else ""
+    if isinstance(tokenizer, ProgramTokenizer):
+        return skipped_regex(tokenizer, format)
     if not hasattr(tokenizer, "gap"):
         problem = f"the tokeniser {tokenizers.name_of(tokenizer)} cannot be written in {format}"
         raise MetaError(problem, "Choose another, with --tokens words for example.")
@@ -72,6 +79,8 @@ def token_regex(terminal: Terminal, grammar: Grammar[Any], format: str) -> str:
     tokenizer: Any = grammar.tokenizer
     if isinstance(tokenizer, Lexer):
         return lexer_automaton(grammar, format).guarded(terminal)
+    if isinstance(tokenizer, ProgramTokenizer):
+        return cut_regex(terminal, tokenizer)
     if isinstance(tokenizer, PatternTokenizer):
         pattern = tokenizer.pattern_of(terminal)
         return f"(?:{pattern})" if "|" in pattern and isinstance(terminal, TokenClass) else pattern

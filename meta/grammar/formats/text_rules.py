@@ -7,8 +7,10 @@ from typing import Any
 
 from meta.core.errors import MetaError
 from meta.core.graphs import components
+from meta.core.program_tokenizer import ProgramTokenizer
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.export import folded, identifiers, readable_rules
+from meta.grammar.formats.program_tokens import must_touch
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.token_shapes import shape_of
 from meta.grammar.lexing.patterns import (
@@ -115,6 +117,11 @@ class _Writer:
         if not before:
             return EMPTY
         tokenizer = self._grammar.tokenizer
+        if isinstance(tokenizer, ProgramTokenizer) and tokenizer.tight:
+            solid = (n for n, earlier in enumerate(reversed(before), 1) if earlier not in self._rightwards.nullable)
+            lasts = {last for earlier in before[::-1][: next(solid, None)] for last in self._ends[True][earlier]}
+            if must_touch(lasts, self._ends[False][symbol], tokenizer, self._format):
+                return EMPTY
         must_part = bool(self._separator)
         if isinstance(tokenizer, TextTokenizer):
             must_part = self._may_run_together(before, symbol)

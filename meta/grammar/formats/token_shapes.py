@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from meta.core.errors import MetaError
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
+from meta.grammar.formats.program_tokens import without_exclusions
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.lexing.dfa import DFA, character_pattern, determinised, without_conditions
 from meta.grammar.lexing.lexer import Lexer, token_name
@@ -60,6 +61,8 @@ def shape_of(terminal: Terminal, grammar: Grammar[Any], format: str) -> Shape:
             return lexer_automaton(grammar, format).shape(terminal)
         if isinstance(tokenizer, PatternTokenizer):
             return _matched_shape(exact_structure(tokenizer.pattern_of(terminal)))
+        if isinstance(terminal, TokenClass) and (remainder := without_exclusions(terminal)):
+            return Shape(nonempty(remainder))
         pattern = class_pattern(terminal, grammar) if isinstance(terminal, TokenClass) else literal(terminal.name)
         return Shape(nonempty(without_conditions(pattern) if _has_conditions(pattern) else pattern))
     except TooComplexError as error:

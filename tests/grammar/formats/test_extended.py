@@ -74,7 +74,7 @@ def test_ebnf_of_words_and_of_tokens():
     assert set(map(str, generate(words, 9))) == {"the dog", "the cat"}
     tokens = Grammar.from_text("s ::= N ('+' N)*\n<?TOKENS?>\nN ::= D+\nD ::= [0-9]", "ebnf")
     assert tokens.accepts_many(["12 + 3", "1 2"]) == [True, False]
-    named = Grammar.from_text('s = "let" n ;\nn = d { d } ;\nd = "0" … "9" ;', 'ebnf:tokens=["n"]')
+    named = Grammar.from_text('s = "let" n ;\nn = d { d } ;\nd = "0" … "9" ;', "ebnf:tokens=n")
     assert named.accepts_many(["let 12", "let 1 2"]) == [True, False]
 
 
