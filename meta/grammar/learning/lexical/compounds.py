@@ -54,6 +54,7 @@ def _bound_gaps(host: Scan, tokenizer: ProgramTokenizer, ask: Oracle) -> list[in
 def _remedies(parts: Sequence[str], tokenizer: ProgramTokenizer, hosts: Sequence[Scan]) -> list[ProgramTokenizer]:
     """The best first. Parts that also stand apart in the examples had better stay tokens of their own."""
     pairs = list(itertools.pairwise(map(look, parts)))
+    tokenizer = _with_clinging(parts[0], tokenizer, hosts)
     tight = tokenizer.replace(tight=tuple(dict.fromkeys([*tokenizer.tight, *pairs])))
     if all(map(is_sign, parts)):
         return [tokenizer.replace(operators=tuple(dict.fromkeys([*tokenizer.operators, "".join(parts)]))), tight]
@@ -67,6 +68,15 @@ def _remedies(parts: Sequence[str], tokenizer: ProgramTokenizer, hosts: Sequence
     compound = tokenizer.replace(compounds=tuple(shapes))
     apart = any(pair in pairs for host in hosts for pair in host.spaced_pairs())
     return [tight, compound] if apart and len(parts) == 2 and is_sign(parts[1]) else [compound, tight]
+
+
+def _with_clinging(sign: str, tokenizer: ProgramTokenizer, hosts: Sequence[Scan]) -> ProgramTokenizer:
+    """A sign that the examples never put a space behind is written against all that follows it there."""
+    places = [(host, at) for host in hosts for at in range(1, len(host.tokens)) if host.tokens[at - 1] == sign]
+    if sign not in ("$", "@", "\\", "#") or any(host.gaps[at] for host, at in places):
+        return tokenizer
+    pairs = sorted({(sign, look(host.tokens[at])) for host, at in places if not host.tokens[at].isidentifier()})
+    return tokenizer.replace(tight=tuple(dict.fromkeys([*tokenizer.tight, *pairs])))
 
 
 def _chained(pieces: Sequence[str], word: str) -> str | None:

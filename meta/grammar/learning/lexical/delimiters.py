@@ -74,6 +74,7 @@ LONG = (
     _long("$$", "$$", r"\$(?P<tag>(?:[^\W\d]\w*)?)\$[\s\S]*?\$(?P=tag)\$"),
     _long('r#"', '"#', r'r(?P<fence>#+)"[\s\S]*?"(?P=fence)'),
     _long('R"(', ')"', r'R"(?P<mark>\w*)\([\s\S]*?\)(?P=mark)"'),
+    Delimiters("${", "}", r"\$" + _balanced("{", "}"), "zq:- ) ]", "EXPANSION"),
     Delimiters("url(", ")", r"url\([^()\"'\s]*\)", "}zq:/", "URL"),
     _long("<<<Q\n", "\nQ", _HERE_VALUE, "HERE_DOCUMENT"),
     _long("<<Q\n", "\nQ", _HERE, "HERE_DOCUMENT"),

@@ -18,7 +18,7 @@ raise rescue ensure assert def fn fun func function lambda proc let var val cons
 class struct union enum interface trait impl type typedef extends implements new delete del import export from
 use using package module namespace public private protected abstract native volatile transient synchronized extern
 register inline signed unsigned auto char byte short long float double bool boolean sizeof typeof instanceof async
-await yield with pass begin match where select all any strictfp restrict go map mut pub ref dyn
+await yield with pass begin match where select all any strictfp restrict go map mut pub ref dyn _
 """
 USUAL_WORDS = (*_VALUE_WORDS, *_OTHER_WORDS.split())
 _MAX_SLOTS = 12

@@ -148,7 +148,10 @@ def _ignores_lines(bracket: str, hosts: Sequence[Scan], ask: Oracle) -> bool:
     richest = sorted(hosts, key=lambda host: -len(ends(host)))
     if _all_valid(" ", ends, richest, ask, _HOSTS) is False:
         return False
-    return bool(_all_valid("\n", spaces, hosts, ask))
+    # In a few places a line may end anyway, because a statement may.
+    richest = sorted(hosts, key=lambda host: -len({host.context(at) for at in spaces(host)}))
+    trials = [host.with_gaps(dict.fromkeys(spaces(host), "\n")) for host in richest[: _HOSTS // 2] if spaces(host)]
+    return bool(trials) and all(ask.each(trials))
 
 
 def _with_continuations(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle) -> ProgramTokenizer:
@@ -162,7 +165,12 @@ def _with_continuations(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask:
 
 def _goes_on(sign: str, side: int, hosts: Sequence[Scan], ask: Oracle) -> bool:
     """Whether line ends may be both removed and added before a sign (side 0), or after it (side 1)."""
-    is_bracket = not is_sign(sign)
+    is_bracket, text = not is_sign(sign), hosts[0].text
+    # Where a text may end or begin with the sign, a line end beside it is valid for that reason alone.
+    if sign not in (";", "+" * (not side), "-" * (not side)) and ask(
+        f"{text}\nzq {sign}\n" if side else f"{sign} zq\n{text}"
+    ):
+        return False
 
     def beside(host: Scan) -> list[int]:
         return [at for at in _inner(host) if host.tokens[at - side] == sign]

@@ -66,7 +66,7 @@ class Operators:
     def _find_unseen(self) -> None:
         values = self._places(lambda token: token.isdecimal())
         if value := next((place for place in values if place.fits("7 + 7") and not place.fits("7 <~=> 7")), None):
-            left, right = ("( zq ", " 7 )") if value.fits("( zq + 7 )") else ("7 ", " 7")
+            left, right = ("( zq ", " zq )") if value.fits("( zq + zq )") else ("7 ", " 7")
             self._try(f"{_BINARY} {_SINGLE}".split(), Place(value.before + left, right + value.after, self._ask))
             self._try(["..."], value)
             self._try(_PREFIX, value._replace(after=" 7" + value.after))

@@ -97,7 +97,7 @@ class Strings:
     def classes(self, hosts: Sequence[Scan]) -> Iterator[tuple[str, list[Form]]]:
         """Kinds share a class if each may stand where the other does."""
         groups: list[list[Kind]] = []
-        for kind in sorted(self._kinds, key=lambda kind: len(kind.form.specimen)):
+        for kind in sorted(self._kinds, key=lambda kind: len(kind.form.specimen) + ("`" in kind.form.specimen)):
             group = next((group for group in groups if self._are_alike(group[0], kind, hosts)), None)
             if group is None:
                 groups.append([kind])
