@@ -29,7 +29,7 @@ def quoted(
     quote: str, escapes: bool = True, doubles: bool = False, lines: bool = False, interpolations: tuple[str, ...] = ()
 ) -> Delimiters:
     plain = one_of(quote + "\\" * escapes + "\n" * (not lines), negated=True)
-    units = either([plain, *[r"\\[\s\S]"] * escapes, *[quote * 2] * doubles])
+    units = either([plain, *[r"\\\r\n"] * (escapes and not lines), *[r"\\[\s\S]"] * escapes, *[quote * 2] * doubles])
     if interpolations:
         code = [re.escape(marks[0]) + _balanced(marks[1], marks[2]) for marks in interpolations]
         units = f"(?>{'|'.join(code)}|{units})"
@@ -66,7 +66,9 @@ _REGEX = (
     rf"(?:(?<!{_VALUE_END})(?<!{_VALUE_END} )(?<!  )|(?<= )(?!/[ =]))"
     r"/(?![*/])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/[a-z]*"
 )
-_HERE = r"<<(?=[-~'\"]| ?['\"\\]?[A-Z_]+\b)[-~]? ?['\"\\]?(?P<here>[^\W\d]\w*)\b.*\n(?:.*\n)*?[ \t]*(?P=here)(?!.)"
+_HERE = (
+    r"<<(?=[-~'\"]| ?['\"\\]?[A-Z_]+\b)[-~]? ?['\"\\]?(?P<here>[^\W\d]\w*)\b.*\n(?:.*\n)*?[ \t]*(?P=here)(?![^\r\n])"
+)
 _HERE_VALUE = r"<<<[ \t]*['\"]?(?P<heredoc>[^\W\d]\w*)['\"]?\r?\n(?:.*\n)*?[ \t]*(?P=heredoc)\b"
 LONG = (
     *(_long(quote * 3, quote * 3) for quote in "\"'"),

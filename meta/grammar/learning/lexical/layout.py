@@ -91,7 +91,7 @@ def _inner(host: Scan) -> range:
 
 
 def _line_ends(host: Scan) -> list[int]:
-    return [at for at in _inner(host) if "\n" in host.gaps[at].replace("\\\n", "")]
+    return [at for at in _inner(host) if "\n" in re.sub(_CONTINUATION, "", host.gaps[at])]
 
 
 def _indented(host: Scan) -> list[int]:

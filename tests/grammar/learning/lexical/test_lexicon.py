@@ -169,6 +169,13 @@ def test_questions_may_be_cut_off_at_any_moment(budget):
     assert ask(lexicon.spell(lexicon.abstract(PYTHON[0])))
 
 
+def test_windows_line_ends_and_a_missing_last_one_change_nothing(python):
+    texts = [text.rstrip().replace("\n", "\r\n") for text in PYTHON]
+    windows, _ = learned(texts, ast.parse)
+    expected = [looks(python[0], text) for text in PYTHON]
+    assert [looks(python[0], text) for text in texts] == [looks(windows, text) for text in PYTHON] == expected
+
+
 def test_long_examples_are_probed_in_excerpts():
     text = json.dumps([{"id": number, "tags": ["a", "b"]} for number in range(500)], indent=2)
     lexicon, ask = learned([text], json.loads)
