@@ -86,8 +86,8 @@ class Discovery:
     def _find_operators(self) -> None:
         operators = Operators(self._hosts(), self._ask)
         operators.find()
-        self.spare = operators.unseen
-        signs = [sign for sign in (*self.tokenizer.operators, *operators.seen, *operators.unseen) if len(sign) > 1]
+        self.spare = [sign for sign in operators.unseen if self.tokenizer.split(sign)]  # not the marks of comments
+        signs = [sign for sign in (*self.tokenizer.operators, *operators.seen, *self.spare) if len(sign) > 1]
         self._update(operators=tuple(sorted(set(signs))), tight=tuple(operators.tight))
         if operators.open:
             self._update(compounds=(operators.open.accepted,))

@@ -98,6 +98,8 @@ class NamePlaces:
         rest = [word for word in words if word not in (*_VALUE_WORDS, *short)][
             : len(USUAL_WORDS) + _GROUPS * len(slots)
         ]
+        if len(slots) == 1:  # a question for each word, which may then as well try it everywhere
+            return found + [word for word in rest if not self.takes(word)]
         names: set[str] = set()
         for start in range(0, len(rest), len(slots)):
             placed = list(zip(slots, rest[start:], strict=False))
