@@ -4,6 +4,8 @@ The machine is a backtracking one (Cox 2009, "Regular expression matching: the v
 prefers the same matches as `re`. An instruction is an operation and three numbers.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,10 +20,18 @@ REJECTED, UNDECIDED, BLANK = -1, -2, -3
 LINE_NUMBER, RECORD_NUMBER, ROW_END = -1, -2, -3
 """In place of a field, in a row's layout."""
 _TAB, _NEWLINE, _SPACE, _QUOTE, _BACKSLASH = 9, 10, 32, 34, 92
-_MAX_STEPS, _DEPTH = 200_000, 4096
+_BEGINS_A_FORMULA = np.array([chr(byte) in "=+-@\t" for byte in range(256)])
+_MAX_STEPS = 200_000
+
+_lean = kernel(_nrt=False)
+"""These allocate nothing, so calls need not count references to their arrays."""
+_long: Any = np.int64
+"""With one type for all numbers, a kernel is compiled once."""
+_at = np.uint64
+"""An index that is known not to count from the end saves a test."""
 
 
-@kernel
+@_lean
 def _run(
     code: Numbers,
     sets: NDArray[np.bool_],
@@ -36,15 +46,15 @@ def _run(
     """Where the match ends. A row of `stack` is a step, a place and a limit, or a negative span and its old value."""
     depth = 0
     for _ in range(_MAX_STEPS):
-        operation, first, failed = code[step, 0], code[step, 1], False
+        operation, first, failed = code[_at(step), 0], code[_at(step), 1], False
         if operation == BYTE:
-            while code[step, 0] == BYTE and not failed:
-                failed = at == end or text[at] != code[step, 1]
+            while code[_at(step), 0] == BYTE and not failed:
+                failed = at == end or text[_at(at)] != code[_at(step), 1]
                 step, at = step + 1, at + 1
-        elif operation in (RUN, LAZY_RUN):
+        elif operation <= LAZY_RUN:
             least, most = at + code[step, 2], min(end, at + code[step, 3])
             stop = most if operation == RUN else min(least, most)
-            while at < stop and sets[first, text[at]]:
+            while at < stop and sets[_at(first), text[_at(at)]]:
                 at += 1
             failed = at < least
             limit = least if operation == RUN else most
@@ -70,7 +80,7 @@ def _run(
             return at
         else:
             failed = True
-        if depth == _DEPTH:
+        if depth == len(stack):
             return UNDECIDED
         while failed:
             if depth == 0:
@@ -89,19 +99,19 @@ def _run(
     return UNDECIDED
 
 
-@kernel
+@_lean
 def _cut_words(text: Bytes, at: int, end: int, cut: Bytes, to: int) -> tuple[int, int]:
     """Copies the words, each after a line end. Returns where they end, and their number."""
     count, spaced, string_end = 0, True, 0
     for place in range(at, end):
-        byte = text[place]
+        byte = text[_at(place)]
         if byte <= _SPACE and place >= string_end:
             spaced = True
             continue
         if spaced:
             cut[to] = _NEWLINE
             to, count, spaced = to + 1, count + 1, False
-        cut[to] = byte
+        cut[_at(to)] = byte
         to += 1
         if byte == _QUOTE and place >= string_end:
             closer = place + 1
@@ -111,7 +121,7 @@ def _cut_words(text: Bytes, at: int, end: int, cut: Bytes, to: int) -> tuple[int
     return to, count
 
 
-@kernel
+@_lean
 def match_lines(
     text: Bytes,
     starts: Numbers,
@@ -119,64 +129,66 @@ def match_lines(
     sets: NDArray[np.bool_],
     branches: Numbers,
     entries: Numbers,
+    candidates: Numbers,
     continuations: bool,
     cut: Bytes,
     kinds: Numbers,
     bases: Numbers,
     spans: Numbers,
+    stack: Numbers,
+    width: int,
 ) -> None:
-    """For each line, its kind, and from `spans[bases[line]]` on the start and end of each field in `cut`."""
-    stack = np.empty((_DEPTH, 3), np.int32)
-    base, width = 0, 2 * max(entries[:, 3].max(), 1)
+    """For each line, its kind, and from `spans[bases[line]]` on the start and end of each field in `cut`.
+
+    There a line has one byte more than in `text`, for the line end before its first word.
+    No kind has more than `width` spans.
+    """
+    base = 0 * width
     for line in range(len(kinds)):
-        start, end = starts[line], starts[line + 1] - 1
+        start, end = _long(starts[line]), _long(starts[line + 1] - 1)
         kinds[line], bases[line] = UNDECIDED, base
-        unusual = base + 2 * width > len(spans)
+        unusual = base + width > len(spans)
         for place in range(start, end):
-            unusual |= (text[place] > 126) | ((text[place] < _SPACE) & (text[place] != _TAB))
+            byte = cut[_at(place + line)] = text[_at(place)]
+            unusual |= (byte > 126) | ((byte < _SPACE) & (byte != _TAB))
         at = start
         while at < end and text[at] <= _SPACE:
             at += 1
         if unusual or at == end:
             kinds[line] = UNDECIDED if unusual else BLANK
             continue
-        spans[base : base + width] = 0
+        for span in range(base, base + width):
+            spans[span] = 0
         branch, found = 0, REJECTED
-        while branch < len(branches) - 1:
-            found = _run(code, sets, branches[branch, 0], text, at, end, spans, base, stack)
-            if found != REJECTED:
-                break
-            branch += 1
+        while branch < len(branches) - 1 and found == REJECTED:
+            found = _run(code, sets, _long(branches[branch, 0]), cut, at + line, end + line, spans, base, stack)
+            branch += found == REJECTED
         if found == UNDECIDED:
             continue
-        # The header keeps its place. Line ends of the text leave no room for one before the message, but `cut` has.
-        shift = line
-        for span in range(base, base + width):
-            spans[span] += shift
-        message = (found if found != REJECTED else start) + shift
-        for place in range(start, message - shift):
-            cut[place + shift] = text[place]
+        message = start + line if found == REJECTED else found
         if found == REJECTED and continuations and at > start:
             while text[end - 1] <= _SPACE:
                 end -= 1
             cut[message] = _NEWLINE
             for place in range(start, end):
-                cut[place + shift + 1] = text[place]
-            stop, words = end + shift + 1, 1
+                cut[place + line + 1] = text[place]
+            stop, words = end + line + 1, 1
         else:
-            stop, words = _cut_words(text, message - shift, end, cut, message)
+            stop, words = _cut_words(text, message - line, end, cut, message)
         kinds[line] = REJECTED
-        for kind in range(branches[branch, 1], branches[branch, 2]):
-            count, first = entries[kind, 1], entries[kind, 2]
-            if (count < 0 or count == words) and (not first or first == cut[message + 1]):
-                found = _run(code, sets, entries[kind, 0], cut, message, stop, spans, base, stack)
+        first = cut[message + 1] if words else 0
+        kind = candidates[first, branches[branch, 1]]
+        while kind < branches[branch, 2]:
+            if entries[kind, 1] < 0 or entries[kind, 1] == words:
+                found = _run(code, sets, _long(entries[kind, 0]), cut, message, stop, spans, base, stack)
                 if found != REJECTED:
                     kinds[line] = UNDECIDED if found == UNDECIDED else kind
-                    base += 2 * entries[kind, 3]
+                    base += 2 * entries[kind, 2]
                     break
+            kind = candidates[first, kind + 1]
 
 
-@kernel
+@_lean
 def _write_value(cut: Bytes, start: int, end: int, delimiter: int, out: Bytes, to: int) -> int:
     """As `table_writer.delimited` writes a cell or, without a delimiter, as JSON writes the inside of a string."""
     start += start < end and cut[start] == _NEWLINE
@@ -189,10 +201,10 @@ def _write_value(cut: Bytes, start: int, end: int, delimiter: int, out: Bytes, t
         out[to] = _QUOTE
         to += quoted
         out[to] = 39
-        to += end - start > 1 and cut[start] in (61, 43, 45, 64, _TAB) and not is_number
+        to += end - start > 1 and _BEGINS_A_FORMULA[cut[start]] and not is_number
     for place in range(start, end):
         byte = cut[place]
-        if byte == _QUOTE or (not delimiter and byte in (_BACKSLASH, _TAB)):
+        if byte == _QUOTE or (not delimiter and (byte == _BACKSLASH) | (byte == _TAB)):
             out[to] = _QUOTE if delimiter else _BACKSLASH
             to += 1
         out[to] = _SPACE if byte == _NEWLINE else 116 if byte == _TAB and not delimiter else byte
@@ -201,7 +213,7 @@ def _write_value(cut: Bytes, start: int, end: int, delimiter: int, out: Bytes, t
     return to + quoted
 
 
-@kernel
+@_lean
 def write_rows(
     cut: Bytes,
     kinds: Numbers,
@@ -223,7 +235,7 @@ def write_rows(
     """
     to = taken = others = 0
     for line in range(len(kinds)):
-        if kinds[line] in (REJECTED, UNDECIDED):
+        if BLANK < kinds[line] < 0:
             for place in range(taken, ready_ends[others]):
                 out[to + place - taken] = ready[place]
             to, taken, others = to + ready_ends[others] - taken, ready_ends[others], others + 1
@@ -233,7 +245,7 @@ def write_rows(
         while field != ROW_END:
             start, end, field = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
             for place in range(end - start):
-                out[np.uint64(to + place)] = texts[np.uint64(start + place)]
+                out[_at(to + place)] = texts[_at(start + place)]
             to, piece = to + end - start, piece + 1
             if field >= 0:
                 span = bases[line] + 2 * field

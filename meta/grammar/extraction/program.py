@@ -6,10 +6,20 @@ import numpy as np
 
 from meta.core.log_tokenizer import needs_space
 from meta.grammar.extraction.classes import holds, parsed_pattern
-from meta.grammar.extraction.kernels import BYTE, GIVE_UP, HEADER_END, JUMP, LAZY_RUN, MESSAGE_END, RUN, SAVE, SPLIT
+from meta.grammar.extraction.kernels import (
+    BYTE,
+    GIVE_UP,
+    HEADER_END,
+    JUMP,
+    LAZY_RUN,
+    MESSAGE_END,
+    RUN,
+    SAVE,
+    SPLIT,
+    Numbers,
+)
 from meta.grammar.extraction.matcher import Kind, Matcher
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.symbols import Terminal
 
 _ENDLESS = 1 << 30
 _MOST_COPIES = 64
@@ -36,18 +46,29 @@ class Program:
             )
             for kind in branch.kinds:
                 template = kind.template
-                first = template.tail[0].name if template.tail and type(template.tail[0]) is Terminal else ""
                 entry = self._entry(template.pattern, template.groups, len(branch.groups), MESSAGE_END)
-                kinds.append(
-                    [entry, -1 if template.has_phrases else len(template.tail), ord(first[:1] or "\0"), len(kind.names)]
-                )
+                kinds.append([entry, -1 if template.has_phrases else len(template.tail), len(kind.names)])
                 self.kinds.append(kind)
         self.code = np.array(self._code, np.int32)
         self.sets = np.array([*self._sets, (False,) * 128], np.bool_)
         self.branches = np.array(branches, np.int32)
         """For each header, and then for none: its entry, and the range of its kinds."""
-        self.entries = np.array(kinds, np.int32).reshape(-1, 4)
-        """For each kind: its entry, its number of words or -1, its first byte or 0, and its number of fields."""
+        self.entries = np.array(kinds, np.int32).reshape(-1, 3)
+        """For each kind: its entry, its number of words or -1, and its number of fields."""
+        self.candidates = self._candidates([entry for entry, _, _ in kinds])
+        """For a message's first byte and a kind: the next kind from there on that may begin so."""
+
+    def _candidates(self, entries: list[int]) -> Numbers:
+        table = np.full((128, len(entries) + 1), len(entries), np.int32)
+        for kind, entry in reversed(list(enumerate(entries))):
+            # After the line end that begins every word
+            operation, byte, *_ = next(
+                (step for step in self._code[entry + 1 : entry + 3] if step[0] != SAVE), [RUN, 0]
+            )
+            is_fixed = self._code[entry][0] == operation == BYTE and byte < 128
+            table[:, kind] = table[:, kind + 1]
+            table[byte if is_fixed else slice(None), kind] = kind
+        return table
 
     def _entry(self, pattern: str, groups: tuple[int, ...] | list[int], first_field: int, end: int) -> int:
         entry = len(self._code)

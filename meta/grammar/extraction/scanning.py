@@ -18,6 +18,7 @@ from meta.grammar.model.grammar import Grammar
 
 _LINE, _RECORD = 10**30 + 1, 10**30 + 2
 """Stand for the numbers in a model row."""
+_DEEPEST = 4096
 _MARK = re.compile(f"({HOLE}[0-9]+{HOLE}|{_LINE}|{_RECORD})")
 
 
@@ -32,9 +33,11 @@ class ScannedBlock:
         self._kinds, self._bases = np.full(count, UNDECIDED, np.int32), np.zeros(count, np.int32)
         self._spans = np.empty(len(content), np.int32)
         if program.kinds:
-            machine = program.code, program.sets, program.branches, program.entries
+            machine = program.code, program.sets, program.branches, program.entries, program.candidates
+            continuations = program.matcher.tokenizer.continuations
+            stack, width = np.empty((_DEEPEST, 3), np.int32), 2 * int(program.entries[:, 2].max())
             found = self._cut, self._kinds, self._bases, self._spans
-            kernels.match_lines(content, self._starts, *machine, program.matcher.tokenizer.continuations, *found)
+            kernels.match_lines(content, self._starts, *machine, continuations, *found, stack, width)
         self._line = self._record = 0
         self._records = np.zeros(count, np.int64)
         self._others: list[Record] = []
