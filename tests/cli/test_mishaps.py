@@ -85,7 +85,7 @@ def test_a_save_that_is_cut_short_keeps_the_old_file(blow, status):
 
 @pytest.mark.parametrize(
     "line",
-    ["generate g.cfg -o ./g.cfg", "parse g.cfg out.txt -o out.txt", "tag train out.txt -o out.txt",
+    ["generate g.cfg -o ./g.cfg", "parse g.cfg out.txt -o out.txt", "tag train g.cfg -o g.cfg",
      "compare out.txt --csv out.txt"],
 )  # fmt: skip
 def test_an_output_never_replaces_an_input(meta, line):
