@@ -20,9 +20,9 @@ _TOLERANCE = 0.25
 
 
 class _PartOfSpeech:
-    def __init__(self, name: str, tags_of: Mapping[str, set[Features]]) -> None:
+    def __init__(self, name: str, tags_of: Mapping[str, set[Features]], is_strict: bool) -> None:
         self.tags_of = tags_of
-        self._inherent = _inherent_features(name in _NOUNS, list(tags_of.values()))
+        self._inherent = _inherent_features(name in _NOUNS, list(tags_of.values()), 0 if is_strict else _TOLERANCE)
 
     def allowed(self, lemma: str, tags: Iterable[Features], wanted: set[str]) -> list[Features]:
         own = wanted & self._inherent
@@ -42,11 +42,12 @@ class _PartOfSpeech:
 
 
 class Paradigms:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], is_strict: bool = False) -> None:
+        """If `is_strict`, one lemma that varies in a feature shows that any may."""
         tags_of: dict[str, dict[str, set[Features]]] = defaultdict(lambda: defaultdict(set))
         for entry in entries:
             tags_of[category(entry.tag)][entry.lemma].add(features(entry.tag))
-        self._parts = {name: _PartOfSpeech(name, found) for name, found in tags_of.items()}
+        self._parts = {name: _PartOfSpeech(name, found, is_strict) for name, found in tags_of.items()}
 
     def tags(self, lemma: str, spelled: Mapping[Features, str], wanted: set[str]) -> list[str]:
         """Those of the tags that suit the lemma. The `wanted` features overrule what the table says of it."""
@@ -63,7 +64,7 @@ class Paradigms:
         return [tag for key, tag in spelled.items() if key in allowed]
 
 
-def _inherent_features(is_noun: bool, paradigms: Sequence[set[Features]]) -> frozenset[str]:
+def _inherent_features(is_noun: bool, paradigms: Sequence[set[Features]], tolerance: float) -> frozenset[str]:
     """The features that belong to a lemma, not to one of its forms: they vary within lemmas far less than by chance."""
     counts: Counter[str] = Counter()
     varying: Counter[str] = Counter()
@@ -78,8 +79,8 @@ def _inherent_features(is_noun: bool, paradigms: Sequence[set[Features]]) -> fro
         share = counts[feature] / rows
         by_chance = sum(lemmas * (1 - share**size - (1 - share) ** size) for size, lemmas in sizes.items())
         if is_noun and _USUALLY_INHERENT.fullmatch(feature):
-            return varying[feature] <= 2 * _TOLERANCE * by_chance + 1e-9
-        is_constant = by_chance >= _LEAST_EVIDENCE and varying[feature] <= _TOLERANCE * by_chance
+            return varying[feature] <= 2 * tolerance * by_chance + 1e-9
+        is_constant = by_chance >= _LEAST_EVIDENCE and varying[feature] <= tolerance * by_chance
         return is_constant and bool(_SOMETIMES_INHERENT.fullmatch(feature))
 
     return frozenset(filter(is_inherent, counts))

@@ -30,7 +30,7 @@ def completion(data):
         lines, tags = lines_of_rows([*known, *((entry.lemma, None, entry.tag) for entry in hidden)])
         grid, truth = Grid(lines, tags), {(entry.lemma, entry.tag): entry.form for entry in hidden}
         questions, seconds = cpu_time(grid.questions, "auto", 0, None)
-        counts = Counter()
+        counts = Counter(unfilled=len(hidden) - len(questions))
         for (row, column), question in questions.items():
             right, (form, confidence) = truth[lines[row].lemma, tags[column]], grid.ranker.ranked(*question)[0]
             is_doubtful = confidence < 0.9
@@ -75,6 +75,19 @@ def hungarian_lemmas(data):
 
 def persian_lemmas(data):
     _lemmas(data / "text/fa_perdt-ud-dev.conllu", data / "text/fa_perdt-ud-test.conllu")
+
+
+def precedents(data):
+    """What leaving words alone costs on a language's own forms, and how many German words it spares."""
+    folder = data / "inflection/sigmorphon2017"
+    foreign = [entry.form for entry in read_entries(folder / "german-uncovered-test")]
+    for language in "spanish", "finnish":
+        inflector = Inflector.train(folder / f"{language}-train-medium", "transducer", direction="lemmatize")
+        for name in "checked", "unchecked":
+            accuracy = evaluate(inflector, folder / f"{language}-uncovered-test", "lemmatize", tagged=False).accuracy
+            spared = sum(map(str.__eq__, foreign, inflector.lemmatize_many(foreign)))
+            print(f"{language}, {name}: {accuracy:.1f} right, {spared} of {len(foreign)} German words left", flush=True)
+            inflector._precedents = None
 
 
 def morphemes(data):
@@ -126,4 +139,4 @@ def tag_sizes(data):
 
 
 if __name__ == "__main__":
-    main(__doc__, completion, slips, hungarian_lemmas, persian_lemmas, morphemes, foma, tag_sizes)
+    main(__doc__, completion, slips, hungarian_lemmas, persian_lemmas, precedents, morphemes, foma, tag_sizes)

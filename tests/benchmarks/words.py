@@ -1,17 +1,25 @@
 """Edit distances beside rapidfuzz and panphon, and linear separability beside one plain linear program."""
 
+import functools
+import unicodedata
+
 import numpy as np
+from nltk import BigramAssocMeasures, BigramCollocationFinder, wordpunct_tokenize
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linprog
 
-from meta import LevenshteinDistance
+from meta import Corpus, LevenshteinDistance
 from meta.core.jobs import job_count
 from meta.core.reports import plotting, save_figure
+from meta.text import Collocations
 from meta_inflection import read_entries
 from meta_linsep import separable
 from meta_phonetic import PhoneticLevenshteinDistance
 from tests.benchmarks.harness import best_time, main
+from tests.benchmarks.text import abstracts
+
+nfc = functools.partial(unicodedata.normalize, "NFC")
 
 
 def nouns(data):
@@ -30,6 +38,23 @@ def unit_costs(data):
             peer, expected = best_time(lambda: theirs(*sides, scorer=Levenshtein.distance, workers=jobs), 9)  # noqa: B023
             assert (result == expected).all()
             print(f"{name}, {jobs} cores: {own * 1000:.1f} ms, rapidfuzz {peer * 1000:.1f} ms, ratio {own / peer:.2f}")
+            # META compares words in NFC, so this is the same job.
+            like = best_time(lambda: theirs(*sides, scorer=Levenshtein.distance, processor=nfc, workers=jobs), 9)[0]  # noqa: B023
+            print(f"    rapidfuzz, normalising too: {like * 1000:.1f} ms, ratio {own / like:.2f}")
+
+
+def collocations(data):
+    """From texts in memory to the twenty best pairs."""
+    texts = [text for text, _ in abstracts(data)]
+
+    def peer():
+        finder = BigramCollocationFinder.from_documents(wordpunct_tokenize(text.lower()) for text in texts)
+        finder.apply_freq_filter(2)
+        finder.apply_word_filter(lambda word: not word.isalnum())
+        return finder.nbest(BigramAssocMeasures.likelihood_ratio, 20)
+
+    own, theirs = best_time(lambda: Collocations().analyze(Corpus(texts), jobs=1))[0], best_time(peer)[0]
+    print(f"{own:.2f} s, NLTK {theirs:.2f} s")
 
 
 def phonetic(data):
@@ -98,4 +123,4 @@ def growth(data):
 
 
 if __name__ == "__main__":
-    main(__doc__, unit_costs, phonetic, separability, growth)
+    main(__doc__, unit_costs, collocations, phonetic, separability, growth)

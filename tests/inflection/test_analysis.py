@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from meta import MetaError
-from meta_inflection import Inflector, evaluate
+from meta_inflection import Entry, Inflector, evaluate
+from meta_inflection.analysis.precedents import Precedents
 from tests.inflection.tables import form, stems, table
 
 VERBS = "habl cant mir tom llam pas llev dej trabaj estudi compr bail com beb aprend vend corr".split()  # noqa: SIM905
@@ -40,6 +41,13 @@ def test_a_word_without_ground_is_left_alone(verbs, tmp_path):
     assert verbs.analyze("niños") == [("niños", "", False, 0)]
 
 
+def test_precedents_need_the_whole_change_and_a_lemmas_letters():
+    rows = [("hablar", "habla"), ("comer", "como"), ("comer", "comí"), ("vender", "venden")]
+    allow = Precedents([Entry(*row) for row in rows]).allow
+    assert allow("camina", "caminar") and allow("bebo", "beber")
+    assert not allow("maría", "maríar") and not allow("con", "coner")
+
+
 def treebank(path, nouns, seed):
     """A word in -lar is a plural after ni, and a verb after to. Only names keep their capital."""
     chance, lines = random.Random(seed), []
@@ -62,7 +70,7 @@ def test_the_sentence_chooses_among_readings(meta):
     readings = inflector.analyze_sentences(["Tomal ni rakorlar to rakorlar Tomal"])[0]
     assert [found[0][:2] for found in readings[::2]] == [("tomal", "NOUN"), ("rakor", "NOUN"), ("rakorla", "VERB")]
     assert meta("inflect", "lemmatize", "model", train).stdout.strip() == Path(train).read_text("utf-8").strip()
-    assert "rakorla\tVERB" in meta("inflect", "lemmatize", "model", "--text", input="Tomal to rakorlar.").stdout
+    assert "rakorla\tVERB" in meta("inflect", "lemmatize", "model", "--running-text", input="Tomal to rakorlar.").stdout
     assert inflector.lemmatize_sentences([[], ["x" * 300, "\0"]]) == [[], ["x" * 300, "\0"]]
     with pytest.raises(MetaError, match="not one string"):
         inflector.lemmatize_sentences("Tomal ni rakorlar")

@@ -74,6 +74,7 @@ def test_the_score_counts_morphemes_in_order():
         "cats\tcat @@s\t100\nx-ray\tx-ray\t000\n",
         "My own words\n\ncats,cat + s\nx-ray,x-ray\n",
         "Morphemes;Word\ncat|s;cats\nx-ray;x-ray\n",
+        "morphemes\ncat+s\nx-ray\n",
         "cats\tcat\ts\nx-ray\tx-ray\n",
     ],
 )

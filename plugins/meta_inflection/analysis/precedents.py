@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from rapidfuzz.distance import LCSseq, Prefix
 
@@ -38,6 +38,16 @@ def _grams(text: str) -> set[str]:
     return {text[at : at + _GRAM] for at in range(max(len(text) - _GRAM, 0) + 1)}
 
 
+def _parts(edit: _Edit) -> set[Hashable]:
+    """Short stretches of what is lost and of what is gained, and how the two end."""
+    old, new = edit
+    return {
+        *(("lost", gram) for gram in _grams(old)),
+        *(("gained", gram) for gram in _grams(new)),
+        (old[-2:], new[-3:]),
+    }
+
+
 class Precedents:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
@@ -47,11 +57,14 @@ class Precedents:
         return {entry.lemma.lower() for entry in self._entries}
 
     @functools.cached_property
-    def _parts(self) -> tuple[set[str], set[str]]:
-        """Short stretches of what forms lose, and of what they gain."""
+    def _parts(self) -> set[Hashable]:
         edits = {edit for lemma, form, _, _ in self._entries for edit in _edits(form.lower(), lemma.lower())}
-        lost, gained = ({gram for edit in edits for gram in _grams(edit[side])} for side in (0, 1))
-        return lost, gained
+        return set().union(*map(_parts, edits))
+
+    @functools.cached_property
+    def _letters_of_affixes(self) -> set[str]:
+        """Those that forms have, and no lemma."""
+        return set("".join(entry.form for entry in self._entries).lower()) - set("".join(self._lemmas))
 
     @functools.cached_property
     def _short_changes(self) -> set[tuple[int, Change]]:
@@ -75,6 +88,5 @@ class Precedents:
             return True
         if shared < _SHORT_STEM:  # as in most function words: any ending can be made of such a word
             return (shared, Change.between(form, lemma)) in self._short_changes
-        lost, gained = self._parts
-        is_usual = all(_grams(old) <= lost and _grams(new) <= gained for old, new in _edits(form, lemma))
-        return is_usual and lemma.endswith(self._endings)
+        is_usual = all(_parts(edit) <= self._parts for edit in _edits(form, lemma))
+        return is_usual and lemma.endswith(self._endings) and self._letters_of_affixes.isdisjoint(lemma[-_GRAM:])

@@ -17,7 +17,7 @@ _SENTENCES_AT_A_TIME = 5_000
 
 @answering("form")
 @click.option("--all", "every", is_flag=True, help="Print all the readings of each word.")
-@click.option("--text", is_flag=True, help="FILE is running text. With a model of a treebank, the sentence chooses.")
+@click.option("--running-text", "text", is_flag=True, help="Read sentences. With a treebank, they choose the reading.")
 def lemmatize(
     model: str,
     file: str,

@@ -143,7 +143,8 @@ class Grid:
 
     def _open_cells(self) -> Iterator[tuple[int, int]]:
         """The gaps under tags that suit their lemma: a noun has no tenses, and no forms of another gender."""
-        paradigms, spelled = Paradigms(self._entries), {features(tag): tag for tag in self._tags.values()}
+        paradigms = Paradigms(self._entries, is_strict=True)
+        spelled = {features(tag): tag for tag in self._tags.values()}
         for row, line in enumerate(self._lines):
             if gaps := [at for at, forms in line.forms.items() if not forms]:
                 suitable = set(map(features, paradigms.tags(line.lemma, spelled, set())))

@@ -70,8 +70,20 @@ def _table(path: PathLike, encoding: str | None, separator: str | None) -> list[
     for counts in 1, 0:
         if all(len(row.cells) == 2 and _COUNT.fullmatch(row.cells[counts]) for row in rows):
             return [Row(row.line, (row.cells[1 - counts],)) for row in rows]
+    if all(len(row.cells) == 1 for row in rows):
+        return _one_column(rows)
     mark = _mark(rows)
     return [Row(row.line, (row.cells[0], *filter(str.strip, _morphemes(row, mark)))) for row in rows]
+
+
+def _one_column(rows: Sequence[Row]) -> list[Row]:
+    """Plain words or, if many have a mark that no spelling uses, words that are written in their morphemes."""
+    rows = rows[1:] if rows[0].cells[0].casefold() in _WORD | _MORPHEMES and rows[0].line < rows[-1].line else rows
+    for mark in SHARED_TASK_MARK, "+", "|":
+        if 3 * sum(mark in row.cells[0] for row in rows) > len(rows):
+            parts = ([part.strip() for part in row.cells[0].split(mark) if part.strip()] for row in rows)
+            return [Row(row.line, ("".join(own), *own)) for row, own in zip(rows, parts, strict=True)]
+    return list(rows)
 
 
 def _mark(rows: Sequence[Row]) -> str | None:
