@@ -1,4 +1,4 @@
-"""Draws sets of sentences, written as people write them, from the small grammars in `sentences/`.
+"""Draws sets of sentences, written as people write them, from the small grammars in `typed_languages/`.
 
 In those files `$g = m f` declares a variable, a rule stands for one copy for each value of its variables, `[ ]` holds
 an optional part, and `#` is a number. Whatever heads no rule is a word. This shares no code with the product.
@@ -11,7 +11,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "sentences"
+FOLDER = Path(__file__).parent / "typed_languages"
 LONGEST = 18
 SIZES = {"train": 100, "valid": 100, "invalid": 100, "negative": 30}
 

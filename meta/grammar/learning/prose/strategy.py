@@ -42,6 +42,10 @@ class ProseStrategy(LearnStrategy):
     def suitability(self, sample: Sample, run: Run) -> float:
         return 1.9 if is_free_prose(sample) else 0
 
+    def grace(self, run: Run) -> float:
+        """It has one grammar to give, at the end."""
+        return 20.0
+
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
         from meta.grammar.learning.prose.training import learn_prose
 

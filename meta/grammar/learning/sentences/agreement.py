@@ -52,6 +52,7 @@ class Agreement:
     ) -> None:
         self._given: dict[str | int, Feature] = {feature.name: feature for feature in given}
         self._skeleton, self._affixes, self._start = skeleton, affixes, examples.start
+        self._weights = weights.FEATURES.scaled(len(examples.positive))
         self._penalties = np.array(penalties, float)
         rules = sorted(skeleton.rules)
         optionals = [(rule, at) for rule in rules for at, symbol in enumerate(rule) if is_optional(symbol)]
@@ -107,7 +108,7 @@ class Agreement:
             movable = movable[~np.isin(movable, self._phrasal)]
         draws = rng.random((effort * len(movable), 4))
         joined = np.concatenate(setting[:2])
-        gain = anneal(choices, joined, movable, int(most_values), float(heat), draws, weights.FEATURES)
+        gain = anneal(choices, joined, movable, int(most_values), float(heat), draws, self._weights)
         setting.values[:], setting.links[:] = np.split(joined, [len(self._options)])
         return self._anneal(choices, setting, most_values, 0.3, effort // 3, rng) if heat == 1 else gain
 

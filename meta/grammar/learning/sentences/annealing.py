@@ -18,7 +18,10 @@ from meta.grammar.parsing.binary import Floats, Integers
 HEAD, LOCAL, FREE = range(3)
 """How a place is linked. `FREE + v` demands the value v. Values count from 1, and 0 is none."""
 MOST_VALUES = 8
+_FIRST_CLASH = 0.25
+_FIRST_DISCOUNT = 0.9
 _RAREST = 0.03
+"""Ruling out options saves no more than if this share were left. With none left, a clash would cost nothing."""
 _NEVER = 1e-100
 """How likely a clash is once the annealing has ended."""
 
@@ -153,7 +156,7 @@ def anneal(
     for step in range(len(draws)):
         warmth = heat * max(1 - 1.15 * step / len(draws), 0)
         if step % 50 == 0:
-            clash = weights.clash * warmth**2 + 0.001 if warmth else _NEVER
+            clash = _FIRST_CLASH * warmth**2 + 0.001 if warmth else _NEVER
             price = values_cost(choices.groupings, values, weights)
             gain = saving(choices, values, links, clash, current) - links_cost(links, weights)
         at = movable[int(draws[step, 0] * len(movable))]
@@ -172,8 +175,8 @@ def anneal(
         new_price = values_cost(choices.groupings, values, weights) if at < len(values) else price
         new_gain = saving(choices, values, links, clash, current) - links_cost(links, weights)
         # While it is warm, values cost less, so that a class can take them on one word at a time.
-        change = new_gain - gain - (new_price - price) * (1 - weights.discount * warmth)
-        if change > weights.temperature * warmth * math.log(draws[step, 2]):
+        change = new_gain - gain - (new_price - price) * (1 - _FIRST_DISCOUNT * warmth)
+        if change > warmth * math.log(draws[step, 2]):
             gain, price = new_gain, new_price
         else:
             setting[:] = before

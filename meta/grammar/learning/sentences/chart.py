@@ -11,10 +11,11 @@ import math
 import numpy as np
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.sentences.strategy import LONGEST
 from meta.grammar.learning.sentences.weights import SkeletonWeights
 from meta.grammar.parsing.binary import Integers
 
+LONGEST = 62
+"""The most tokens in a sentence, since its positions are the bits of one integer."""
 RULE, PARENT, PLACE, BEGIN, END = range(5)
 """The columns for a node. Rules and places are positions in the grammar's array."""
 

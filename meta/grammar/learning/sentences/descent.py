@@ -7,9 +7,14 @@ import numpy as np
 
 from meta.grammar.learning.sentences import moves
 from meta.grammar.learning.sentences.skeleton import Rules, Skeleton, TrainingSet, letter, plain
+from meta.grammar.model.run import Deadline
 
 _LEAST_GAIN = 1e-6
-_SHARE_OF_BEST = 0.5
+_TIDYING = 4.0
+"""A move that loses less than this may still gain once the skeleton is tidied."""
+_MUCH_HARM = 6.0
+_MOST_A_ROUND = 25
+_SHARE_OF_BEST = 0.35
 """Further edits of one round are made if they still gain this share of what its best did."""
 
 
@@ -35,23 +40,39 @@ def listing(examples: TrainingSet, classes: Sequence[Sequence[int]], rules: Rule
 
 
 def descend(
-    skeleton: Skeleton, examples: TrainingSet, rng: random.Random, trust: float = 1.0, noise: float = 0.0
+    skeleton: Skeleton, examples: TrainingSet, rng: random.Random, trust: float, deadline: Deadline
 ) -> Skeleton:
-    while True:
-        length = skeleton.length(trust)
-        gains = []
+    """A move that did much harm is not tried again until the others have run out."""
+    harmful: set[moves.Move] = set()
+    is_thorough = True
+    while not deadline.expired:
+        length, gains = skeleton.length(trust), []
         for move in moves.candidates(skeleton.rules, examples.start):
-            gain = length - examples.length(moves.applied(move, skeleton.rules, examples), trust)
-            if gain > -4:
-                gains.append((gain * rng.uniform(1 - noise, 1), move))
+            if move not in harmful:
+                gain = length - examples.length(moves.applied(move, skeleton.rules, examples), trust)
+                if gain > -_TIDYING:
+                    gains.append((gain * rng.uniform(0.5, 1), move))
+                elif gain < -_MUCH_HARM:
+                    harmful.add(move)
         gains.sort(key=lambda entry: -entry[0])
-        needed, before = _LEAST_GAIN, skeleton
-        for gain, move in gains[:25]:
-            if gain < needed and skeleton is not before:
-                break
-            edited = examples.skeleton(moves.applied(move, skeleton.rules, examples))
-            if (gain := skeleton.length(trust) - edited.length(trust)) >= needed:
-                needed = max(needed, _SHARE_OF_BEST * gain)
-                skeleton = edited
-        if skeleton is before:
-            return skeleton
+        improved = _after_best(gains[:_MOST_A_ROUND], skeleton, examples, trust)
+        if improved is skeleton and is_thorough:
+            break
+        is_thorough = improved is skeleton
+        if is_thorough:
+            harmful.clear()
+        skeleton = improved
+    return skeleton
+
+
+def _after_best(
+    gains: Sequence[tuple[float, moves.Move]], skeleton: Skeleton, examples: TrainingSet, trust: float
+) -> Skeleton:
+    needed, improved = _LEAST_GAIN, skeleton
+    for estimate, move in gains:
+        if estimate < needed and improved is not skeleton:
+            break
+        edited = examples.skeleton(moves.applied(move, improved.rules, examples))
+        if (gain := improved.length(trust) - edited.length(trust)) >= needed:
+            needed, improved = max(needed, _SHARE_OF_BEST * gain), edited
+    return improved

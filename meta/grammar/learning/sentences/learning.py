@@ -10,11 +10,11 @@ from meta.core.tokenizer import Tokenizer
 from meta.grammar.formats.building import with_one_start
 from meta.grammar.formats.fcfg import SOURCE, feature_text, folded
 from meta.grammar.learning.sentences.agreement import Analysis
+from meta.grammar.learning.sentences.chart import LONGEST
 from meta.grammar.learning.sentences.knowledge import Knowledge
 from meta.grammar.learning.sentences.lexicon import read_lexicon
 from meta.grammar.learning.sentences.search import Search
 from meta.grammar.learning.sentences.skeleton import letter
-from meta.grammar.learning.sentences.strategy import LONGEST
 from meta.grammar.learning.sentences.vocabulary import Vocabulary
 from meta.grammar.learning.sentences.writing import Writer
 from meta.grammar.model.grammar import Grammar
@@ -31,6 +31,8 @@ _FEWEST_TO_FOLD = 12
 _READ_AT_ONCE = 150
 """Of a larger sample the search reads so many sentences, and then those that its result gets wrong."""
 _RETRIES = 2
+_SHARE_OF_TIME = 0.85
+"""The rest is for taking in the sentences that were not read, and for writing the grammar."""
 _DOUBTFUL = 0.7
 
 
@@ -58,13 +60,14 @@ class Learning:
             yield run.start.replace(tokenizer=self._tokenizer)
             return
         positive, negative = self._positive[:_READ_AT_ONCE], self._negative[:_READ_AT_ONCE]
+        deadline = run.deadline.part(_SHARE_OF_TIME)
         seeds = self._cross_validate(positive, negative)
         while True:
             search = self._search(positive, negative)
-            search.run(run.deadline, self._patience, seeds)
+            search.run(deadline, self._patience, seeds)
             for retry in range(_RETRIES):
-                if search.insist(harder=retry > 0):
-                    search.run(run.deadline, self._patience / 2)
+                if not run.expired and search.insist(harder=retry > 0):
+                    search.run(deadline, self._patience / 2)
             seeds = search.ranking()[:1]
             if not seeds:
                 return
@@ -73,9 +76,16 @@ class Learning:
             if not (rejected or admitted) or run.expired or set(rejected) & set(positive):
                 break
             run.progress(f"{len(rejected) + len(admitted)} examples are still wrong")
-            positive, negative = positive + rejected[: _READ_AT_ONCE // 3], negative + admitted[: _READ_AT_ONCE // 3]
+            most = len(rejected) if deadline.expired else _READ_AT_ONCE // 3
+            positive, negative = positive + rejected[:most], negative + admitted[: _READ_AT_ONCE // 3]
+        if deadline.expired:
+            run.account["ending"] = "time limit"
         # The search looks at one tree of each negative, but a parser looks at all.
-        fitting = (a for a in search.ranking()[:20] if not any(self._errors(a, self._positive, self._negative)))
+        fitting = (
+            a
+            for a in search.ranking()[: 1 if run.expired else 20]
+            if not any(self._errors(a, self._positive, self._negative))
+        )
         grammar = self._with_names(self._written(next(fitting, seeds[0])))
         run.account[SOURCE] = feature_text(grammar)
         yield expanded(grammar)

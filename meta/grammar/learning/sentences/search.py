@@ -22,7 +22,7 @@ from meta.grammar.model.run import Deadline
 
 Sentences = Sequence[Sequence[int]]
 
-_FIRST_STARTS = 4
+_FIRST_STARTS = 3
 _RESTART_EVERY = 8
 _PARENTS = 5
 _EFFORT = 50
@@ -44,6 +44,7 @@ class Search:
         self._stems = [[word + 1 for word in group] for group in paradigms(words)]
         self._rng, self._generator = random.Random(seed), np.random.default_rng(seed)
         self._found: dict[float, Analysis] = {}
+        self._deadline = Deadline()
         self._visits: Counter[float] = Counter()
 
     def ranking(self) -> list[Analysis]:
@@ -51,21 +52,22 @@ class Search:
 
     def run(self, deadline: Deadline, patience: float, seeds: Sequence[Analysis] = ()) -> None:
         """Go on from the `seeds`, which may have been found for other sentences, and from new starts."""
+        self._deadline, starts = deadline, max(_FIRST_STARTS - len(seeds) // 2, 1)
         for seed in seeds:
             rules = seed.skeleton.rules
             skeleton = listing(self._examples, self._classes(rules, self._stems, 3), rules)
             self._analyse(self._descended(skeleton, 1), seed.features)
-            if deadline.expired:
+            if deadline.expired and self._found:
                 return
         shortest, idle = math.inf, 0
         for step in itertools.count():
             ranking = self.ranking()
             if ranking and ranking[0].length < shortest - _LEAST_GAIN:
                 shortest, idle = ranking[0].length, 0
-            if (step and deadline.expired) or (step >= _FIRST_STARTS and idle >= _PATIENCE * patience):
+            if (step and deadline.expired) or (step >= starts and idle >= _PATIENCE * patience):
                 return
             idle += 1
-            if step < _FIRST_STARTS or step % _RESTART_EVERY == 0 or not ranking:
+            if step < starts or step % _RESTART_EVERY == 0 or not ranking:
                 self._analyse(self._restart(), ranking[0].features if ranking and step % 2 else ())
             else:
                 parent = ranking[int(self._rng.random() ** 2 * min(len(ranking), _PARENTS))]
@@ -107,7 +109,7 @@ class Search:
 
     def _descended(self, skeleton: Skeleton, *trusts: float) -> Skeleton:
         for trust in dict.fromkeys(trusts):
-            skeleton = descend(skeleton, self._examples, self._rng, trust, noise=0.5)
+            skeleton = descend(skeleton, self._examples, self._rng, trust, self._deadline)
         return skeleton
 
     def _restart(self) -> Skeleton:

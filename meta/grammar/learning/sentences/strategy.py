@@ -13,10 +13,11 @@ from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 
-LONGEST = 62
-"""The most tokens in a sentence: the parser keeps its positions in the bits of one integer."""
 MOST_WORDS = 600
 _JUDGED = 1000
+_MOST_TYPED = 200
+_FEWEST_BARE_WORDS = 15
+"""Without capitals, marks or numbers, fewer words than this are more likely those of a formal language."""
 _ORDINARY = re.compile(r"""(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff '’".,;:!?¿¡«»“”„…%°$€£،؟\u00a0\u202f-]|(?<=\d)/)+""")
 _WRITTEN = re.compile(r"""^[¿¡"«“„]?[^\W\d_].*\s.*[^\W_][.?!।؟]["»”]?$""")
 
@@ -32,6 +33,8 @@ class SentenceStrategy(LearnStrategy):
     """How long to go on without a gain, as a multiple of the usual."""
 
     def objection(self, sample: Sample) -> str | None:
+        from meta.grammar.learning.sentences.chart import LONGEST
+
         split = (SentenceTokenizer() if sample.is_plain_text else sample.tokenizer).split
         sentences = [split(text) for text in {sentence.text for sentence in sample.positive}]
         if not all(0 < len(sentence) <= LONGEST for sentence in sentences):
@@ -46,6 +49,10 @@ class SentenceStrategy(LearnStrategy):
         may_cut = sample.is_plain_text or run.start or isinstance(sample.tokenizer, SentenceTokenizer)
         return 1.8 if may_cut and is_ordinary_writing(sample) else 0
 
+    def grace(self, run: Run) -> float:
+        """It has one grammar to give, at the end."""
+        return 10.0
+
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
         from meta.grammar.learning.sentences.learning import Learning
 
@@ -53,7 +60,7 @@ class SentenceStrategy(LearnStrategy):
 
 
 def is_ordinary_writing(sample: Sample) -> bool:
-    """Whether the texts are words with a capital or a closing mark, or with numbers among them."""
+    """Whether the texts are words with capitals, closing marks or numbers, or else a few lines of many words."""
     some = sample.positive[:: len(sample.positive) // _JUDGED + 1]
     texts = [sentence.text.strip() for sentence in some]
     if any(sentence.brackets for sentence in some) or sum(map(bool, map(_ORDINARY.fullmatch, texts))) < 0.9 * len(
@@ -66,4 +73,8 @@ def is_ordinary_writing(sample: Sample) -> bool:
     if len(words) < 6 or sum(map(counts.__getitem__, words)) < 0.6 * counts.total() or counts.total() < 2 * len(texts):
         return False
     written = sum(bool(_WRITTEN.match(text)) or text.split()[0].istitle() for text in texts if text)
-    return written >= 0.6 * len(texts) or len(numbers) >= 4
+    is_bare = all(word.replace("'", "").isalnum() for word in counts)
+    is_small = len(sample.positive) <= _MOST_TYPED
+    return (
+        written >= 0.6 * len(texts) or len(numbers) >= 4 or (is_bare and is_small and len(words) >= _FEWEST_BARE_WORDS)
+    )

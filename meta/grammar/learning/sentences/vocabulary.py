@@ -11,7 +11,7 @@ from meta.grammar.parsing.tokens import Matcher
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _NOT_ONE = r"[02-9]|\d\d+|\d+(?:[.,]\d+)+"
 _CLASSES = {"number": _NUMBER, "time": r"\d\d?:\d\d", "ordinal": r"\d+(?:st|nd|rd|th)", "date": r"\d+[-/]\d+[-/]\d+"}
-_EXAMPLES = 20
+_EXAMPLES = 8
 
 
 class Vocabulary:
@@ -26,7 +26,10 @@ class Vocabulary:
         for name, pattern in patterns.items():
             if members := [word for word in words if re.fullmatch(pattern, word)]:
                 digit = "[0-9]" if "".join(members).isascii() else r"\d"
-                classes.append(TokenClass(name, pattern.replace(r"\d", digit), tuple(members[:_EXAMPLES])))
+                examples = tuple(members[:: len(members) // _EXAMPLES + 1])
+                # Generation keeps to the examples, since 3,071.5 degrees would be no help to anyone.
+                wide = "(?P<undrawn>{})".format(pattern.replace(r"\d", digit))
+                classes.append(TokenClass(name, "|".join([*map(re.escape, examples), wide]), examples))
         literals = [Terminal(word) for word in words if not any(terminal.matches(word) for terminal in classes)]
         self.terminals = [*given, *literals, *classes]
         self.number_of = {terminal: number for number, terminal in enumerate(self.terminals, 1)}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class SkeletonWeights(NamedTuple):
-    symbol: float = 0.8
+    symbol: float = 0.65
     """For each symbol of a rule, times the logarithm of the number of symbols to choose from."""
     word: float = 0.5
     """For putting a word in a class, times the same logarithm."""
@@ -19,20 +19,23 @@ class SkeletonWeights(NamedTuple):
 
 class FeatureWeights(NamedTuple):
     feature: float = 4.0
-    clash: float = 0.25
-    discount: float = 0.9
-    temperature: float = 1.0
     values: float = 0.8
+    """What the next two, and the nats to write the words' values, are multiplied by."""
     marked_class: float = 0.5
-    """For each nonterminal whose rules have values."""
-    marked_rule: float = 3.0
+    """For each class whose words have values."""
+    marked_rule: float = 4.0
+    """For each phrase's rule, or optional part, that has a value."""
     free: float = 1.0
     local: float = 1.5
-    fixed: float = 2.5
+    fixed: float = 3.0
     value_smoothing: float = 0.5
     """The Dirichlet prior on the values within a class."""
     affix_smoothing: float = 0.1
     """The same within the words of a class that begin or end alike."""
+
+    def scaled(self, sentences: int) -> "FeatureWeights":
+        """Agreement saves more with each sentence, so a larger sample can be stricter with chance patterns."""
+        return self._replace(values=self.values * min(max(sentences / 50, 1), 2) ** 0.6)
 
 
 SKELETON = SkeletonWeights()

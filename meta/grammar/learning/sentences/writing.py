@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from meta.grammar.learning.sentences.agreement import Analysis, Feature
 from meta.grammar.learning.sentences.annealing import FREE, HEAD
 from meta.grammar.learning.sentences.knowledge import Knowledge
+from meta.grammar.learning.sentences.moves import unused_symbol
 from meta.grammar.learning.sentences.skeleton import is_optional, plain
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -22,6 +23,7 @@ class Writer:
     """A class is named after its commonest word, and so is a value of a feature. A phrase is named after a class."""
 
     def __init__(self, analysis: Analysis, knowledge: Knowledge, start: str) -> None:
+        analysis = _with_own_classes(analysis, knowledge, start)
         self._analysis, self._knowledge, self._start = analysis, knowledge, start
         self._bodies: dict[str, list[str]] = {}
         for rule in analysis.skeleton.rules:
@@ -121,6 +123,24 @@ class Writer:
                 return []
         variables = {HEAD: f"?{name}", HEAD + 1: f"?{name}b"}
         return [value_names.get(values[d], f"v{values[d]}") if d in values else variables.get(d, "") for d in domains]
+
+
+def _with_own_classes(analysis: Analysis, knowledge: Knowledge, start: str) -> Analysis:
+    """Words that stand beside phrases among a symbol's rules become a class, and so a slot that can be extracted."""
+    rules = analysis.skeleton.rules
+    words = [rule for rule in rules[len(knowledge.rules) :] if len(rule) == 2 and rule[1] < start]
+    sizes, word_counts = Counter(rule[0] for rule in rules), Counter(rule[0] for rule in words)
+    class_of: dict[str, str] = {}
+    for head, count in word_counts.items():
+        if 1 < count < sizes[head] and head not in knowledge.symbols.keys() - {start}:
+            class_of[head] = unused_symbol((*rules, *class_of.values()), start)
+    moved = {rule: class_of[rule[0]] + rule[1] for rule in words if rule[0] in class_of}
+    rules = (*(moved.get(rule, rule) for rule in rules), *(head + symbol for head, symbol in class_of.items()))
+    features = tuple(
+        feature._replace(values={(moved.get(rule, rule), at): value for (rule, at), value in feature.values.items()})
+        for feature in analysis.features
+    )
+    return analysis._replace(skeleton=analysis.skeleton._replace(rules=rules), features=features)
 
 
 def _identifier(text: str) -> str:

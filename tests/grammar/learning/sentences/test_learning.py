@@ -121,10 +121,10 @@ def test_numbers_are_a_class():
         for verb in ("Set", "Turn")
         for thing, n in [("oven", 180), ("heater", 20), ("boiler", 55)]
     ]
-    assert learn(typed).accepts_many(["Set the heater to 21 degrees.", "Set the oven to oven degrees."]) == [
-        True,
-        False,
-    ]
+    grammar = learn(typed)
+    assert grammar.accepts_many(["Set the heater to 21.5 degrees.", "Set the oven to oven degrees."]) == [True, False]
+    assert {sentence[4] for sentence in itertools.islice(random_sentences(grammar, 0), 50)} == {"180", "20", "55"}
+    pytest.importorskip("lark").Lark(grammar.to_text("lark")).parse("Set the oven to 205 degrees.")
 
 
 def test_formal_languages_and_given_tokens_are_left_to_others():
