@@ -105,7 +105,7 @@ def antlr_export(data):
     """ANTLR reads what META writes."""
     with tempfile.TemporaryDirectory() as folder:
         grammars = {name: Grammar.load(meta_corpora.path(f"{name}.cfg")) for name in ("large-c", "large-sql")}
-        grammars |= {f"random {seed}": random_grammar(seed) for seed in (1, 3, 4, 5)}
+        grammars["indirect left recursion"] = Grammar.from_text("S -> A 'a' | 'b'\nA -> O S 'c' | 'd'\nO -> 'o' |")
         grammars |= {
             name: Grammar.load(data / f"antlr/{name}.g4") for name in ("json/JSON", "pascal/pascal", "cmake/CMake")
         }

@@ -46,9 +46,12 @@ class Automata:
         roles: dict[tuple[int, int], list[tuple[Any, ...]]] = defaultdict(list)
         for side, outline in enumerate(self._outlines):
             for symbol, leaf in outline.leaves.items():
-                found = [leaf] if isinstance(leaf, str) else filter(re.compile(leaf.pattern).fullmatch, tokens)
-                if isinstance(lexer := self._tokenizers[side], Lexer):  # a keyword is no name there
-                    found = [token for token in found if lexer.yields(token, outline.symbols[symbol])]  # type: ignore[arg-type]
+                if isinstance(leaf, str):
+                    found: Iterable[str] = [leaf]
+                elif isinstance(lexer := self._tokenizers[side], Lexer):  # a keyword is no name there
+                    found = [token for token in tokens if lexer.yields(token, leaf)]
+                else:
+                    found = filter(re.compile(leaf.pattern).fullmatch, tokens)
                 for token in found:
                     matches[token].append((side, symbol))
             for rule in outline.useful_rules:

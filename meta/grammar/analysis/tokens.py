@@ -10,7 +10,17 @@ from meta.core.errors import MetaError
 from meta.core.files import nfc
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.lexing.lexer import Lexer
-from meta.grammar.lexing.patterns import Characters, Either, Pattern, Repeat, Series, literal, shortest_match, structure
+from meta.grammar.lexing.patterns import (
+    Characters,
+    Either,
+    Pattern,
+    Repeat,
+    Series,
+    literal,
+    ranges_of,
+    shortest_match,
+    structure,
+)
 from meta.grammar.lexing.text_tokenizer import TextTokenizer, is_token
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
@@ -123,6 +133,6 @@ def _palette(characters: Characters) -> list[str]:
     small = not characters.negated and sum(high - low + 1 for low, high in characters.ranges) <= 300
     if not small and (plain := list(filter(characters.holds, _PRINTABLE))):
         return plain
-    ranges = ((0, 0x3000),) if characters.negated else characters.ranges
-    members = (chr(code) for low, high in ranges for code in range(low, min(high, low + 0x3000) + 1))
-    return [c for c in members if (small or c.isprintable()) and characters.holds(c)] or [""]
+    members = (chr(code) for low, high in ranges_of(characters) for code in range(low, min(high, low + 0x3000) + 1))
+    sound = [character for character in members if not "\ud800" <= character <= "\udfff"]
+    return (sound if small else list(filter(str.isprintable, sound))) or sound or [""]

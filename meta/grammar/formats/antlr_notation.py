@@ -1,7 +1,9 @@
 """How ANTLR spells patterns."""
 
+from dataclasses import replace
+
 from meta.grammar.formats.notation import Notation
-from meta.grammar.lexing.patterns import AT_END, Characters, Pattern, Repeat, series
+from meta.grammar.lexing.patterns import AT_END, Characters, Look, Pattern, Repeat, series, union
 
 _SHORT = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 
@@ -25,7 +27,8 @@ class ANTLRNotation(Notation):
         return " ".join(filter(None, [self.series(series([part] * least)), optional]))
 
     def other(self, pattern: Pattern) -> str:
-        return "EOF" if pattern == AT_END else super().other(pattern)
+        is_end = isinstance(pattern, Look) and replace(pattern, characters=union([pattern.characters])) == AT_END
+        return "EOF" if is_end else super().other(pattern)
 
 
 def _character(code: int, special: str) -> str:

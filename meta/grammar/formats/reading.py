@@ -74,7 +74,8 @@ class RuleReader(ABC):
         return Refusal(problem, remedy, self.source, self.line(offset))
 
     def call(self, name: str) -> Call:
-        self._uses.setdefault(name, len(self.text[: self.at].rstrip()))
+        if name not in self._uses:
+            self._uses[name] = len(self.text[: self.at].rstrip())
         return Call(name)
 
     def missing_rules(self, remedy: str) -> dict[str, Pattern]:

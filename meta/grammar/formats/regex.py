@@ -19,6 +19,7 @@ from meta.grammar.formats.regular import (
     useful_tails,
 )
 from meta.grammar.lexing.dfa import without_conditions
+from meta.grammar.lexing.elimination import MAX_DEPTH, counted, depth_of, optional
 from meta.grammar.lexing.machine import TooComplexError
 from meta.grammar.lexing.patterns import (
     EMPTY,
@@ -110,24 +111,22 @@ def _as_written(grammar: Grammar[Any], leaf: Any) -> Pattern | None:
     tails = useful_tails(grammar)
     parts: dict[Symbol, Pattern] = {terminal: leaf(terminal) for terminal in grammar.terminals}
     sizes: dict[Symbol, int] = dict.fromkeys(parts, 1)
-    depths: dict[Symbol, int] = dict.fromkeys(parts, 1)
 
     def choice(some: list[tuple[Symbol, ...]]) -> Pattern:
-        solid = either(series(map(parts.__getitem__, tail)) for tail in some if tail)
+        solid = either(counted(map(parts.__getitem__, tail)) for tail in some if tail)
         solid = NO_MATCH if solid == NO_MATCH else as_characters(solid) or solid
-        return solid if () not in some else EMPTY if solid == NO_MATCH else Repeat(solid, 0, 1)
+        return solid if () not in some else EMPTY if solid == NO_MATCH else optional(solid)
 
     for (head, *others), side in recursions(tails):
         below = [symbol for tail in tails[head] for symbol in tail if symbol != head]
         if others:
             return None
-        sizes[head], depths[head] = (
-            sum(map(sizes.__getitem__, below)),
-            1 + max(map(depths.__getitem__, below), default=0),
-        )
-        if sizes[head] > _MAX_PIECES or depths[head] > 60:
+        sizes[head] = sum(map(sizes.__getitem__, below))
+        if sizes[head] > _MAX_PIECES:
             return None
         loop = choice([tuple(s for s in tail if s != head) for tail in tails[head] if head in tail and tail[1:]])
         ends = [EMPTY if loop == NO_MATCH else Repeat(loop, 0, None), choice([t for t in tails[head] if head not in t])]
-        parts[head] = series(ends if side == "right" else reversed(ends))
+        parts[head] = counted(ends if side == "right" else reversed(ends))
+        if depth_of(parts[head]) > MAX_DEPTH:
+            return None
     return choice([(start,) for start in grammar.starts if start in tails])

@@ -28,6 +28,7 @@ from meta.grammar.lexing.patterns import (
     ranges_of,
     series,
     union,
+    with_leaves,
 )
 from meta.grammar.lexing.text_tokenizer import TextTokenizer
 from meta.grammar.model.grammar import Grammar
@@ -108,7 +109,7 @@ class _Writer:
         needs_line = self._separator != "\n" and any(
             self._grammar.tokenizer.join([t, "a"]) == f"{t}\na" for t in tokens
         )
-        pattern = self._shapes[terminal].pattern
+        pattern = with_leaves(self._shapes[terminal].pattern, _encodable)
         if pattern == NO_MATCH or may_be_empty(pattern):
             raise MetaError(f"{self._format} cannot hold the token {terminal}, which no text has", "Remove its rules.")
         return series([pattern, literal("\n" * needs_line)])
@@ -171,6 +172,12 @@ class _Writer:
         codes = [ord(space) for space in "\t\n\f\r " if tokenizer.split(space) == [] != tokenizer.split(f"a{space}b")]
         is_skipped = codes and not isinstance(tokenizer, CharacterTokenizer)
         return union([Characters(tuple((code, code) for code in codes))]) if is_skipped else None
+
+
+def _encodable(leaf: Pattern) -> Pattern:
+    """No text has half of a surrogate pair, though grammars from the days of UTF-16 ask for some."""
+    spans = ranges_of(leaf) if isinstance(leaf, Characters) else ()
+    return NO_MATCH if spans and 0xD800 <= spans[0][0] <= spans[-1][1] <= 0xDFFF else leaf
 
 
 def _meet(one: Characters, other: Characters) -> bool:

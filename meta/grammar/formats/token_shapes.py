@@ -13,6 +13,7 @@ from meta.grammar.lexing.lexer import Lexer, token_name
 from meta.grammar.lexing.machine import Letters, Machine, TooComplexError
 from meta.grammar.lexing.patterns import (
     ANY,
+    AT_END,
     EMPTY,
     NO_MATCH,
     Characters,
@@ -120,9 +121,15 @@ class LexerAutomaton:
         machine = Machine([exact_structure(rule.pattern) for rule in lexer.rules], "antlr")
         self._letters = machine.letters
         self._names = [" skip" if rule.commands else rule.token for rule in lexer.rules]
-        # A rule that matches the end of the text does not match in its middle.
-        dfa = determinised(machine, range(len(lexer.rules)), follower=0)
-        self._dfa = dfa.marked(lambda rules: rules and self._names[rules[0]]).minimal()  # type: ignore[index]
+        # A rule with EOF matches at the end of the text, and not before a character.
+        within, at_end = (determinised(machine, range(len(lexer.rules)), follower) for follower in (0, None))
+        winners = [tuple(map(self._winner, marks)) for marks in zip(within.marks, at_end.marks, strict=True)]
+        self._moves, both = DFA(within.moves, [any(pair) and pair for pair in winners]).minimal()
+        pairs = [cast(tuple[str, str], pair or ("", "")) for pair in both]
+        self._dfa, self._last = DFA(self._moves, [pair[0] for pair in pairs]), [pair[1] for pair in pairs]
+
+    def _winner(self, rules: Any) -> str:
+        return self._names[rules[0]] if rules else ""
 
     def shape(self, terminal: Terminal) -> Shape:
         name = token_name(terminal)
@@ -134,17 +141,21 @@ class LexerAutomaton:
     def guarded(self, terminal: Terminal | None) -> str:
         """A regular expression that matches only where no rule matches more. For None, that of what is skipped."""
         name = token_name(terminal) if terminal else " skip"
-        guards = [self._guard(state) if mark == name else "" for state, mark in enumerate(self._dfa.marks)]
+        guards: list[Hashable] = [
+            self._guard(state) if mark == name else AT_END if last == name else None
+            for state, (mark, last) in enumerate(zip(self._dfa.marks, self._last, strict=True))
+        ]
+        return (
+            regex(
+                DFA(self._moves, guards).minimal().pattern(self._letters.characters, lambda guard: cast(Pattern, guard))
+            )
+            or ""
+        )
 
-        def ending(guard: Hashable) -> Pattern:
-            return EMPTY if guard == "(?!)" else Verbatim("a look ahead", str(guard))
-
-        return regex(DFA(self._dfa.moves, list(guards)).minimal().pattern(self._letters.characters, ending)) or ""
-
-    def _guard(self, state: int) -> str:
+    def _guard(self, state: int) -> Pattern:
         moves, marks = self._dfa
         # A copy of the state comes first, and a match is not followed further.
         rows = [moves[state], *({} if mark else row for row, mark in zip(moves, marks, strict=True))]
         longer = DFA([{n: target + 1 for n, target in row.items()} for row in rows], [False, *map(bool, marks)])
         pattern = character_pattern(longer, self._letters)
-        return "(?!)" if pattern == NO_MATCH else f"(?!{regex(pattern)})"
+        return EMPTY if pattern == NO_MATCH else Verbatim(AT_END.description, f"(?!{regex(pattern)})")

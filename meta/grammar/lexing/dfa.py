@@ -4,22 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
+from meta.grammar.lexing.elimination import PatternGraph
 from meta.grammar.lexing.machine import Letters, Machine, Policy, State, TooComplexError
-from meta.grammar.lexing.patterns import (
-    EMPTY,
-    NO_MATCH,
-    Characters,
-    Either,
-    Pattern,
-    Repeat,
-    Series,
-    either,
-    series,
-    union,
-)
+from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Pattern
 
 MAX_STATES = 20_000
-_MAX_PIECES = 100_000
+_THREADS_A_STATE = 60
+"""What making a state may cost on average. Some automata have few states, but each is a huge set."""
 
 
 class DFA(NamedTuple):
@@ -80,7 +71,7 @@ class DFA(NamedTuple):
         self, label: Callable[[list[int]], Pattern], ending: Callable[[Hashable], Pattern] = lambda _: EMPTY
     ) -> Pattern:
         """By eliminating states, the cheapest first. `label` spells an arrow's letters, and `ending` a true mark."""
-        graph, first, last = _Graph(), -1, -2
+        graph, first, last = PatternGraph(), -1, -2
         graph.add(first, 0, EMPTY, 0)
         for state, mark in enumerate(self.marks):
             for target, letters in self.arrows(state).items():
@@ -99,7 +90,7 @@ def determinised(machine: Machine, patterns: Iterable[int], follower: int | None
     end = machine.letters.end
     states = [machine.start(patterns)]
     numbers: dict[State, int] = {states[0]: 0}
-    dfa = DFA([], [])
+    dfa, work = DFA([], []), 0
     for state in states:
         dfa.marks.append(tuple(sorted(machine.step(state, end if follower is None else follower)[0])))
         dfa.moves.append(row := {})
@@ -108,8 +99,9 @@ def determinised(machine: Machine, patterns: Iterable[int], follower: int | None
                 numbers[target] = len(states)
                 states.append(target)
             row[letter] = numbers[target]
-        if len(states) > most:
-            raise TooComplexError(f"the automaton has more than {most:,} states")
+            work += len(target.threads)
+        if len(states) > most or work > _THREADS_A_STATE * most:
+            raise TooComplexError(f"the automaton is past the limit of about {most:,} states")
     return dfa
 
 
@@ -163,68 +155,3 @@ def _blocks(marks: dict[int, Hashable], sources: Mapping[int, list[tuple[int, in
                     pending.append(len(blocks))
                     blocks.append(part)
     return block_of
-
-
-class _Graph:
-    """Arrows with patterns, each with about its size."""
-
-    def __init__(self) -> None:
-        self.leaving: dict[int, dict[int, tuple[Pattern, int]]] = defaultdict(dict)
-        self._entering: dict[int, set[int]] = defaultdict(set)
-
-    def add(self, source: int, target: int, pattern: Pattern, size: int) -> None:
-        earlier, more = self.leaving[source].get(target, (NO_MATCH, 0))
-        if size + more > _MAX_PIECES:
-            raise TooComplexError(f"the pattern would have more than {_MAX_PIECES:,} parts")
-        self.leaving[source][target] = _choice(earlier, pattern), size + more
-        self._entering[target].add(source)
-
-    def cost(self, state: int) -> int:
-        """How much the patterns grow if it is eliminated (Delgado and Morais 2004)."""
-        before = [self.leaving[source][state][1] for source in self._entering[state] if source != state]
-        after = [size for target, (_, size) in self.leaving[state].items() if target != state]
-        loop = self.leaving[state].get(state, (EMPTY, 0))[1]
-        return sum(before) * (len(after) - 1) + sum(after) * (len(before) - 1) + loop * (len(before) * len(after) - 1)
-
-    def eliminate(self, state: int) -> set[int]:
-        """Returns its neighbours."""
-        onward, sources = self.leaving.pop(state, {}), self._entering.pop(state, set()) - {state}
-        loop, loop_size = onward.pop(state, (None, 0))
-        for source in sorted(sources):
-            before, before_size = self.leaving[source].pop(state)
-            before = _then_any_number(before, loop) if loop else before
-            for target, (after, size) in onward.items():
-                self.add(source, target, series([before, after]), before_size + loop_size + size)
-        for target in onward:
-            self._entering[target].discard(state)
-        return sources | set(onward)
-
-
-def _parts(pattern: Pattern) -> tuple[Pattern, ...]:
-    return pattern.parts if isinstance(pattern, Series) else (pattern,)
-
-
-def _then_any_number(before: Pattern, loop: Pattern) -> Pattern:
-    if _parts(before)[-len(_parts(loop)) :] == _parts(loop):
-        return series([*_parts(before)[: -len(_parts(loop))], Repeat(loop, 1, None)])
-    return series([before, Repeat(loop, 0, None)])
-
-
-def _choice(one: Pattern, other: Pattern) -> Pattern:
-    """With what the two begin or end with in common written once."""
-    if one in (NO_MATCH, other):
-        return other
-    ours, theirs = _parts(one), _parts(other)
-    if not ours or not theirs:
-        rest = one if ours else other
-        return Repeat(rest.part, 0, rest.most) if isinstance(rest, Repeat) and rest.least <= 1 else Repeat(rest, 0, 1)
-    shortest = min(len(ours), len(theirs))
-    if same := next((n for n in range(shortest) if ours[n] != theirs[n]), shortest):
-        return series([*ours[:same], _choice(series(ours[same:]), series(theirs[same:]))])
-    if same := next((n for n in range(shortest) if ours[~n] != theirs[~n]), shortest):
-        return series([_choice(series(ours[:-same]), series(theirs[:-same])), *ours[-same:]])
-    if isinstance(one, Characters) and isinstance(other, Characters):
-        return union([one, other])
-    if isinstance(one, Repeat) and (one.least, one.most) == (0, 1) and not isinstance(other, Either):
-        return Repeat(_choice(one.part, other), 0, 1)
-    return either([one, other])

@@ -52,8 +52,8 @@ class State(NamedTuple):
 
 
 def is_regular(pattern: Pattern) -> bool:
-    """Whether a machine matches it as Python does, which has rules of its own for repeating what may be empty."""
-    return all(
+    """Whether it is never empty, and a machine matches it as Python does, which has its own way with empty repeats."""
+    return not may_be_empty(pattern) and all(
         isinstance(piece, Characters | Series | Either | Look)
         or (isinstance(piece, Repeat) and (piece.most == 1 or not may_be_empty(piece.part)))
         for piece in pieces(pattern)

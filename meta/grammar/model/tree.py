@@ -94,7 +94,7 @@ class Tree:
     def __str__(self) -> str:
         """Penn brackets on one line. `(` is written -LRB-, `)` -RRB-, and white space like -U+0020-."""
         pieces = [
-            ")" if node is None else f" ({_escaped(node.label)}" if isinstance(node, Tree) else f" {_escaped(node)}"
+            ")" if node is None else f" ({escaped(node.label)}" if isinstance(node, Tree) else f" {escaped(node)}"
             for node in self.events()
         ]
         return "".join(pieces)[1:]
@@ -119,7 +119,7 @@ class Tree:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return _UNSAFE.sub(lambda unsafe: _NAMES.get(unsafe[0]) or f"-U+{ord(unsafe[0]):04X}-", text)
 
 

@@ -57,7 +57,9 @@ def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Ta
     if not cyk.fits(grammar, length):
         return earley.Sets(grammar, kinds, recording=recording)
     if length > SHORT:
-        sets = earley.Sets(grammar, kinds, min(length * (100 + length // 8), _MAX_RECORDED_WORK), recording)
+        # With a large grammar, merely clearing CYK's table is worth many of Earley's steps.
+        work = max(length * (100 + length // 8), cyk.table_size(grammar.symbol_count, length) // 4)
+        sets = earley.Sets(grammar, kinds, min(work, _MAX_RECORDED_WORK), recording)
         if sets.finished:
             return sets
     return cyk.Table(grammar, kinds)

@@ -21,10 +21,10 @@ _LONGEST_ABREAST, _FEWEST_ABREAST, _LARGEST_ABREAST = 40, 48, 300
 
 def fits(grammar: BinaryGrammar, length: int) -> bool:
     """Whether a sentence of this length is within the limits of CYK."""
-    return length <= MAX_TOKENS and 8 * _table_size(grammar.symbol_count, length) <= MAX_BYTES
+    return length <= MAX_TOKENS and 8 * table_size(grammar.symbol_count, length) <= MAX_BYTES
 
 
-def _table_size(symbols: int, length: int) -> int:
+def table_size(symbols: int, length: int) -> int:
     return symbols * (length + 2) * (length // 64 + 1)
 
 
@@ -38,7 +38,7 @@ def _fill(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[ND
     if not fits(grammar, longest):
         problem = f"a sentence of {longest:,} tokens is too long for CYK with this grammar"
         raise MetaError(problem, f"It takes {MAX_TOKENS:,} tokens and a table of 1 GB at most. Use earley or auto.")
-    ends = np.empty(_table_size(grammar.symbol_count, longest), np.uint64)
+    ends = np.empty(table_size(grammar.symbol_count, longest), np.uint64)
     verdicts = np.empty(len(lengths), np.bool_)
     run = allowance.quickest(recognise, _steps(grammar, len(kinds), longest))
     run(kinds, lengths, grammar.lexicon.first, grammar.lexicon.symbols, *grammar.upward, ends, verdicts)

@@ -11,6 +11,7 @@ from meta.grammar.model.parser import Parse
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
 from meta.grammar.model.tree import ANNOTATION, Tree
 from meta.grammar.parsing.binary import BinaryGrammar
+from meta.grammar.parsing.text_parse import TextParse
 
 Node = dict[str, Any]
 
@@ -23,7 +24,9 @@ def tree_nodes(parse: Parse, tree: Tree | None = None) -> Node | None:
     """
     if (tree := tree or parse.tree) is None:
         return None
-    classes, spans = _classes(parse, tree), iter(parse.spans)
+    known = parse.terminals_in(tree) if isinstance(parse, TextParse) else None
+    classes = (t.name if isinstance(t, TokenClass) else None for t in known or _terminals(parse, tree))
+    spans = iter(parse.spans)
     top: Node = {"children": []}
     opened = [top]
     for node in tree.events():
@@ -56,7 +59,7 @@ def nodes_json(root: Node | None) -> str:
     return "".join(pieces)
 
 
-def _classes(parse: Parse, tree: Tree) -> Iterator[str | None]:
+def _terminals(parse: Parse, tree: Tree) -> Iterator[Terminal]:
     """A token may match several terminals. It counts as the first one that the rules of its parent have."""
     grammar = parse.grammar
     lexicon, below = grammar.derived(BinaryGrammar).lexicon, grammar.derived(_terminals_below)
@@ -69,8 +72,7 @@ def _classes(parse: Parse, tree: Tree) -> Iterator[str | None]:
             labels.append(node.label)
         else:
             matched: Sequence[Terminal] = lexicon.terminals[next(kinds)]
-            terminal = next((t for t in matched if t in below[labels[-1]]), matched[0])
-            yield terminal.name if isinstance(terminal, TokenClass) else None
+            yield next((t for t in matched if t in below[labels[-1]]), matched[0])
 
 
 def _terminals_below(grammar: Grammar[Any]) -> dict[str, set[Symbol]]:

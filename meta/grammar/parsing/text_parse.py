@@ -19,6 +19,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, Rejection
 from meta.grammar.model.places import Span
 from meta.grammar.model.sentence import Sentence, SentenceLike
+from meta.grammar.model.symbols import Terminal
 from meta.grammar.model.tree import Tree
 from meta.grammar.parsing import lattice
 from meta.grammar.parsing.chart_parse import ChartParse, Once
@@ -86,6 +87,13 @@ class TextParse(Parse):
             return None
         text, spans = self.text, self._token_spans().ravel().data
         return self.grammar.derived(TreeMaker).tree(self._recorded.log, lambda n: text[spans[2 * n] : spans[2 * n + 1]])
+
+    def terminals_in(self, tree: Tree) -> list[Terminal] | None:
+        """What each token was read as, if this is the tree that the LR parser found."""
+        if tree is not self.tree or self._recorded is None or self.grammar.is_probabilistic:
+            return None
+        log = self._recorded.log
+        return list(map(self._numbered.terminals.__getitem__, (~log[log < 0]).tolist()))
 
     def trees(self) -> Iterator[Tree]:
         return with_first(self.tree, lambda: self._charted.trees())

@@ -138,6 +138,11 @@ def test_abnf_and_patterns_give_our_verdicts(tokenizer):
     assert patterns > 10
 
 
+def test_long_counted_repeats_stay_counted():
+    for pattern in "[a-z]{1,300}", "x(?:ab){0,200}":
+        assert Grammar.from_text(pattern, "regex").to_text("regex") == f"{pattern}\n"
+
+
 def test_terminals_are_matched_as_lark_matches_them(either_way):
     random, texts = Random(1), list(map("".join, strings("ab-", 4)))
     for _ in range(25):

@@ -36,7 +36,8 @@ def test_a_tree_and_a_rejection_by_automaton_or_in_python(guard, either_way):
 
 def test_long_and_deep_texts():
     grammar, depth = Grammar.from_text(JSON, "lark"), 30_000
-    assert grammar.parse("[" * depth + "]" * depth).tree.height == depth + 1
+    tree = grammar.parse("[" * depth + '"( )", 1' + "]" * depth).tree
+    assert tree.height == depth + 2 and str(tree) == Tree.__str__(tree)
     assert grammar.parse("[" + "1," * depth + "]").rejection.offset == 2 * depth + 1
     plain = Grammar.from_text("S -> '(' S ')' S |")
     assert plain.accepts_many(["( ) " * LONG, "( )", "( ) " * LONG + ")"]) == [True, True, False]

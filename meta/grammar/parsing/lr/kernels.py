@@ -216,3 +216,22 @@ def assemble(log: Numbers, lengths: Numbers, labels: Numbers, nodes: Numbers, ch
     children[placed : placed + height] = pending[:height]
     nodes[0, 1], nodes[made + 1, 0], nodes[made + 1, 1] = 0, NONE, placed + height
     return made + 1, placed + height
+
+
+@kernel
+def flatten(nodes: Numbers, children: Numbers, root: int, events: Numbers) -> int:
+    """From left to right: each node's label, its children, and then NONE. A token is -2 less its number."""
+    pending = np.empty(len(events), np.int32)
+    pending[0], depth, count = root, 1, 0
+    while depth:
+        depth -= 1
+        node = pending[depth]
+        events[count] = nodes[node, 0] if node > 0 else node - 1
+        count += 1
+        if node > 0:
+            pending[depth] = 0
+            depth += 1
+            for place in range(nodes[node, 1] - 1, nodes[node - 1, 1] - 1, -1):
+                pending[depth] = children[place]
+                depth += 1
+    return count

@@ -9,9 +9,11 @@ import numpy as np
 from meta.core.startup import allowance
 from meta.grammar.lexing.scanner import Numbers
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.tree import ANNOTATION, Tree
+from meta.grammar.model.tree import ANNOTATION, Tree, escaped
 from meta.grammar.parsing.lookahead import NumberedGrammar
-from meta.grammar.parsing.lr.kernels import NONE, assemble
+from meta.grammar.parsing.lr.kernels import NONE, assemble, flatten
+
+_LARGE = 50_000
 
 
 class _Store:
@@ -22,19 +24,33 @@ class _Store:
 
 
 class _StoredTree(Tree):
-    __slots__ = ("_below", "_store")
+    __slots__ = ("_below", "_node", "_store")
 
     def __init__(self, store: _Store, node: int) -> None:
-        self.label, self._store = store.names[store.nodes[2 * node]], store
-        self._below: int | tuple[Tree | str, ...] = node
+        self.label, self._store, self._node = store.names[store.nodes[2 * node]], store, node
+        self._below: tuple[Tree | str, ...] | None = None
 
     @property
     def children(self) -> tuple[Tree | str, ...]:  # type: ignore[override]
-        if isinstance(below := self._below, int):
-            store = self._store
-            numbers, token = store.children[store.nodes[2 * below - 1] : store.nodes[2 * below + 1]], store.token
+        if (below := self._below) is None:
+            store, place = self._store, 2 * self._node
+            numbers, token = store.children[store.nodes[place - 1] : store.nodes[place + 1]], store.token
             below = self._below = tuple([_StoredTree(store, n) if n > 0 else token(~n) for n in numbers])
         return below
+
+    def __str__(self) -> str:
+        """A large tree is written from the arrays, with no object for a node."""
+        store = self._store
+        if len(store.children) < _LARGE or self._node + 2 < len(store.nodes) // 2:
+            return super().__str__()
+        nodes, children = np.asarray(store.nodes).reshape(-1, 2), np.asarray(store.children)
+        events = np.empty(len(nodes) + len(children) + 2, np.int32)
+        events = events[: flatten(nodes, children, self._node, events)]
+        # The root above a start symbol without a label has the last, empty name.
+        events[0] %= len(store.names)
+        tokens = [f" {escaped(store.token(n))}" for n in reversed(range(-1 - events.min()))]
+        pieces = np.array([*(f" ({escaped(name)}" for name in store.names), *tokens, ")"], object)
+        return "".join(pieces.take(events).tolist())[1:]
 
 
 class TreeMaker:
