@@ -4,13 +4,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from meta.cli.grammar_argument import grammar_argument, load_grammar
-from meta.cli.options import jobs_option, json_option, sample_format_option, seed_option, separator_option
+from meta.cli.options import (
+    StrategyCommand,
+    jobs_option,
+    json_option,
+    sample_format_option,
+    seed_option,
+    separator_option,
+)
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
+    from meta.grammar.model.parser import ParseStrategy
 
 
-@click.command()
+@click.command(cls=StrategyCommand, kind="parsers")
 @click.option("--negative", metavar="FILE", help="Sentences that should be rejected.")
 @sample_format_option
 @separator_option
@@ -33,6 +41,7 @@ if TYPE_CHECKING:
 def evaluate(
     grammar: "Grammar[Any]",
     file: str | None,
+    strategy: "ParseStrategy",
     negative: str | None,
     format: str | None,
     separator: str | None,
@@ -63,17 +72,17 @@ def evaluate(
             from meta.grammar.parsing.brackets import score_trees
             from meta.grammar.parsing.treebank import read_treebank
 
-            score = score_trees(grammar, read_treebank(file or "", encoding), max_length, jobs, update)
+            score = score_trees(grammar, read_treebank(file or "", encoding), max_length, jobs, update, strategy)
             names = "sentences unparsed exact precision recall f1"
         elif target:
             truth = load_grammar([target], None, encoding)
-            score = scoring.evaluate_against(grammar, truth, size, max_length or 40, seed, jobs)
+            score = scoring.evaluate_against(grammar, truth, size, max_length or 40, seed, jobs, strategy)
             names = "recall rejection precision f1 probes identified"
         else:
             sample = Sample.read(
                 file or "", negative, tokens=grammar.tokenizer, format=format, separator=separator, encoding=encoding
             )
-            score = scoring.evaluate(grammar, sample, jobs)
+            score = scoring.evaluate(grammar, sample, jobs, strategy)
             names = "positives negatives precision recall f1 accuracy errors"
     mistakes = {} if trees else {"rejected": score.rejected, "admitted": score.admitted}
     _report({name: getattr(score, name) for name in names.split()}, mistakes, max_errors, as_json)

@@ -5,8 +5,23 @@ import threading
 from importlib import metadata
 
 import pytest
+from click.testing import CliRunner
 
-from meta import Grammar, LearnStrategy, MetaError, NonTerminal, ProductionRule, Sample, Symbol, TokenClass, generate
+from meta import (
+    Account,
+    Corpus,
+    DataSource,
+    Grammar,
+    LearnStrategy,
+    MetaError,
+    NonTerminal,
+    ProductionRule,
+    Sample,
+    Symbol,
+    TokenClass,
+    generate,
+)
+from meta.cli.evaluate import evaluate
 from meta.core import registry
 from meta.grammar.learning.report import account_text
 from meta.grammar.model.learner import learners
@@ -144,3 +159,62 @@ def test_base_classes_and_half_made_parses_are_refused():
         GrammaticalRule(NonTerminal("S"), [])
     with pytest.raises(MetaError, match="@property"):
         type("Credulous", (Parse,), {"accepted": lambda self: False})
+
+
+def test_a_learner_that_is_left_behind_still_leaves_a_grammar_that_fits():
+    release = threading.Event()
+
+    class Stuck(LearnStrategy):
+        def grace(self, run):
+            return 0
+
+        def learn(self, sample, run):
+            yield Grammar.from_text("S -> 'a' | 'a' S")
+            run.deadline.call_off()
+            release.wait()
+
+    grammar = Grammar.learn(["a", "a a", "b c"], Stuck())
+    release.set()
+    assert Account.of(grammar).ending == "interrupted"
+    assert grammar.accepts_many(["a a a", "b c", "a b c"]) == [True, True, False]
+
+
+def test_the_account_is_typed_and_tells_a_list_of_the_examples():
+    listed = Account.of(Grammar.learn(["red fox", "blue jay sings"], jobs=1, strategy="mdl"))
+    assert (listed.learner, listed.positives, listed.held_out) == ("mdl", 2, None)
+    assert "only lists" in listed.notes[-1]
+    assert not Account.of(Grammar.learn(["ab", "aabb", "aaabbb"], jobs=1)).notes
+    with pytest.raises(MetaError, match="learned from examples"):
+        Account.of(Grammar.from_text("S -> 'a'"))
+
+
+def test_a_bad_value_in_the_account_is_blamed_on_its_learner():
+    class Careless(Fixed):
+        def learn(self, sample, run):
+            run.account["notes"] = 7
+            return super().learn(sample, run)
+
+    with pytest.raises(MetaError, match="Careless left a bad 'notes'"):
+        Grammar.learn(KEYS, Careless())
+
+
+def test_a_list_is_cut_as_the_grammar_that_it_extends_cuts():
+    start = Grammar.from_text("S -> 'a' S 'b' | 'a' 'b'")
+    assert Grammar.learn(["c"], extend=start, jobs=1).accepts_many(["a b", "c"]) == [True, True]
+
+
+def test_a_data_source_of_ones_own_is_read():
+    class Rows(DataSource):
+        def documents(self):
+            return ["a b", "a a b"]
+
+    corpus = Corpus.read(Rows(metadata={"label": "db"}))
+    assert [(document.text, document.label) for document in corpus] == [("a b", "db"), ("a a b", "db")]
+
+
+def test_evaluate_takes_a_parser(tmp_path):
+    (tmp_path / "g.cfg").write_text("S -> 'a' S 'b' | 'a' 'b'\n")
+    (tmp_path / "s.txt").write_text("a b\n")
+    files = [str(tmp_path / "g.cfg"), str(tmp_path / "s.txt")]
+    assert "1.0000" in CliRunner().invoke(evaluate, [*files, "--strategy", "cyk"]).output
+    assert "automaton cannot serve" in str(CliRunner().invoke(evaluate, [*files, "--strategy", "automaton"]).exception)

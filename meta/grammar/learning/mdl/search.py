@@ -1,7 +1,7 @@
 """One whole search: a curriculum of training sets (Elman 1993), a test on held-out examples, and the result."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,7 @@ class Search:
     """Iterating gives successively better grammars, and leaves an account of the last in the run.
 
     `terminal_of` gives the terminal that stands for a token: by default the token itself, or its class in the grammar
-    that the run extends.
+    that the run extends. The search also starts from the `guesses`, but owes them nothing.
     """
 
     def __init__(
@@ -63,7 +63,9 @@ class Search:
         schedule: Schedule,
         patience: float = 1,
         terminal_of: Callable[[str], Terminal] | None = None,
+        guesses: Sequence[Grammar[Any]] = (),
     ) -> None:
+        self._given = [*guesses, *([run.start] if run.start else [])]
         self._run = run
         self._tokenizer = sample.tokenizer
         self._patience = patience
@@ -74,10 +76,10 @@ class Search:
         self._allowed_errors = allowed_errors(sample, run)
         self._noise = run.noise if self._allowed_errors else 0
 
-        positive, given = [*sample.positive], list[Terminal]()
+        positive = [*sample.positive]
+        given = [terminal for grammar in self._given for terminal in grammar.terminals]
         if run.start:
             positive += extending.unexercised(run.start, sample)  # type: ignore[arg-type]
-            given += run.start.terminals
             terminal_of = terminal_of or terminals_of(run.start)
         words = set().union(*positive)
         terminals = {token: (terminal_of or Terminal)(token) for token in words.union(*sample.negative)}
@@ -99,7 +101,7 @@ class Search:
         positive, held_positive = self._split(self._positive)
         negative, held_negative = self._split(self._negative)
         data = self._training_set(positive, negative)
-        given = [self._alphabet.hypothesis(self._run.start)] if self._run.start else []
+        given = list(map(self._alphabet.hypothesis, self._given))
 
         def stage(part: TrainingSet, time: float = 1, patience: float = 1) -> Iterator[Grammar[Any]]:
             deadline = self._run.deadline.part(time)

@@ -3,42 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from pydantic import Field
-
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.errors import MetaError
 from meta.grammar.learning.oracle.membership import needs_callers_thread
+from meta.grammar.learning.programs.strategy import ProgramsStrategy
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.symbols import TokenClass
 
-
-class RawTextStrategy(LearnStrategy):
-    """Find token classes in raw text, and a grammar over them, without an oracle."""
-
-    uses: ClassVar[frozenset[str]] = frozenset({"noise"})
-
-    patience: float = Field(1.0, gt=0)
-    """How long to go on without a gain, as a multiple of the usual."""
-
-    def objection(self, sample: Sample) -> str | None:
-        from meta.grammar.learning.mdl.search import objection
-
-        if not isinstance(sample.tokenizer, CodeTokenizer):
-            return "it reads raw text, with code as tokens"
-        # Raw text may have any number of different tokens, since classes will stand for them.
-        return objection(Sample([max(sample.positive + sample.negative, key=len)]))
-
-    def suitability(self, sample: Sample, run: Run) -> float:
-        return 0.5 if isinstance(sample.tokenizer, CodeTokenizer) else 0
-
-    def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
-        from meta.grammar.learning.raw.unaided import learn_unaided
-
-        grammars = learn_unaided(sample, run, self.patience)
-        return _described((grammar.replace(tokenizer=sample.tokenizer) for grammar in grammars), sample, run)
+RawTextStrategy = ProgramsStrategy
 
 
 class ActiveStrategy(LearnStrategy):

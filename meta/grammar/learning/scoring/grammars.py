@@ -1,4 +1,4 @@
-"""One measure for grammars that different methods found: the bits for the grammar, and for the examples given it."""
+"""A plain two-part code (Rissanen 1978), by which `auto` compares the grammars of any learners, in bits."""
 
 import functools
 import math
@@ -28,20 +28,25 @@ def description_length(grammar: Grammar[Any], sentences: Sequence[Sentence]) -> 
     def choices(terminal: Terminal) -> int:
         return sum(count for token, count in tokens.items() if terminal.matches(token))
 
-    def price(symbol: Symbol, child: Tree | str) -> float:
-        if isinstance(child, Tree):
-            return math.inf if isinstance(symbol, Terminal) or symbol.name != child.label else 0
-        fits = isinstance(symbol, Terminal) and symbol.matches(child)
-        return math.log2(choices(symbol) / tokens[child]) if fits else math.inf
+    def cost(symbol: Symbol, child: Tree | str) -> float:
+        if not isinstance(symbol, Terminal):
+            return 0 if isinstance(child, Tree) and child.label == symbol.name else math.inf
+        if isinstance(child, Tree) or not symbol.matches(child):
+            return math.inf
+        return math.log2(choices(symbol) / tokens[child])
 
-    bits, uses = float(_SYMBOL_BITS * (grammar.size + len(grammar.rules))), Counter[GrammaticalRule]()
+    bits = float(_SYMBOL_BITS * (grammar.size + len(grammar.rules)))
+    uses = Counter[GrammaticalRule]()
     pending = [parse.tree for parse in grammar.parse_many(some)]
     while pending:
-        if (node := pending.pop()) is None:
+        node = pending.pop()
+        if node is None:
             return math.inf
-        prices = {rule: sum(map(price, rule.tail, node.children)) for rule in rules[node.label, len(node.children)]}
-        uses[rule := min(prices, key=prices.__getitem__)] += 1
-        bits += prices[rule]
+        alike = rules[node.label, len(node.children)]
+        costs = {rule: sum(map(cost, rule.tail, node.children)) for rule in alike}
+        cheapest = min(costs, key=costs.__getitem__)
+        uses[cheapest] += 1
+        bits += costs[cheapest]
         pending += [child for child in node.children if isinstance(child, Tree)]
     heads = Counter(rule.left for rule in uses.elements())
     return bits + sum(count * math.log2(heads[rule.left] / count) for rule, count in uses.items())

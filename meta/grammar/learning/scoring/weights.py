@@ -168,3 +168,55 @@ USUAL_COMPRESSION = 30
 NOTABLE_GAIN = 2.0
 NOTABLE_GAIN_ON_A_PART = 10.0
 """A smaller gain is no reason to search on. On a part of the sample, the rest would undo most small ones."""
+
+# Raw text
+
+KEYWORD = 2.0
+"""What a keyword costs besides its spelling."""
+COINCIDENCE = 0.003
+"""A place in a rule gets a narrower pattern than its class if chance would keep to that less often than this."""
+USES_OF_A_LISTED_VALUE = 4
+"""A few values that recur so often, such as status codes, are taken to be all that there are."""
+OPERATOR_GRAMMAR = {
+    "VALUE": 8.0,
+    "KEYWORD": 9.0,
+    "SIGN": 9.0,
+    "GROUP": 6.0,
+    "TAG": 6.0,
+    "ELEMENT": 0.0,
+    "A_HOLE": 0.5,
+    "A_RULE": 2.0,
+    "VALUE_AS_OPERATOR": 1000.0,
+    "GROUP_AS_OPERATOR": 5.0,
+    "LONE_SIGN": 5.0,
+    "LONE_KEYWORD": 3.0,
+    "JUXTAPOSITION": 3.0,
+    "PREFIX_SIGN": 4.0,
+    "SUFFIX_SIGN": 3.0,
+    "SUFFIX_KEYWORD": 8.0,
+    "SUFFIX_GROUP": 6.0,
+    "SEPARATOR": -1.0,  # in place of the rule and its holes, for a list within brackets
+    "HOLE_NOVELTY": 1.5,
+    "SORT_NOVELTY": 1.5,
+}
+"""What a rule costs for each word of a kind, each hole, and each oddity; and the two concentrations."""
+STEPS_A_WORD = 300
+HEAT = 3.0, 0.002, 0.7
+"""Annealing starts at the first plus the second for each token, and ends at the third."""
+RESTARTS = 8
+"""Annealing ends after so many restarts without a gain, or once half as many have reached the best."""
+SORT = 2.0
+SHARED_RULE = 2.0
+"""What joining two sorts saves: for the sort, and for each rule that both have."""
+ITEMS_OF_A_LIST = 8.0
+"""What it saves besides, if they have items of the same list."""
+MARKUP = 3.0
+"""What it saves besides, if they are the insides of tags or of elements."""
+TRUST_IN_THE_TOP = (5, 20), (0.15, 1.0)
+"""By the examples' mean length in tokens, how much a rule at the top of one counts. Absence counts by its root."""
+KEY = 4.0
+"""What it costs besides, if one of them looks like a key."""
+RARE_OPERAND = 1.5
+"""An operand that a sort lacks is allowed in it, if it was expected there fewer times than this."""
+HABIT = 8
+"""What is seen so often, and never otherwise, is taken for a rule."""

@@ -1,0 +1,141 @@
+"""From sorts and rules to a grammar. Each place in a rule gets the spaces and the spellings that were seen there."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+from meta.grammar.learning.lexical.spelling import narrowed
+from meta.grammar.learning.programs.rows import Brackets
+from meta.grammar.learning.programs.sorts import Sort, repeats, sorts_of
+from meta.grammar.learning.programs.trees import Hole, List, Rule, Shape, Treebank, is_element
+from meta.grammar.learning.scoring import weights
+from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.rules import ProductionRule
+from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
+from meta.grammar.transforms.cleanup import remove_useless
+
+_SPACES = TokenClass("SPACE", " +", (" ",))
+_PLACES = "before", "after", "empty", "between"
+
+
+def grammar_of(treebank: Treebank) -> Grammar[Any]:
+    writer = _Writer(treebank)
+    return remove_useless(Grammar(writer.rules, writer.symbol(("inside", treebank.root))))
+
+
+class _Writer:
+    def __init__(self, treebank: Treebank) -> None:
+        self.rules: list[ProductionRule] = []
+        self._symbols: dict[Hashable, NonTerminal] = {}
+        self._classes: dict[str, Terminal] = {}
+        self._sorts = sorts_of(treebank)
+        self._members: dict[Hashable, list[str]] = defaultdict(list)
+        lists = (pair for hole in treebank.holes for pair in hole.lists.items())
+        for shape, rule in itertools.chain(treebank.rules.items(), lists):
+            for at, tokens in rule.tokens.items():
+                self._members[shape[at]] += tokens
+        for shape, rule in treebank.rules.items():
+            self._add(shape, *self._body(shape, rule))
+        sorts = list(dict.fromkeys(self._sorts.values()))
+        for sort in sorts:
+            self._write_sort(sort, sorts)
+        for hole in treebank.holes:
+            if hole.in_markup and not hole.is_root:
+                self._write_markup(hole)
+            else:
+                self._write_hole(hole)
+
+    def symbol(self, key: Hashable) -> NonTerminal:
+        return self._symbols.setdefault(key, NonTerminal(f"N{len(self._symbols)}"))
+
+    def _add(self, key: Hashable, *body: Symbol) -> None:
+        self.rules.append(ProductionRule(self.symbol(key), body))
+
+    def _write_sort(self, sort: Sort, sorts: Sequence[Sort]) -> None:
+        """In terms of the largest sort that it includes."""
+        shapes = sort.rules.keys() - {()}
+        included = [other for other in sorts if len(other.rules) > 1 and other.rules.keys() < shapes]
+        if base := max(included, key=lambda other: len(other.rules), default=None):
+            self._add(sort, self.symbol(base))
+            shapes -= base.rules.keys()
+        for shape in sort.rules:
+            if shape in shapes:
+                self._add(sort, self.symbol(shape))
+
+    def _write_hole(self, hole: Hole) -> None:
+        if hole.in_markup:  # text may stand beside elements, but not at the top
+            for shape in filter(is_element, self._sorts[hole].rules):
+                self._add(hole, self.symbol(shape))
+        elif hole in self._sorts:
+            self._add(hole, self.symbol(self._sorts[hole]))
+        for shape, seen in hole.lists.items():
+            self._add(hole, self.symbol(seen))
+            self._write_list(hole, shape, seen)
+        before, after, empty = (self._spaces(hole.gaps[place]) for place in ("before", "after", "empty"))
+        self._add(("inside", hole), *before, self.symbol(hole), *after)
+        if () in hole.rules:
+            self._add(("inside", hole), *empty)
+
+    def _write_list(self, hole: Hole, shape: Shape, seen: List) -> None:
+        first, *rest = self._body(shape, seen)
+        if not repeats(hole, seen):
+            self._add(seen, first, *rest)
+            return
+        self._add(seen, self.symbol(seen), *rest)
+        sorts = {self._sorts.get(part) for part in seen.holes.values()}
+        may_be_single = self._sorts.get(hole) in sorts or (not hole.rules and len(seen.lengths) < weights.HABIT)
+        self._add(seen, first, *([] if may_be_single and len(sorts) == 1 else rest))
+
+    def _write_markup(self, hole: Hole) -> None:
+        """Attributes and contents may be repeated, unless many were seen and none was."""
+        sort = self._sorts[hole]
+        holes = [other for other in sort.holes if not other.is_root]
+        gaps = {place: set().union(*(other.gaps[place] for other in holes)) for place in _PLACES}
+        before, after, empty = (self._spaces(gaps[place]) for place in _PLACES[:3])
+        items = "items", sort
+        self._add(("inside", hole), *before, self.symbol(items), *after)
+        if () in sort.rules:
+            self._add(("inside", hole), *empty)
+        if hole is holes[0]:
+            self._add(items, self.symbol(sort))
+            if gaps["between"] or sort.rules.total() - sort.rules[()] < weights.HABIT:
+                between = self._spaces(gaps["between"] or gaps["before"])
+                self._add(items, self.symbol(items), *between, self.symbol(sort))
+
+    def _body(self, shape: Shape, rule: Rule) -> Iterator[Symbol]:
+        for at, word in enumerate(shape):
+            yield from self._spaces(rule.gaps[at])
+            if word is None:
+                yield self.symbol(rule.holes[at])
+            elif isinstance(word, Brackets):
+                yield from map(Terminal, word.opening)
+                yield self.symbol(("inside", rule.holes[at]))
+                yield from map(Terminal, word.closing)
+            elif isinstance(word, TokenClass) and word.name != "BOOLEAN":
+                is_called = shape[at + 1 : at + 2] == (Brackets(("(",), (")",)),)
+                yield self._distinct(narrowed(rule.tokens[at], self._members[word], is_called))
+            else:
+                yield word
+
+    def _spaces(self, seen: set[str]) -> list[Symbol]:
+        runs = seen - {""}
+        if not runs:
+            return []
+        space = Terminal(*runs) if len(runs) == 1 else _SPACES
+        if "" not in seen:
+            return [space]
+        if space not in self._symbols:
+            self._add(space)
+            self._add(space, space)
+        return [self.symbol(space)]
+
+    def _distinct(self, terminal: Terminal) -> Terminal:
+        """One class for each pattern, with a name of its own."""
+        if not isinstance(terminal, TokenClass):
+            return terminal
+        if terminal.pattern not in self._classes:
+            namesakes = Counter(kind.name.rstrip("0123456789") for kind in self._classes.values())[terminal.name]
+            name = terminal.name + (str(namesakes + 1) if namesakes else "")
+            self._classes[terminal.pattern] = TokenClass(name, terminal.pattern, terminal.examples)
+        return self._classes[terminal.pattern]
