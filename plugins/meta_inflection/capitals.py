@@ -12,6 +12,7 @@ from meta_inflection.strategy import Example
 _Shape: TypeAlias = Literal["lower", "title", "upper"]
 _RARE_TITLES = 0.01
 """A table with fewer capitalised words than this share has taught nothing about them."""
+_COMMON_TITLES = 0.3
 _MAX_ACRONYM = 4
 
 
@@ -40,6 +41,11 @@ class Capitals:
         """As the lemmas of a treebank do."""
         return any(source[0].isupper() and target[0].islower() for source, target, _, _ in self._examples)
 
+    @functools.cached_property
+    def _titles_matter(self) -> bool:
+        """Whether a first capital may make another word, as in German, or tell a name, as in a treebank."""
+        return self._drops_capitals or self._shapes["title"] > _COMMON_TITLES * self._shapes.total()
+
     def _lower(self, text: str) -> str:
         return (text.replace("I", "ı") if self._has_dotless_i else text).replace("İ", "i").lower()
 
@@ -51,7 +57,10 @@ class Capitals:
         shape = _shape(word)
         if shape == "upper":
             return [self._lower(word), word[0] + self._lower(word[1:])]
-        return [self._lower(word[0]) + word[1:]] if shape == "title" else []
+        return [self._untitled(word)] if shape == "title" and not self._titles_matter else []
+
+    def _untitled(self, word: str) -> str:
+        return self._lower(word[0]) + word[1:]
 
     def usual(self, word: str) -> str:
         """The word as the table would spell it."""
@@ -60,7 +69,7 @@ class Capitals:
             return word
         shapes = self._shapes
         if shape == "title":
-            return word if shapes["title"] > _RARE_TITLES * shapes.total() else self.variants(word)[0]
+            return word if shapes["title"] > _RARE_TITLES * shapes.total() else self._untitled(word)
         if shapes["upper"] > (0 if len(word) <= _MAX_ACRONYM else shapes.total() / 2):
             return word
         return self.variants(word)[shapes["title"] > shapes["lower"]]

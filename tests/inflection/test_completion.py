@@ -82,6 +82,13 @@ def test_text_stays_text_in_another_format(tmp_path):
     )
 
 
+def test_a_spreadsheets_csv_is_saved_as_it_was(tmp_path):
+    text = "\ufefflemma;Plural\r\n" + "".join(f"{word};{word}i\r\n" for word in WORDS) + "tomal;"
+    (tmp_path / "in.csv").write_bytes(text.encode())
+    complete(tmp_path / "in.csv", "rules").save(tmp_path / "out.csv", marks=False)
+    assert (tmp_path / "out.csv").read_bytes().decode() == text + "tomali\r\n"
+
+
 def test_a_noun_gets_no_tenses_and_an_unknown_feature_no_guess():
     rows = [(stem, stem + "i", "N;PL") for stem in WORDS[:5]] + [(stem, stem + "u", "V;PST") for stem in WORDS[5:9]]
     gaps = [(WORDS[0], None, "V;PST"), (WORDS[0], None, "N;DU"), ("tomal", None, "N;PL")]

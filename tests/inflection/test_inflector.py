@@ -177,6 +177,11 @@ def test_the_table_shows_which_features_belong_to_the_lemma():
     assert list(inflector.paradigm("tomal")) == ["ADJ;MASC", "ADJ;FEM"]
 
 
+def test_a_capital_stays_part_of_the_word_where_the_table_has_many():
+    rows = [("Nase", "Nasen"), ("Hose", "Hosen"), ("Dose", "Dosen"), ("reisen", "reisen")]
+    assert Inflector.train(rows, "rules").lemmatize("Reisen") == "Reise"
+
+
 def test_a_small_table_makes_a_small_model(tmp_path):
     Inflector.train(table(stems(10)), "transducer", direction="inflect").save(tmp_path / "model")
     assert (tmp_path / "model").stat().st_size < 60_000

@@ -162,14 +162,17 @@ def export(source: str, output: str, to: Any, **reading: Any) -> None:
 )
 @click.option("--least-gain", type=click.IntRange(min=1), default=2, help="Raise it for fewer rules from a table.")
 @table_options
-def rules(source: str, output: str | None, **training: Any) -> None:
+def rules(source: str, output: str | None, least_gain: int, **reading: Any) -> None:
     """Print ordered rules with counts and examples, learned from a table or from the table of a model."""
     from meta.cli.output import progress
     from meta.core.saving import save
-    from meta_inflection import Inflector
+    from meta_inflection import Inflector, read_entries
 
     with progress("Learning"):
-        text = (Inflector.load(source) if is_model(source) else Inflector.train(source, "rules", **training)).rules()
+        if is_model(source):
+            text = Inflector.load(source).rules()
+        else:
+            text = Inflector.train(read_entries(source, **reading), "rules", least_gain=least_gain).rules()
     if output in (None, "-"):
         sys.stdout.write(text)
     else:

@@ -1,13 +1,15 @@
 """Writes a completed sheet as the original was laid out: its title, margins, remarks and, in a workbook, its styles."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from meta.core.errors import InputError
-from meta.core.files import PathLike, extension, file_and_sheet, nfc, read_bytes
+from meta.core.files import PathLike, extension, file_and_sheet, nfc, open_bytes, read_bytes
 from meta.core.saving import TABLES, check_extension, save
 from meta.core.tables import SEPARATORS, save_table
 from meta_inflection.sheets import Sheet
@@ -34,10 +36,20 @@ def write_sheet(path: PathLike, sheet: Sheet, text: str | None, edits: Edits) ->
     if wanted == ".xlsx":
         save(path, _workbook(sheet, text is None, edits))
     elif text is not None and (wanted == given or wanted not in TABLES):
-        save(path, _rewritten(sheet, text, edits))
+        save(path, _saved_alike(sheet.table.source, _rewritten(sheet, text, edits)))
     else:
         first, *others = _grid(sheet, edits)
         save_table(path, first, others)
+
+
+def _saved_alike(original: PathLike, text: str) -> str:
+    """With the original's line ends, and its byte order mark, by which a spreadsheet knows UTF-8."""
+    if not Path(original).is_file():
+        return text
+    with open_bytes(original) as stream:
+        start = stream.read(1 << 16)
+    text = text.replace("\n", "\r\n") if b"\r\n" in start else text
+    return "\ufeff" * start.startswith(codecs.BOM_UTF8) + text
 
 
 def _grid(sheet: Sheet, edits: Edits) -> list[list[str]]:

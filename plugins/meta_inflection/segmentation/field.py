@@ -152,7 +152,7 @@ class RandomField:
             morphemes, end = [], len(word)
             while end:
                 start, rule = starts[offset + end - 1], rules[offset + end - 1]
-                morphemes.append(self._rules[rule].applied(word[start:end]))
+                morphemes.append(self._rules[rule].applied(word[start:end]) or word[start:end])
                 end = start
             results.append(JOINT.join(reversed(morphemes)))
         return results
