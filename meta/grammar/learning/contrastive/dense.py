@@ -1,4 +1,7 @@
-"""A grammar in Chomsky normal form that has every rule, trained by Adam on the logarithms of its weights."""
+"""Contrastive estimation (Smith and Eisner 2005) of a grammar in Chomsky normal form that has every rule.
+
+Adam (Kingma and Ba 2015) works on the logarithms of the weights. A sentence is contrasted with all strings as long.
+"""
 
 import math
 import random
@@ -30,24 +33,26 @@ class Dense:
     decay: float = 0.02
 
     def __call__(self, data: TrainingSet, rng: random.Random, deadline: Deadline) -> Hypothesis | None:
-        positive = data.positive[: max(2 * len(data.positive) // 3, min(len(data.positive), self.batch))]
-        positive = [sentence for sentence in positive if len(sentence) <= _LONGEST] or [positive[0][:_LONGEST]]
-        negative = [sentence for sentence in data.negative if len(sentence) <= len(positive[-1])]
+        shortest = data.positive[: max(2 * len(data.positive) // 3, self.batch)]
+        positive = [sentence for sentence in shortest if len(sentence) <= _LONGEST] or [shortest[0][:_LONGEST]]
+        negative = data.negatives_under(len(positive[-1]) + 1)
         model = DenseModel(self.symbols, ord(data.start), np.random.default_rng(rng.getrandbits(62)))
         mean, square = np.zeros_like(model.logs), np.zeros_like(model.logs)
         for step in range(1, self.steps + 1):
             if deadline.expired:
                 break
-            some, others = (
-                rng.sample(s, min(n, len(s))) for s, n in ((positive, self.batch), (negative, self.batch // 2))
-            )
-            slope = model.slope(some, others)
+            slope = model.slope(_some(positive, self.batch, rng), _some(negative, self.batch // 2, rng))
             mean += (1 - _BETAS[0]) * (slope - mean)
             square += (1 - _BETAS[1]) * (slope * slope - square + 1e-20)
             rate = self.rate * math.sqrt(1 - _BETAS[1] ** step) / (1 - _BETAS[0] ** step)
-            model.logs += rate * mean / (np.sqrt(square) + 1e-6) - self.decay * (3 * step > self.steps)
+            decay = self.decay if 3 * step > self.steps else 0
+            model.logs += rate * mean / (np.sqrt(square) + 1e-6) - decay
             np.clip(model.logs, _LOWEST_LOG, -_LOWEST_LOG / 2, out=model.logs)
-        return model.hypothesis(data, rng.sample(positive, min(len(positive), 4 * self.batch)))
+        return model.hypothesis(data, _some(positive, 4 * self.batch, rng))
+
+
+def _some(sentences: list[str], most: int, rng: random.Random) -> list[str]:
+    return rng.sample(sentences, min(len(sentences), most))
 
 
 class DenseModel:
@@ -108,14 +113,16 @@ class DenseModel:
         uses = self.slope(sentences, [], normalised=False) * len(sentences)
         rows, heads = np.nonzero(uses > _LEAST_USE)
         names = [chr(self._wildcard + 1 + symbol) for symbol in range(self._symbols)]
-        rules = [
-            names[head] + names[row // self._symbols] + names[row % self._symbols]
-            if row < self._pairs
-            else data.start + names[head]
-            if row == self._pairs
-            else names[head] + chr(row - self._pairs)
-            for row, head in zip(rows.tolist(), heads.tolist(), strict=True)
-        ]
+
+        def rule(row: int, head: int) -> str:
+            if row < self._pairs:
+                left, right = divmod(row, self._symbols)
+                return names[head] + names[left] + names[right]
+            if row == self._pairs:
+                return data.start + names[head]
+            return names[head] + chr(row - self._pairs)
+
+        rules = list(map(rule, rows.tolist(), heads.tolist()))
         hypothesis = Hypothesis(data.start, rules, uses[rows, heads].astype(np.float64))
         short = pack(sentence for sentence in data.positive if len(sentence) <= _LONGEST)
         return hypothesis.trained_on(short, np.exp(self.logs[rows, heads], dtype=np.float64))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from meta.grammar.learning.programs.trees import Hole, List, Shape, Treebank
+from meta.grammar.learning.programs.trees import Hole, List, Shape, Treebank, is_string
 from meta.grammar.learning.scoring import weights
 
 
@@ -65,6 +65,19 @@ def sorts_of(treebank: Treebank) -> dict[Hole, Sort]:
     return {hole: sort for sort in alive for hole in sort.holes}
 
 
+def fillers_within(hole: Hole, sort: Sort) -> list[Shape] | None:
+    """The only rules that fill an operand while its own rule is of that sort, if chance would have shown others.
+
+    A semicolon may end any statement in a block, and only a declaration outside one.
+    """
+    seen = sum((hole.by_context.get(context, Counter()) for context in sort.holes), Counter[Shape]())
+    if hole.lists or not seen or seen.total() < weights.USES_OF_A_LISTED_VALUE * len(seen) / 2:
+        return None
+    elsewhere = hole.rules - seen
+    share = (sum(elsewhere[shape] for shape in seen) + 1) / (elsewhere.total() + 1)
+    return list(seen) if share ** min(seen.total(), elsewhere.total()) < weights.COINCIDENCE**2 else None
+
+
 def _items(hole: Hole) -> Counter[Shape]:
     """Only in markup does an empty hole tell what others may hold."""
     return Counter({shape: count for shape, count in hole.rules.items() if shape or hole.in_markup})
@@ -95,7 +108,8 @@ def _is_key(sort: Sort) -> bool:
     """Whether one word, again and again, is all that comes before an operator, as a name does before its value."""
     shape, *others = sort.rules
     is_first = all(hole.is_first_operand for hole in sort.holes)
-    return is_first and not others and len(shape) == 1 and sort.rules[shape] > len(sort.holes)
+    is_habit = sort.rules[shape] > len(sort.holes) or is_string(shape)
+    return is_first and not others and len(shape) == 1 and is_habit
 
 
 def _share_rare_rules(sorts: list[Sort]) -> None:

@@ -11,6 +11,7 @@ from meta.grammar.learning.programs import kernels
 from meta.grammar.learning.programs.annealing import costs
 from meta.grammar.learning.programs.rows import Brackets, Item, Rows, Word, kind_of
 from meta.grammar.learning.programs.skeleton import Skeleton
+from meta.grammar.model.symbols import TokenClass
 
 Shape: TypeAlias = tuple[Word | None, ...]
 """A rule's words, with None for each operand."""
@@ -38,6 +39,8 @@ class Hole:
     is_first_operand: bool = False
     rules: Counter[Shape] = field(default_factory=Counter)
     """Those that fill it alone. Where it is empty, that counts as the rule `()`."""
+    by_context: dict["Hole", Counter[Shape]] = field(default_factory=lambda: defaultdict(Counter))
+    """Of an operand: the same, by the hole that its own rule fills."""
     lists: dict[Shape, "List"] = field(default_factory=dict)
     gaps: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The spaces seen `before` and `after` a phrase within brackets, in `empty` ones, and `between` items in markup."""
@@ -87,7 +90,7 @@ class Treebank:
             self._see_list(hole, phrase)
         else:
             hole.rules[shape] += self._weight
-            self._see_parts(self.rules[shape], phrase)
+            self._see_parts(self.rules[shape], phrase, hole)
 
     def _see_list(self, hole: Hole, phrase: _Phrase) -> None:
         if phrase.shape not in hole.lists:
@@ -103,13 +106,15 @@ class Treebank:
                 elif part.shape != phrase.shape:
                     index = 0 if part.start == phrase.start else len(link.parts) - 1
                     self._pending.append((self._hole(seen, index), part))
+                    seen.holes[index].is_first_operand = index == 0 and is_string(part.shape)
 
-    def _see_parts(self, rule: Rule, phrase: _Phrase) -> None:
+    def _see_parts(self, rule: Rule, phrase: _Phrase, context: Hole) -> None:
         self._see_gaps(rule, phrase)
         for at, part in enumerate(phrase.parts):
             if isinstance(part, _Phrase):
                 self._pending.append((self._hole(rule, at), part))
                 rule.holes[at].is_first_operand = at == 0
+                rule.holes[at].by_context[context][part.shape] += self._weight
             elif isinstance(part.word, Brackets):
                 hole = self._hole(rule, at)
                 hole.in_markup = kind_of(part.word) if kind_of(part.word) >= kernels.TAG else 0
@@ -139,6 +144,10 @@ class Treebank:
 
 def is_element(shape: Shape) -> bool:
     return any(word and kind_of(word) == kernels.TAG for word in shape[:1])
+
+
+def is_string(shape: Shape) -> bool:
+    return len(shape) == 1 and isinstance(shape[0], TokenClass) and shape[0].name.startswith("STRING")
 
 
 def _chain(phrase: _Phrase) -> list[_Phrase]:

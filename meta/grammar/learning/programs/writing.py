@@ -2,12 +2,12 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 from meta.grammar.learning.lexical.spelling import narrowed
 from meta.grammar.learning.programs.rows import Brackets
-from meta.grammar.learning.programs.sorts import Sort, repeats, sorts_of
+from meta.grammar.learning.programs.sorts import Sort, fillers_within, repeats, sorts_of
 from meta.grammar.learning.programs.trees import Hole, List, Rule, Shape, Treebank, is_element
 from meta.grammar.learning.scoring import weights
 from meta.grammar.model.grammar import Grammar
@@ -37,9 +37,12 @@ class _Writer:
                 self._members[shape[at]] += tokens
         for shape, rule in treebank.rules.items():
             self._add(shape, *self._body(shape, rule))
-        sorts = list(dict.fromkeys(self._sorts.values()))
-        for sort in sorts:
-            self._write_sort(sort, sorts)
+        members = {
+            sort: [self._member(sort, shape, treebank.rules[shape]) for shape in sort.rules if shape]
+            for sort in dict.fromkeys(self._sorts.values())
+        }
+        for sort in members:
+            self._write_sort(sort, members)
         for hole in treebank.holes:
             if hole.in_markup and not hole.is_root:
                 self._write_markup(hole)
@@ -52,16 +55,27 @@ class _Writer:
     def _add(self, key: Hashable, *body: Symbol) -> None:
         self.rules.append(ProductionRule(self.symbol(key), body))
 
-    def _write_sort(self, sort: Sort, sorts: Sequence[Sort]) -> None:
+    def _member(self, sort: Sort, shape: Shape, rule: Rule) -> NonTerminal:
+        """The symbol for the rule, or for a copy with narrower operands that is this sort's own."""
+        narrower: dict[Symbol, Symbol] = {}
+        for hole in rule.holes.values():
+            for filler in fillers_within(hole, sort) or ():
+                narrower[self.symbol(hole)] = self.symbol((sort, hole))
+                self._add((sort, hole), self.symbol(filler))
+        if not narrower:
+            return self.symbol(shape)
+        self._add((sort, shape), *(narrower.get(symbol, symbol) for symbol in self._body(shape, rule)))
+        return self.symbol((sort, shape))
+
+    def _write_sort(self, sort: Sort, members: Mapping[Sort, list[NonTerminal]]) -> None:
         """In terms of the largest sort that it includes."""
-        shapes = sort.rules.keys() - {()}
-        included = [other for other in sorts if len(other.rules) > 1 and other.rules.keys() < shapes]
-        if base := max(included, key=lambda other: len(other.rules), default=None):
+        own = set(members[sort])
+        included = [other for other in members if len(members[other]) > 1 and set(members[other]) < own]
+        if base := max(included, key=lambda other: len(members[other]), default=None):
             self._add(sort, self.symbol(base))
-            shapes -= base.rules.keys()
-        for shape in sort.rules:
-            if shape in shapes:
-                self._add(sort, self.symbol(shape))
+            own -= set(members[base])
+        for member in filter(own.__contains__, members[sort]):
+            self._add(sort, member)
 
     def _write_hole(self, hole: Hole) -> None:
         if hole.in_markup:  # text may stand beside elements, but not at the top

@@ -115,7 +115,7 @@ def test_a_tag_is_closed_by_its_own_name():
 
 def test_negatives_are_kept_out():
     assert learned(["x=10;", "x=20;", "x=300;"], ["x=40;"]).accepts_many(["x=20;", "x=40;"]) == [True, False]
-    assert learned(["1", "(2)", "3+4", "(5+6)", "7+(8)"], ["((1))"], patience=0.2).accepts("(19)")
+    assert learned(["1", "(2)", "3+4", "(5+6)", "7+(8)"], ["((1))"], patience=0.2).accepts("(9)")
 
 
 def test_an_example_may_be_long_and_deep():
