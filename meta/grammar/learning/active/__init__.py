@@ -1,0 +1,1 @@
+"""Learning with a membership oracle, by an observation table of phrases and contexts."""

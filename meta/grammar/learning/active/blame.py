@@ -1,0 +1,140 @@
+"""From a derivation that the oracle refutes to the cell at fault: contradiction backtracing (Shapiro 1983)."""
+
+from random import Random
+
+from meta.grammar.learning.active.alphabet import Teacher
+from meta.grammar.learning.active.earley import Recogniser
+from meta.grammar.learning.active.filling import Filler
+from meta.grammar.learning.active.scopes import Scopes
+from meta.grammar.learning.active.table import Cell, Table
+from meta.grammar.learning.active.trees import Node, Tree, cells_below
+
+_ALTERNATIVES = 6
+_MAX_NODES = 10
+"""A derivation that needs more to be invalid has met a limit, such as that of nesting, which no cell explains."""
+
+
+class Blamer:
+    def __init__(
+        self, table: Table, teacher: Teacher, recogniser: Recogniser, filler: Filler, scopes: Scopes, rng: Random
+    ) -> None:
+        self._scopes = scopes
+        self._table, self._teacher, self._recogniser, self._filler, self._rng = table, teacher, recogniser, filler, rng
+
+    def blame(self, tree: Tree) -> Cell | None:
+        """Clear a cell that the invalid derivation uses. It is returned if its own text should be learned anew."""
+        tree = self._minimal(tree)
+        parts = sorted(tree.subtrees(), key=lambda part: -part.depth)
+        if len(parts) > _MAX_NODES:
+            return None
+        if guessed := [part.cell for part in parts if not part.cell.is_asked]:
+            for cell in guessed:
+                self._filler.correct(cell)
+            if not all(cell.is_member for cell in guessed):
+                return None
+        accidents = [part for part in parts if self._is_accident(part.cell)]
+        if accidents:
+            culprit = min(accidents, key=lambda part: self._table.width(part.node.phrase))
+        elif tree.context.owner is tree.node.phrase and tree.node.phrase.is_list and len(parts) > 1:
+            culprit = parts[0]
+        elif (
+            len(parts) > 2
+            and all(part.node.phrase is tree.node.phrase for part in parts)
+            and tree.context.owner is not tree.node.phrase
+        ) or self._is_stray(tree, len(parts)):
+            culprit = tree
+        else:
+            is_lone = len(parts) == 2 and tree.context.owner is not tree.node.phrase
+            culprit = next((part for part in parts[:-1] if self._is_exception(part, is_lone)), tree)
+        is_chain = all(len(part.node.children) <= 1 for part in parts)
+        if is_chain and culprit is parts[0] and not accidents and self._scopes.explains(culprit.node.phrase, tree):
+            return None
+        if not accidents:
+            above = (
+                part for part in parts if part.depth < culprit.depth and part.context.owner is not part.node.phrase
+            )
+            culprit = min((culprit, *above), key=self._loss)
+        phrase, context = culprit.cell
+        self._table.ban(culprit.cell)
+        if context is phrase.home and phrase.holes and (accidents or culprit.node.children):
+            self._table.retire(phrase)
+        elif context.owner and context.witness == phrase.instance and phrase.holes:
+            self._table.retire(context.owner)
+        elif culprit.node.children and len(accidents) <= 1:
+            phrase.instances.append(culprit.node.tokens)
+            self._filler.recheck(phrase)
+        elif not accidents:
+            context.frames.append(culprit.frame)
+            self._filler.recheck_column(context)
+        return culprit.cell
+
+    def _is_stray(self, tree: Tree, size: int) -> bool:
+        """Whether the top phrase is in a place that it owes to its witnesses alone."""
+        phrase, context = tree.cell
+        if context.owner and context.witness == phrase.instance:
+            return True
+        return phrase.is_list and size == 2 and context.valid != phrase.home.valid and not context.is_edge
+
+    def _loss(self, part: Tree) -> int:
+        """How much the examples need a cell, roughly. Between equals the deepest is cleared."""
+        return self._table.uses[part.cell].bit_length() // 2
+
+    def _is_accident(self, cell: Cell) -> bool:
+        """Whether the cell only brackets wrongly what can be bracketed another way."""
+        if cell.is_rotatable:
+            return True
+        owner = cell.context.owner
+        if owner is None or owner.is_list or cell.phrase.is_list or not cell.context.has_neighbour:
+            return False
+        self._table.set_member(cell, False)
+        is_redundant = self._recogniser.accepts(cell.text)
+        self._table.set_member(cell, True)
+        return is_redundant
+
+    def _is_exception(self, part: Tree, is_lone: bool) -> bool:
+        """Whether most other members could take its place. If not, the fault lies further up, or beside it.
+
+        A lone child is blamed only on strong evidence: more often its parent is in a place that is not its own.
+        """
+        others = self._table.phrases_in(part.context.members & ~part.node.phrase.bit)
+        others = [other for other in others if other.instance != part.context.witness]
+        sample = self._rng.sample(others, min(len(others), _ALTERNATIVES))
+        answers = self._teacher.each(part.frame.around(other.instance) for other in sample)
+        if is_lone:
+            return len(sample) == _ALTERNATIVES and all(answers)
+        return 2 * sum(answers) >= len(sample)
+
+    def _minimal(self, tree: Tree) -> Tree:
+        while True:
+            inner = (Tree.of(hole, child) for hole, child in tree.node.children.items())
+            if (smaller := next(filter(self._is_refuted, inner), None)) is not None:
+                tree = smaller
+            elif not self._prune(tree, tree.node):
+                return tree
+
+    def _prune(self, tree: Tree, node: Node) -> bool:
+        """Take out what the refutation does not need below one node. True if there was any such thing."""
+        pruned = False
+        for hole, child in list(node.children.items()):
+            del node.children[hole]
+            if self._is_refuted(tree):
+                pruned = True
+                continue
+            node.children[hole] = child
+            pruned |= self._prune(tree, child)
+            for _, inner in list(cells_below(child))[:_MAX_NODES]:
+                node.children[hole] = inner
+                if Cell(inner.phrase, hole).is_member and self._is_refuted(tree):
+                    child, pruned = inner, True
+                    break
+            node.children[hole] = child
+        return pruned
+
+    def _is_refuted(self, tree: Tree) -> bool:
+        return is_refuted(tree, self._teacher)
+
+
+def is_refuted(tree: Tree, teacher: Teacher) -> bool:
+    """Tokens that no text spells can do no harm."""
+    text = teacher.alphabet.spell(tree.text)
+    return text is not None and not teacher.oracle(text)

@@ -1,0 +1,120 @@
+"""Giving phrases their scopes back: a copy of each rule for each set of such phrases that may stand within it."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, indices
+
+_MAX_SMALL = 12
+"""Only in a hole that leads to so few phrases, such as a list of parameters, is a mark looked for."""
+
+
+class _State(NamedTuple):
+    """What a hole takes in one of its copies."""
+
+    members: int
+    allowed: frozenset[Phrase]
+    mark: str = ""
+    """A terminal that it must hold."""
+
+
+def with_scopes(table: Table, is_valid: Callable[[Tokens], bool]) -> Table:
+    """A table in which no phrase has a scope. Only its cells are of use."""
+    return _Expansion(table, is_valid).result if table.scoped else table
+
+
+class _Expansion:
+    def __init__(self, table: Table, is_valid: Callable[[Tokens], bool]) -> None:
+        self._table, self._is_valid = table, is_valid
+        self._probes = {phrase: self._shortest_with([phrase]) for phrase in table.scoped}
+        self._copies: dict[tuple[Phrase, tuple[_State, ...]], Phrase] = {}
+        self._variants: dict[tuple[Phrase, frozenset[Phrase]], list[tuple[_State, ...]]] = {}
+        self._marked: dict[str, dict[Context, Tokens]] = {}
+        self.result = Table()
+        root = table.root
+        self._pending = [(self.result.root, _State(root.members, self._allowed(root, root.frame)), root.frame)]
+        for context, state, frame in self._pending:
+            for phrase in self._members(state, frame):
+                self.result.set_member(Cell(phrase, context), True)
+
+    def _members(self, state: _State, frame: Frame) -> list[Phrase]:
+        found = []
+        for phrase in (self._table.phrases[index] for index in indices(state.members)):
+            if phrase.scope and phrase not in state.allowed:
+                continue
+            if (phrase, state.allowed) not in self._variants:
+                self._variants[phrase, state.allowed] = self._states(phrase, frame)
+            for states in self._variants[phrase, state.allowed]:
+                if not state.mark or state.mark in phrase.terminals:
+                    found.append(self._copy(phrase, states, frame))
+                    continue
+                for at, hole in enumerate(phrase.holes):
+                    if hole in self._marked[state.mark]:
+                        marked = (*states[:at], states[at]._replace(mark=state.mark), *states[at + 1 :])
+                        found.append(self._copy(phrase, marked, frame))
+        return found
+
+    def _copy(self, phrase: Phrase, states: tuple[_State, ...], frame: Frame) -> Phrase:
+        if not phrase.parts:
+            return self.result.empty
+        if (phrase, states) not in self._copies:
+            copy = self._copies[phrase, states] = self.result.add(phrase.pattern, self.result.root)
+            marks = {hole: self._marked[s.mark][hole] for hole, s in zip(phrase.holes, states, strict=True) if s.mark}
+            for hole, new, state in zip(phrase.holes, copy.holes, states, strict=True):
+                self._pending.append((new, state, _frame_of(phrase, hole, frame, marks)))
+        return self._copies[phrase, states]
+
+    def _states(self, phrase: Phrase, frame: Frame) -> list[tuple[_State, ...]]:
+        """Those of its holes. A mark in one may open a scope in another, as `...` among parameters does."""
+
+        def states(marks: dict[Context, Tokens], mark: str = "") -> tuple[_State, ...]:
+            frames = ((hole, _frame_of(phrase, hole, frame, marks)) for hole in phrase.holes)
+            return tuple(_State(h.members, self._allowed(h, inner), mark * (h in marks)) for h, inner in frames)
+
+        found = [plain := states({})]
+        lacking = any(
+            hole in probes and scoped not in state.allowed
+            for hole, state in zip(phrase.holes, plain, strict=True)
+            for scoped, probes in self._probes.items()
+        )
+        for hole in phrase.holes if lacking else ():
+            for mark in self._marks(hole):
+                marked = states({hole: self._marked[mark][hole]}, mark)
+                if any(new.allowed > old.allowed for new, old in zip(marked, plain, strict=True)):
+                    found.append(marked)
+        return found
+
+    def _marks(self, hole: Context) -> list[str]:
+        reached, holes = 0, [hole]
+        for inner in holes:
+            holes += [own for phrase in self._table.phrases_in(inner.members & ~reached) for own in phrase.holes]
+            reached |= inner.members
+            if reached.bit_count() > _MAX_SMALL:
+                return []
+        marks = sorted({mark for phrase in self._table.phrases_in(reached) for mark in phrase.terminals})
+        for mark in (mark for mark in marks if mark not in self._marked):
+            self._marked[mark] = self._shortest_with([p for p in self._table.live_phrases if mark in p.terminals])
+        return [mark for mark in marks if hole in self._marked[mark]]
+
+    def _allowed(self, context: Context, frame: Frame) -> frozenset[Phrase]:
+        probes = ((phrase, own[context]) for phrase, own in self._probes.items() if context in own)
+        return frozenset(phrase for phrase, probe in probes if self._is_valid(frame.around(probe)))
+
+    def _shortest_with(self, wanted: Collection[Phrase]) -> dict[Context, Tokens]:
+        """For each context that can lead to one of the phrases, a short text that does."""
+        texts: dict[Context, Tokens] = {}
+        level = [(phrase.instance, phrase) for phrase in wanted]
+        while level:
+            reached = []
+            for text, phrase in sorted(level, key=lambda pair: len(pair[0])):
+                for context in self._table.contexts_in(phrase.row):
+                    if context not in texts:
+                        texts[context] = text
+                        reached.append(context)
+            level = [(c.owner.frame_of(c, Frame()).around(texts[c]), c.owner) for c in reached if c.owner]
+        return texts
+
+
+def _frame_of(phrase: Phrase, hole: Context, outer: Frame, fillers: dict[Context, Tokens]) -> Frame:
+    pieces = [part if isinstance(part, str) else fillers.get(part, part.witness) for part in phrase.parts]
+    return outer.inner("".join(pieces[: hole.place]), "".join(pieces[hole.place + 1 :]))

@@ -1,0 +1,62 @@
+"""Taking out of the table what later phrases have made needless."""
+
+import itertools
+from collections.abc import Sequence
+from operator import attrgetter
+
+from meta.grammar.learning.active.earley import Recogniser
+from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, grouped
+
+_PLACES = 3
+
+
+def retire_needless(table: Table, recogniser: Recogniser) -> None:
+    for phrase in _narrowest_first(table):
+        if _is_needless(phrase, table.contexts_in(phrase.row), table, recogniser):
+            table.retire(phrase)
+
+
+def clear_needless(table: Table, recogniser: Recogniser) -> None:
+    """Columns that take the same texts should come to have the same members."""
+    for phrase in _narrowest_first(table):
+        variants = [phrase.instance, *(text for hole in phrase.holes for text in _variants(phrase, hole, table))]
+        for alike in grouped(table.contexts_in(phrase.row), attrgetter("members")):
+            table.set_member(Cell(phrase, alike[0]), False)
+            is_needless = all(recogniser.failure(variant, alike[0].index) < 0 for variant in variants)
+            for context in alike:
+                table.set_member(Cell(phrase, context), not is_needless)
+
+
+def _variants(phrase: Phrase, hole: Context, table: Table) -> list[Tokens]:
+    frame = phrase.frame_of(hole, Frame())
+    return [frame.around(filler.instance) for filler in table.phrases_in(hole.members)]
+
+
+def _narrowest_first(table: Table) -> list[Phrase]:
+    def breadth(phrase: Phrase) -> tuple[int, int]:
+        return -len(phrase.terminals), sum(hole.members.bit_count() for hole in phrase.holes)
+
+    return sorted((phrase for phrase in table.live_phrases if phrase.holes and not phrase.followers), key=breadth)
+
+
+def _is_needless(phrase: Phrase, contexts: Sequence[Context], table: Table, recogniser: Recogniser) -> bool:
+    """Whether other phrases derive it in those contexts, whatever stands in one of its holes."""
+    outer = [context for context in contexts if context.owner is not phrase]
+    if contexts and not outer:
+        return False
+    some = [alike[0] for alike in grouped(outer, attrgetter("members"))][:_PLACES]
+    texts = itertools.chain(
+        (context.frame.around(phrase.instance) for context in outer),
+        (
+            phrase.frame_of(hole, context.frame).around(filler.instance)
+            for context in some
+            for hole in phrase.holes
+            for filler in table.phrases_in(hole.members | phrase.bit * (hole in contexts))
+        ),
+    )
+    for context in contexts:
+        table.set_member(Cell(phrase, context), False)
+    is_needless = all(map(recogniser.accepts, texts))
+    for context in contexts:
+        table.set_member(Cell(phrase, context), True)
+    return is_needless
