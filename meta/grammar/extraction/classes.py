@@ -22,7 +22,7 @@ class Form(NamedTuple):
 @functools.lru_cache(1 << 12)
 def form_of(kind: TokenClass) -> Form:
     parsed = parsed_pattern(kind.pattern)
-    names = {number: name for name, number in parsed.state.groupdict.items()}
+    names = {number: name for name, number in parsed.state.groupdict.items() if name != "undrawn"}
     groups: list[int] = []
 
     def marked(items: Any) -> str:

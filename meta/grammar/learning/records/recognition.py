@@ -104,6 +104,9 @@ def are_values(texts: Sequence[str], is_raw: bool) -> bool:
         return False
     if len({"".join(_BRACKET.findall(text)) for text in some} - {""}) > 1:  # they may nest
         return False
+    forms = {re.sub(r"\w+(?:[.,]\w+)*", "a", text) for text in some}
+    if {"a", "(a)"} < forms and len(forms) > 3:  # so may expressions of which one is another in brackets
+        return False
     numeric = sum(any(map(str.isdecimal, run)) for run in runs) / len(runs)
     sizes = {len(text.replace(", ", ",").split()) for text in some}
     if max(sizes) == 1:

@@ -16,13 +16,14 @@ from meta.grammar.learning.records.values.nodes import Leaf, Node, literal, quan
 
 NODE_BITS, CHARACTER_BITS = 8.0, 6.0
 _SIGN_BITS, _UNSTRUCTURED_BITS, _NEW_WORD_BITS, _KNOWN_DIGIT_BITS = 30.0, 5.0, 8.0, 1.5
-_SHORTEST_KEY, _FEWEST_TO_FIX = 11, 40
+_SHORTEST_KEY, _FEWEST_TO_FIX, _FEWEST_OF_A_CODE = 11, 40, 8
 _OF_WORDS = ("a-z", "A-Za-z", r"\w", "")
 _FEWEST_OF_A_WORD, _FEWEST_OF_A_NUMBER, _USES_OF_AN_OPTION, _MOST_OPTIONS = 3, 5, 6, 40
 
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])"
 _SIGNS = "-", "/", r"\."
 _YEAR = "(?:19|20)[0-9]{2}"
+_ZONE = f"(?:Z|[-+][01][0-9]:{stamps.MINUTE})"
 _FORMS = [
     rf"{_OCTET}(?:\.{_OCTET}){{3}}",
     *(f"{stamps.YEAR}{sign}{stamps.MONTH}{sign}{stamps.DAY}" for sign in _SIGNS),
@@ -32,6 +33,8 @@ _FORMS = [
     *(f"{stamps.MONTH}{sign}{stamps.DAY}{sign}{stamps.YEAR}" for sign in _SIGNS),
     f"{stamps.HOUR}:{stamps.MINUTE}:{stamps.MINUTE}",
     f"{stamps.HOUR}:{stamps.MINUTE}",
+    _ZONE,
+    rf"(?:\.[0-9]+)?{_ZONE}",
     _YEAR,
     stamps.SHORT_MONTH,
     stamps.MONTH_NAME,
@@ -93,7 +96,11 @@ class Leaves:
     def _known(self, texts: Sequence[str]) -> Description | None:
         forms = [form for form in self._forms if form.fullmatch(texts[0]) and all(map(form.fullmatch, texts))]
         is_number = all(map(str.isdecimal, texts))
-        if not forms or (is_number and (len(texts) < _FEWEST_OF_A_WORD or forms[0] not in _KNOWN)):
+        if (
+            not forms
+            or set(texts) == {"Z"}
+            or (is_number and (len(texts) < _FEWEST_OF_A_WORD or forms[0] not in _KNOWN))
+        ):
             return None
         # Both orders of day and month stay possible until a day is past the twelfth.
         patterns = [form.pattern for form in forms[: 1 + (stamps.DAY in forms[0].pattern)]]
@@ -110,7 +117,8 @@ def _groups_digits(sign: str, values: Sequence[str]) -> bool:
     numbers = [n for value in values for n in re.findall(f"[0-9]+(?:{escaped(sign)}[0-9]+)+", value)]
     sizes = {number.count(sign) for number in numbers}
     is_fraction = sign == "." and sizes == {1} and not any("," in value for value in values)
-    return len(numbers) > 1 and not is_fraction and all(map(_grouped(sign).fullmatch, numbers))
+    fewest = 10 if any(re.search("[0-9]-[0-9]", value) for value in values) else 2  # or they may be ranges
+    return len(numbers) >= fewest and not is_fraction and all(map(_grouped(sign).fullmatch, numbers))
 
 
 def _listed(texts: Sequence[str]) -> Description | None:
@@ -158,7 +166,9 @@ def _run(texts: Sequence[str]) -> Description:
     least, most = _digits(texts, sizes) if kind == "0-9" else _lengths(texts, sizes, kind)
     by_chance = kind == "0-9" and least > 1 and len(texts) < _FEWEST_TO_FIX and all(text[0] != "0" for text in texts)
     shorter = (alphabet + quantifier(1, most)) * by_chance
-    return Description(bits, Leaf(alphabet + quantifier(least, most), alphabet, shorter))
+    is_even = kind == "0-9" and len(sizes) == 1 and len(texts) >= _FEWEST_OF_A_CODE
+    fixed = (alphabet + quantifier(*sizes, *sizes)) if is_even else ""
+    return Description(bits, Leaf(alphabet + quantifier(least, most), alphabet, shorter, fixed))
 
 
 def _alphabet(characters: set[str], count: int) -> tuple[str, int]:

@@ -15,6 +15,8 @@ class Leaf:
     """If it is a run of characters, their set."""
     as_quantity: str = ""
     """If it is a number whose length may be fixed only by chance, the pattern that allows shorter ones."""
+    as_code: str = ""
+    """If it is a number whose length was too weakly shown to be fixed, the pattern that fixes it."""
 
 
 @dataclass(frozen=True)

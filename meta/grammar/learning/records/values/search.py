@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from meta.grammar.learning.records.stamps import DAY, HOUR, MINUTE, MONTH, YEAR
 from meta.grammar.learning.records.values.leaves import CHARACTER_BITS, NODE_BITS, Description, Leaves, choice_bits
-from meta.grammar.learning.records.values.nodes import NOTHING, Choice, List, Node, Series, as_quantities, literal
+from meta.grammar.learning.records.values.nodes import NOTHING, Choice, Leaf, List, Node, Series, as_quantities, literal
 
 Texts = tuple[str, ...]
 
@@ -169,9 +169,13 @@ def _steps(texts: Texts) -> Iterator[_Step]:
 def _at_sign(texts: Texts, sign: str) -> Iterator[_Step]:
     """At the first, at the last, and at all that every text has."""
 
+    is_fraction = sign == "." and all(text.count(sign) == 1 for text in texts)
+
     def joined(parts: tuple[Node, ...]) -> Node:
         if sign == "=":
             parts = parts[0], *map(as_quantities, parts[1:])
+        elif is_fraction and isinstance(last := parts[-1], Leaf) and last.as_code:
+            parts = *parts[:-1], Leaf(last.as_code, last.alphabet)
         return Series(tuple(node for part in parts for node in (literal(sign), part))[1:])
 
     fewest = min(text.count(sign) for text in texts)
