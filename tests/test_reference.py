@@ -42,3 +42,10 @@ def test_links_lead_to_a_page_and_its_heading():
     links = [(page, link) for page in pages for link in re.findall(r"\]\(([\w./#-]+)\)", prose(page))]
     assert links
     assert not ", ".join({f"{page.name}: {link}" for page, link in links if not leads_somewhere(page, link)})
+
+
+@pytest.mark.parametrize(("index", "pages"), [("README.md", "docs/*.md"), ("docs/benchmarks.md", "docs/benchmarks/*")])
+def test_every_page_is_listed(index, pages):
+    listing = ROOT / index
+    paths = [page.relative_to(listing.parent).as_posix() for page in ROOT.glob(pages)]
+    assert [path for path in paths if f"({path})" not in prose(listing)] == []
