@@ -53,7 +53,7 @@ def narrowed(seen: Sequence[str], members: Sequence[str], is_called: bool) -> Te
         return _listing(seen)
     counts = Counter(seen)
     some = members[:: len(members) // _MAX_COMPARED + 1]
-    choices = [class_of(seen)] if seen else []
+    choices: list[Terminal] = [class_of(seen)] if seen else []
     if seen and min(counts.values()) > 1 and len(seen) >= weights.USES_OF_A_LISTED_VALUE * len(counts):
         choices.insert(0, _listing(seen))
     for choice in choices:
@@ -145,6 +145,8 @@ def _number_pattern(numbers: Sequence[re.Match[str]]) -> str:
 
 def _run_pattern(runs: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(runs))
+    if all(run[0] == "_" != run for run in runs):
+        return "_" + _run_pattern([run[1:] for run in runs])
     if all(run.isascii() and run.isdecimal() for run in runs):
         least, most = _lengths(runs, 1)
         if most == 1 or any(run[0] == "0" != run for run in runs):

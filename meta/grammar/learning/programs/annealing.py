@@ -105,7 +105,8 @@ def _chains(rows: Rows) -> Iterator[list[int]]:
 def best_parsers(rows: Rows, run: Run, patience: float) -> Iterator[Parser]:
     """Successively better ones. Every other restart reheats the best so far."""
     seeds = itertools.count(run.seed << 32)
-    best, quiet, confirmations = None, 0, 0
+    best: Annealed | None = None
+    quiet = confirmations = 0
     wait = patience * weights.RESTARTS
     while best is None or (quiet < wait and confirmations < wait / 2 and not run.expired):
         starts = [(next(seeds), best.parser if best and at % 2 else None) for at in range(_AT_A_TIME)]

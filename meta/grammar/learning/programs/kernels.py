@@ -87,7 +87,7 @@ def _oddity(first: int, last: int, size: int, costs: Floats) -> float:
     if size == 1:
         return costs[LONE_SIGN] if last == SIGN else costs[LONE_KEYWORD] if last == KEYWORD else 0.0
     if first == _HOLE and last == GROUP:
-        return costs[SUFFIX_GROUP]
+        return float(costs[SUFFIX_GROUP])
     if first == _HOLE:
         return costs[SUFFIX_SIGN] if last == SIGN else costs[SUFFIX_KEYWORD] if last == KEYWORD else 0.0
     return costs[PREFIX_SIGN] if first == SIGN else 0.0

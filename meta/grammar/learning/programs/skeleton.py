@@ -43,8 +43,8 @@ class Lexicon:
             if family(token) and family(token) not in literal and token not in self._keywords:
                 members[family(token)].append(token)
         self._classes: dict[str, TokenClass] = {}
-        for number, (kind, tokens) in enumerate(members.items()):
-            found = class_of(tokens)
+        for number, kind in enumerate(members):
+            found = class_of(members[kind])
             self._classes[kind] = TokenClass(f"{found.name}{number}", found.pattern, found.examples)
 
     def skeleton(self, sentence: Sequence[str]) -> Skeleton:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 from meta.grammar.learning.lexical.spelling import narrowed
+from meta.grammar.learning.programs.kernels import TAG
 from meta.grammar.learning.programs.rows import Brackets
 from meta.grammar.learning.programs.sorts import Sort, fillers_within, repeats, sorts_of
 from meta.grammar.learning.programs.trees import Hole, List, Rule, Shape, Treebank, is_element
@@ -29,6 +30,7 @@ class _Writer:
         self.rules: list[ProductionRule] = []
         self._symbols: dict[Hashable, NonTerminal] = {}
         self._classes: dict[str, Terminal] = {}
+        self._rules = treebank.rules
         self._sorts = sorts_of(treebank)
         self._members: dict[Hashable, list[str]] = defaultdict(list)
         lists = (pair for hole in treebank.holes for pair in hole.lists.items())
@@ -113,9 +115,17 @@ class _Writer:
             self._add(("inside", hole), *empty)
         if hole is holes[0]:
             self._add(items, self.symbol(sort))
-            if gaps["between"] or sort.rules.total() - sort.rules[()] < weights.HABIT:
+            # One attribute of a fixed name cannot come twice.
+            first, *others = sort.rules.keys() - {()} or [()]
+            is_single = hole.in_markup == TAG and not others and self._has_fixed_name(first)
+            if gaps["between"] or (sort.rules.total() - sort.rules[()] < weights.HABIT and not is_single):
                 between = self._spaces(gaps["between"] or gaps["before"])
                 self._add(items, self.symbol(items), *between, self.symbol(sort))
+
+    def _has_fixed_name(self, shape: Shape) -> bool:
+        shapes = self._rules[shape].holes[0].rules if shape[:1] == (None,) else [shape]
+        first, *others = {word for shape in shapes for word in shape[:1]} or [None]
+        return not others and not isinstance(first, TokenClass)
 
     def _body(self, shape: Shape, rule: Rule) -> Iterator[Symbol]:
         for at, word in enumerate(shape):
