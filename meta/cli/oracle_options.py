@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+_JUNK = ")(\"]{'", "[\x01}", '*(<&"', "{ ] ="
+_BUGS = TypeError, NameError, AttributeError, ImportError, OSError
+"""These are no parser's verdict on a text."""
+
 
 def oracle_options(command: Command) -> Command:
     """Pass the command `oracle`, which is a function of a text or None, and `oracle_timeout`."""
@@ -23,7 +28,7 @@ def oracle_options(command: Command) -> Command:
     @click.option("--oracle", metavar="COMMAND",
                   help="A program that exits with 0 if standard input, or the file {}, is valid.")  # fmt: skip
     @click.option("--oracle-function", metavar="MODULE:NAME",
-                  help="A Python function that returns True for valid text. MODULE may be a .py file.")  # fmt: skip
+                  help="A function that returns True for valid text, or a parser such as json:loads.")  # fmt: skip
     @click.option("--oracle-server", metavar="COMMAND",
                   help="A program that goes on reading a line with a length, then that many bytes, and answers each "
                        "with a line: valid or invalid.")  # fmt: skip
@@ -68,7 +73,37 @@ def _function(spelt: str) -> Callable[[str], bool]:
         raise MetaError(
             f"the oracle {spelt} is not a function", "Name one that takes a text and returns True or False."
         )
-    return function
+    return _by_raising(function) if _is_parser(function) else function
+
+
+def _is_parser(function: Callable[[str], object]) -> bool:
+    """Whether it refuses junk by raising, as `json.loads` does, and never by its result."""
+    has_raised = False
+    for junk in _JUNK:
+        try:
+            if not function(junk):
+                return False
+        except (*_BUGS, SystemExit):
+            return False  # the first real question will report it
+        except Exception:
+            has_raised = True
+    return has_raised
+
+
+def _by_raising(parse: Callable[[str], object]) -> Callable[[str], bool]:
+    for category in SyntaxWarning, FutureWarning:  # about made-up texts, by the thousand
+        warnings.simplefilter("ignore", category)
+
+    def is_valid(text: str) -> bool:
+        try:
+            parse(text)
+        except _BUGS:
+            raise
+        except Exception:
+            return False
+        return True
+
+    return is_valid
 
 
 def _save_failures(program: "ProgramOracle", folder: Path) -> None:

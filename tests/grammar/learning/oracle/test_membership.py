@@ -104,6 +104,12 @@ def test_the_command_line_takes_a_function_and_keeps_crashing_texts(meta):
     assert [path.read_text() for path in Path("oracle-failures").glob("crash-*")] == ["b"]
 
 
+@pytest.mark.parametrize(("function", "kept"), [("json:loads", ["0", "false"]), ("ast:parse", ["0", "a", "false"])])
+def test_a_parser_that_raises_serves_as_an_oracle(meta, function, kept):
+    Path("g.cfg").write_text("S -> '0' | 'false' | 'a' | '('")
+    assert sorted(meta("generate", "g.cfg", "--all", "--oracle-function", function).stdout.split()) == kept
+
+
 def test_an_oracle_that_answers_both_ways_is_noticed():
     rng = random.Random(0)
     ask = MembershipOracle(Run(oracle=lambda text: int(text) % 2 ^ (rng.random() < 0.05)))
