@@ -6,7 +6,7 @@ from typing import Any
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike
-from meta.grammar.formats.building import located
+from meta.grammar.formats.building import located, text_lines
 from meta.grammar.formats.export import gap_regex, token_regex, unreadable_terminals
 from meta.grammar.formats.lowering import lowered
 from meta.grammar.formats.regular import (
@@ -50,7 +50,16 @@ class RegexFormat(GrammarFormat):
     """A regular expression for Python's re.fullmatch."""
 
     def read(self, text: str, source: PathLike = "") -> Grammar[Any]:
-        text = re.sub(r"(?:\r?\n)+\Z", "", text.removeprefix("\ufeff"))
+        text = text.removeprefix("\ufeff")
+        if not re.match(r"\(\?[a-z]*x", text):  # in verbose mode, white space is layout
+            lines = [line for _, line in text_lines(text) if line.strip()]
+            if len(lines) != 1:
+                problem = f"expected one pattern on one line, found {len(lines)} lines"
+                raise InputError(source, None, problem, "Begin a pattern of several lines with (?x).")
+            if re.search(r"\A\s|(?<!\\)\s\Z", text := lines[0]):
+                raise InputError(
+                    source, None, "the pattern has white space at an end", "Delete it, or write it as [ ]."
+                )
         try:
             re.compile(text)
         except (re.error, RecursionError, OverflowError) as error:
@@ -77,7 +86,8 @@ class RegexFormat(GrammarFormat):
                 return series([either(choices), spaces])
 
             pattern = with_leaves(_pattern(grammar, lambda t: NO_MATCH if t in unreadable else numbers[t]), tokens)
-        return f"{regex(series([spaces, pattern])) or '(?:)'}\n"
+        text = regex(series([spaces, pattern])) or "(?:)"
+        return re.sub(r"\A |(?<!\\) \Z", "[ ]", text) + "\n"
 
 
 def _token(terminal: Terminal, grammar: Grammar[Any]) -> Pattern:

@@ -1,7 +1,8 @@
 """What the tokens of each terminal look like, for the notations that have no lexer to choose among matches."""
 
 import contextlib
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, cast
 
 from meta.core.errors import MetaError
@@ -127,13 +128,17 @@ class LexerAutomaton:
         self._moves, both = DFA(within.moves, [any(pair) and pair for pair in winners]).minimal()
         pairs = [cast(tuple[str, str], pair or ("", "")) for pair in both]
         self._dfa, self._last = DFA(self._moves, [pair[0] for pair in pairs]), [pair[1] for pair in pairs]
+        self._sources: dict[int, set[int]] = defaultdict(set)
+        for source, row in enumerate(self._moves):
+            for target in row.values():
+                self._sources[target].add(source)
 
     def _winner(self, rules: Any) -> str:
         return self._names[rules[0]] if rules else ""
 
     def shape(self, terminal: Terminal) -> Shape:
         name = token_name(terminal)
-        own, letters = self._dfa.marked(lambda mark: mark == name).minimal(), self._letters
+        own, letters = self._part({n: True for n, mark in enumerate(self._dfa.marks) if mark == name}), self._letters
         blockers = {n for row, mark in zip(*self._dfa, strict=True) if mark == name for n in row}
         written = either(exact_structure(r.pattern) for r, n in zip(self._rules, self._names, strict=True) if n == name)
         return Shape(_plainest(written, own, letters), letters.characters(own.moves[0]), letters.characters(blockers))
@@ -141,21 +146,34 @@ class LexerAutomaton:
     def guarded(self, terminal: Terminal | None) -> str:
         """A regular expression that matches only where no rule matches more. For None, that of what is skipped."""
         name = token_name(terminal) if terminal else " skip"
-        guards: list[Hashable] = [
-            self._guard(state) if mark == name else AT_END if last == name else None
-            for state, (mark, last) in enumerate(zip(self._dfa.marks, self._last, strict=True))
-        ]
-        return (
-            regex(
-                DFA(self._moves, guards).minimal().pattern(self._letters.characters, lambda guard: cast(Pattern, guard))
-            )
-            or ""
-        )
+        guards: dict[int, Pattern] = {state: AT_END for state, last in enumerate(self._last) if last == name}
+        guards |= {state: self._guard(state) for state, mark in enumerate(self._dfa.marks) if mark == name}
+        return regex(self._part(guards).pattern(self._letters.characters, lambda guard: cast(Pattern, guard))) or ""
 
     def _guard(self, state: int) -> Pattern:
+        """Against every way to read on from the state to a longer match."""
         moves, marks = self._dfa
-        # A copy of the state comes first, and a match is not followed further.
-        rows = [moves[state], *({} if mark else row for row, mark in zip(moves, marks, strict=True))]
-        longer = DFA([{n: target + 1 for n, target in row.items()} for row in rows], [False, *map(bool, marks)])
+        states, numbers, longer = [state], dict[int, int](), DFA([], [])
+        for place, source in enumerate(states):
+            is_match = bool(place and marks[source])
+            row = {} if is_match else moves[source]
+            for target in row.values():
+                if target not in numbers:
+                    numbers[target] = len(states)
+                    states.append(target)
+            longer.moves.append({letter: numbers[target] for letter, target in row.items()})
+            longer.marks.append(is_match)
         pattern = character_pattern(longer, self._letters)
         return EMPTY if pattern == NO_MATCH else Verbatim(AT_END.description, f"(?!{regex(pattern)})")
+
+    def _part(self, marks: Mapping[int, Hashable]) -> DFA:
+        """The minimal automaton with just these marks. For a keyword that is a few states among thousands."""
+        pending, numbers = list(marks), {0: 0}
+        for state in pending:
+            if state not in numbers:
+                numbers[state] = len(numbers)
+                pending += self._sources[state]
+        rows = (
+            {n: numbers[target] for n, target in self._moves[state].items() if target in numbers} for state in numbers
+        )
+        return DFA(list(rows), list(map(marks.get, numbers))).minimal()

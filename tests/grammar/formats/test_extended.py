@@ -100,6 +100,8 @@ def test_yacc_rules_and_their_precedence():
         ("ebnf", 's ::= t - "a"\nt ::= "a" t "b" | "a"', "line 1: an exception has a recursive rule"),
         ("y", "%nonassoc '<'\n%%\ne : e '<' e | 'n' ;", "line 1: %nonassoc"),
         ("y", "%%\ne : N ;", "line 2: 'N' has no rule"),
+        ("regex", "a+ \n", "white space at an end"),
+        ("regex", "", "found 0 lines"),
         ("regex", "(a", "not a regular expression"),
         ("regex", r"(a)\1", "a reference to a group"),
         ("lark", "start: /[a/", "Lark cannot load it"),
