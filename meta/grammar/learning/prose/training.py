@@ -1,6 +1,6 @@
 """Stepwise inside-outside (Liang and Klein 2009), in which the prior's log odds are a bonus for each phrase.
 
-Left to itself, inside-outside finds likely grammars whose phrases are not a linguist's. The bonus fades as it goes on.
+Left to itself, inside-outside finds likely grammars whose phrases are not a linguist's. The bonus lessens at the end.
 """
 
 import math
@@ -25,7 +25,7 @@ from meta.grammar.parsing.training.dense import Array, Dense, expected_counts
 _MOST_SENTENCES = 12_000
 _USUAL_SENTENCES = 3000
 _BATCH = 400
-_LAST_GUIDANCE = 0.4
+_LAST_GUIDANCE = 0.8
 _MARK_AT_EDGE = -3.0
 """The bonus of a phrase that begins or ends with a mark, which therefore hangs high in the tree."""
 _SHARE_OF_TIME = 0.6
