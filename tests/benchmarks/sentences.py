@@ -9,6 +9,8 @@ import time
 
 from meta import Grammar, LearningError, Sample
 from meta.grammar.analysis.generation import random_sentences
+from meta.grammar.analysis.listing import all_sentences
+from meta.grammar.analysis.scoring import evaluate
 from tests.benchmarks.harness import main
 from tests.benchmarks.sentence_sets import FOLDER, SIZES, Language, draw_set
 
@@ -23,14 +25,18 @@ def precision(grammar, language):
     )
 
 
+def learned(sample, **options):
+    try:
+        return Grammar.learn(sample, **options)
+    except LearningError as error:
+        return error.grammar
+
+
 def report(sets, negatives=False):
     rows = []
     for name, lines, language in sets:
         began = time.process_time()
-        try:
-            grammar = Grammar.learn(Sample(lines["train"], lines["negative"] * negatives), time_limit=600)
-        except LearningError as error:
-            grammar = error.grammar
+        grammar = learned(Sample(lines["train"], lines["negative"] * negatives), time_limit=600)
         seconds = time.process_time() - began
         good, bad = (statistics.mean(grammar.accepts_many(lines[part])) for part in ("valid", "invalid"))
         held = grammar.origin.account["held out"]
@@ -80,5 +86,24 @@ def many_sentences(data):
     report([(path.stem, draw_set(path, size=1000), Language(path))])
 
 
+def scan(data):
+    """The whole language is known, so recall and precision are exact."""
+    grammar = Grammar.learn(Sample.read(data / "sentences/scan-train.txt"), time_limit=300)
+    right = set(Sample.read(data / "sentences/scan-all.txt.gz").positive)
+    found = set(itertools.islice(all_sentences(grammar), 10 * len(right)))
+    shared = len(right & found)
+    print(f"{grammar.origin.account['learner']}: recall {shared / len(right):.4f}, precision {shared / len(found):.4f}")
+
+
+def flare(data):
+    for train in sorted(data.glob("induction/flare/*.train.gz")):
+        began = time.process_time()
+        grammar = learned(Sample.read(train), time_limit=120, jobs=1)
+        seconds = time.process_time() - began
+        score = evaluate(grammar, Sample.read(train.with_name(train.name.replace("train", "test"))))
+        errors = len(score.rejected) + len(score.admitted)
+        print(f"{train.name:28} {grammar.origin.account['learner']}: {errors} errors, CPU {seconds:.0f} s", flush=True)
+
+
 if __name__ == "__main__":
-    main(__doc__, five, five_with_negatives, development, unseen, unseen_from_fifty, many_sentences)
+    main(__doc__, five, five_with_negatives, development, unseen, unseen_from_fifty, many_sentences, scan, flare)

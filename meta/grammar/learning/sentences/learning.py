@@ -33,7 +33,8 @@ _READ_AT_ONCE = 150
 _RETRIES = 2
 _SHARE_OF_TIME = 0.85
 """The rest is for taking in the sentences that were not read, and for writing the grammar."""
-_DOUBTFUL = 0.7
+_DOUBTFUL = 0.6
+_FEW = 30
 
 
 class Learning:
@@ -49,6 +50,9 @@ class Learning:
         self._sample = sample.recut(self._tokenizer)
         self._is_settled = not lexicon and run.start is not None and self._fits(run.start)
         self._vocabulary = Vocabulary(self._sample.positive, terminals)
+        if set(self._numbered(self._sample.positive)) & set(self._numbered(self._sample.negative)):
+            self._note("Numbers are not a class, since a negative differs from a positive only in its number.")
+            self._vocabulary = Vocabulary(self._sample.positive, terminals, with_classes=False)
         self._knowledge = Knowledge(given, start, self._vocabulary)
         self._positive, self._negative = self._numbered(self._sample.positive), self._numbered(self._sample.negative)
 
@@ -56,11 +60,15 @@ class Learning:
         run = self._run
         if run.start and self._is_settled:
             run.account[SOURCE] = feature_text(folded(run.start).replace(tokenizer=self._tokenizer))
-            run.account["notes"] = ["The given grammar fits the sample, and is unchanged."]
+            self._note("The given grammar fits the sample, and is unchanged.")
             yield run.start.replace(tokenizer=self._tokenizer)
             return
         positive, negative = self._positive[:_READ_AT_ONCE], self._negative[:_READ_AT_ONCE]
         deadline = run.deadline.part(_SHARE_OF_TIME)
+        if len(positive) < _FEW:
+            self._note(
+                "So few sentences may not show which words agree. Give 40 or more, some negatives, or --lexicon."
+            )
         seeds = self._cross_validate(positive, negative)
         while True:
             search = self._search(positive, negative)
@@ -89,6 +97,9 @@ class Learning:
         grammar = self._with_names(self._written(next(fitting, seeds[0])))
         run.account[SOURCE] = feature_text(grammar)
         yield expanded(grammar)
+
+    def _note(self, text: str) -> None:
+        self._run.account.setdefault("notes", []).append(text)
 
     def _fits(self, grammar: Grammar[Any]) -> bool:
         return all(grammar.accepts_many(self._sample.positive)) and not any(grammar.accepts_many(self._sample.negative))
@@ -125,8 +136,7 @@ class Learning:
             score.subtract({"accepted": len(rejected), "rejected": len(admitted)})
         self._run.account["held out"] = {**score, "folds": _FOLDS}
         if score["accepted"] < _DOUBTFUL * len(positive):
-            note = "Many new sentences will be rejected. Give more, with each word and construction in several."
-            self._run.account["notes"] = [note]
+            self._note("Some new sentences will be rejected. Give more, with each word and construction in several.")
         return found
 
     def _errors(self, analysis: Analysis, positive: Sentences, negative: Sentences) -> tuple[Sentences, Sentences]:

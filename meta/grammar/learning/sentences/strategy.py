@@ -44,6 +44,8 @@ class SentenceStrategy(LearnStrategy):
         return None
 
     def suitability(self, sample: Sample, run: Run) -> float:
+        if run.start and not run.start.is_context_free:
+            return 0
         if self.lexicon or (run.start and isinstance(run.start.tokenizer, SentenceTokenizer)):
             return 2.9
         may_cut = sample.is_plain_text or run.start or isinstance(sample.tokenizer, SentenceTokenizer)

@@ -17,13 +17,15 @@ _EXAMPLES = 8
 class Vocabulary:
     """Numbers the terminals from 1. Those that are `given` are used where they match."""
 
-    def __init__(self, sentences: Sequence[Sequence[str]], given: Iterable[Terminal] = ()) -> None:
+    def __init__(
+        self, sentences: Sequence[Sequence[str]], given: Iterable[Terminal] = (), with_classes: bool = True
+    ) -> None:
         given = list(dict.fromkeys(given))
         known = Matcher(given)
         words = sorted({word for sentence in sentences for word in sentence if not known.terminals(word)})
         patterns = _CLASSES | ({"number": _NOT_ONE} if _is_one_apart(sentences) else {})
         classes = []
-        for name, pattern in patterns.items():
+        for name, pattern in patterns.items() if with_classes else ():
             if members := [word for word in words if re.fullmatch(pattern, word)]:
                 digit = "[0-9]" if "".join(members).isascii() else r"\d"
                 examples = tuple(members[:: len(members) // _EXAMPLES + 1])

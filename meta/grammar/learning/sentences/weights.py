@@ -35,7 +35,7 @@ class FeatureWeights(NamedTuple):
 
     def scaled(self, sentences: int) -> "FeatureWeights":
         """Agreement saves more with each sentence, so a larger sample can be stricter with chance patterns."""
-        return self._replace(values=self.values * min(max(sentences / 50, 1), 2) ** 0.6)
+        return self._replace(values=self.values * min(max(sentences / 50, 0.3), 2) ** 0.6)
 
 
 SKELETON = SkeletonWeights()
