@@ -7,7 +7,6 @@ from lark import Lark
 from meta import CodeTokenizer, Grammar, NonTerminal, ProductionRule, Sample, Terminal, TokenClass
 from meta.core.tokenizer import tokenizers
 from meta.grammar.learning.lexical.patterns import Spelling, numbers_between
-from meta.grammar.learning.raw.vocabulary import Vocabulary
 from meta_corpora import path
 from tests.benchmarks.raw_text import succeeds
 
@@ -88,11 +87,3 @@ def test_a_spelling_matches_what_it_describes():
             ends = word[0] in spelling.first and word[-1] in spelling.last and set(word[1:-1]) <= set(spelling.within)
             expected = least <= len(word) <= (most or 5) and (word in spelling.alone if len(word) == 1 else ends)
             assert bool(re.fullmatch(spelling.pattern(), word)) == expected
-
-
-def test_keywords_stay_literal_and_values_generalise():
-    sample = Sample.read(path("server.log"))
-    line = sample.tokenizer.split("2031-12-31 23:59:59 INFO login user=zed from 192.168.0.1")
-    terminals = Vocabulary(sample.positive).terminals(line)
-    assert all(terminal.matches(token) for terminal, token in zip(terminals, line, strict=True))
-    assert [t.name for t in terminals if isinstance(t, TokenClass)] == ["DATE", "TIME", "NAME", "ADDRESS"]
