@@ -1,7 +1,7 @@
 """Runs the manual's quick commands on damaged copies of their files, and reports each traceback, crash and hang.
 
-It takes `FUZZ_SECONDS` of the processor (600), from `FUZZ_SEED` (0), on the pages that match `FUZZ_PAGES` (*).
-The inputs that fail are kept in `fuzz-failures/`.
+It takes `FUZZ_SECONDS` of the processor (600), from `FUZZ_SEED` (0), on the pages that match `FUZZ_PAGES`, a
+regular expression. The inputs that fail are kept in `fuzz-failures/`.
 """
 
 import contextlib
@@ -91,9 +91,10 @@ def quick_commands(page):
 def manual(data):
     rng, kept = random.Random(int(os.environ.get("FUZZ_SEED", "0"))), Path("fuzz-failures").absolute()
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    pages = [page for page in PAGES if re.match(os.environ.get("FUZZ_PAGES", ""), page.stem)]
     failures, runs, cases = Counter(), 0, []
     with tempfile.TemporaryDirectory() as root:
-        for number, page in enumerate(page for page in PAGES if page.match(os.environ.get("FUZZ_PAGES", "*"))):
+        for number, page in enumerate(pages):
             (folder := Path(root, str(number))).mkdir()
             with contextlib.chdir(folder):
                 for arguments, files in quick_commands(page):
