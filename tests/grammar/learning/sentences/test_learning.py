@@ -100,6 +100,7 @@ def test_a_word_list_is_kept(tmp_path):
     [
         "gata Noun gender=f\nla Det gender=f",
         "# words\n\ngata\tNoun\tgender=f\nla\tDet\tGender = F\n",
+        "gender,class,word,remarks\nf,Noun,gata,a cat\nf,Det,la",
         "My words\nWord;Class;Gender\ngata;Noun;f\nla;Det;f",
         "word,class,features\ngata,Noun,gender=f\n,,\nla,Det,gender=f",
     ],
