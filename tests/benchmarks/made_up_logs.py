@@ -54,7 +54,7 @@ def access(r, time):
     referrer, user = r.choice(["-", "https://example.org" + place(r)]), r.choice(["-", "-", r.choice(NAMES)])
     request = f'"{method} {path} HTTP/1.1" {r.choice([200, 304, 404])} {r.choice(["-", r.randrange(9999)])}'
     line = f'{client} - {user} [{time:%d/%b/%Y:%H:%M:%S} +0000] {request} "{referrer}" "{agent}"'
-    return line, method, [client, path, agent]
+    return line, "request", [client, method, path, agent]
 
 
 def structured(write):

@@ -13,6 +13,9 @@ OWN_COLUMNS = ("line", "record", "accepted", "rule", "template", "rejected")
 _KEY = re.compile(r"""([^\W\d][\w.-]*)["']? ?[=:] ?["'(\[]?\Z""")
 _WORD_BEFORE = re.compile(r"""(?<![\w.])([^\W\d]\w+) ?["'(\[#]?\Z""")
 _WORD_AFTER = re.compile(r" ([^\W\d]\w+)(?![\w=:])")
+_REQUEST = ["method", "path", "version", "status", "bytes"]
+_USUAL_NAMES = {'"* * HTTP/*" * * "*" "*"': [*_REQUEST, "referrer", "agent"], '"* * HTTP/*" * *': _REQUEST}
+"""Of the fields in the formats of web servers."""
 _SMALL_WORD = re.compile("(?i)an?|and|as|at|after|by|for|from|in|into|is|not|of|on|or|over|the|to|was|with")
 _VAGUE_TYPE = re.compile("INTEGER|NUMBER|REAL|HEX|AMOUNT|ID|NAME|WORD|FIGURE|STRING|TOKEN|BOOLEAN|CHOICE|UUID")
 """These say less about a field than the word next to it does."""
@@ -50,6 +53,9 @@ def field_names(marked: str, symbols: Sequence[str], taken: Iterable[str] = (), 
     A name in capitals is only a type, and gives way to a key such as `user=` or, `by_words`, to a neighbouring word.
     """
     texts = marked.split(HOLE)
+    for form, usual in _USUAL_NAMES.items() if by_words else ():
+        if marked.startswith(form.replace("*", HOLE)) and all(symbol.isupper() for symbol in symbols):
+            symbols = [*usual, *symbols[len(usual) :]]
     used, names = {*OWN_COLUMNS, *taken}, []
     for symbol, before, after in zip(symbols, texts, texts[1:], strict=False):
         stem = re.split(r"[\[<^]", symbol)[0] or symbol

@@ -8,15 +8,16 @@ from meta.grammar.learning.records import stamps
 
 LEVELS = "trace|debug|verbose|info|notice|warn|warning|err|error|severe|crit|critical|alert|fatal|emerg|panic"
 UNITS = "[KMGT]i?[Bb]|k[Bb]|B|bytes?|[mnu]?s|m?secs?|seconds?|mins?|minutes?|hours?"
-_OCTETS = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])"
+IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 
 TYPES = {
     "INTEGER": "[0-9]+",
     "NUMBER": r"-?[0-9]+(?:\.[0-9]+)?",
     "REAL": r"[-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?",
     "HEX": "(?:0[xX])?[0-9A-Fa-f]+",
-    "ADDRESS": _OCTETS,
-    "SOCKET": f"/?{_OCTETS}(?::[0-9]+)?",
+    "ADDRESS": IPV4,
+    "SOCKET": r"/?[0-9]{1,3}(?:\.[0-9]{1,3}){3}(?::[0-9]+)?",
     "TIME": f"{stamps.CLOCK}|[0-9]+:[0-5][0-9]",
     "DATE": f"{stamps.YEAR}[-/.]{stamps.MONTH}[-/.]{stamps.DAY}",
     "TIMESTAMP": f"{stamps.YEAR}-{stamps.MONTH}-{stamps.DAY}[T_-]{stamps.CLOCK}(?:Z|[-+][0-9:]+)?",
@@ -40,17 +41,18 @@ TYPES = {
 """The narrower come first."""
 _COMPILED = {name: re.compile(pattern) for name, pattern in TYPES.items()}
 _LOOKS_HEXADECIMAL = re.compile("0[0-9]{5,}")
-_FEWEST_INTEGERS = 8
-"""Fewer different ones do not show that there will be no sign or fraction."""
+_FEWEST_INTEGERS, _FEWEST_LINES_OF_INTEGERS = 8, 30
+"""Fewer do not show that there will be no sign or fraction."""
 _MOST_LISTED, _USES_TO_LIST = 6, 10
 
 
-def type_of(values: Collection[str], among: Iterable[str] = TYPES) -> str:
-    """The narrowest type that has all the values."""
+def type_of(values: Collection[str], among: Iterable[str] = TYPES, lines: int = 0) -> str:
+    """The narrowest type that has all the different values, which come from so many lines."""
     name = next(name for name in among if all(map(_COMPILED[name].fullmatch, values)))
     if name == "INTEGER" and any(map(_LOOKS_HEXADECIMAL.fullmatch, values)):
         return "HEX"
-    return "NUMBER" if name == "INTEGER" and len(values) < _FEWEST_INTEGERS else name
+    is_ample = len(values) >= _FEWEST_INTEGERS or (len(values) > 1 and lines >= _FEWEST_LINES_OF_INTEGERS)
+    return "NUMBER" if name == "INTEGER" and not is_ample else name
 
 
 def few_words(values: Counter[str]) -> str | None:

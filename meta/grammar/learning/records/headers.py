@@ -218,6 +218,13 @@ def _trimmed(columns: list[Column]) -> list[Column]:
     names = [at for at in range(anchor, end) if header[at].kind == "name"]
     if names and all(column.kind != "source" for column in header):
         header[names[-1]] = Column("name", r"(?P<source>\S+)", header[names[-1]].gap)
+    if [column.kind for column in header[1:]] == ["word", "word", "timestamp"] and "/" in header[
+        3
+    ].pattern:  # the common log format
+        header[:3] = [
+            column._replace(pattern=column.pattern.replace(f"<{column.kind}>", f"<{name}>"))
+            for column, name in zip(header, ("client", "identity", "user"), strict=False)
+        ]
     if len(header) > 2 and [column.kind for column in header[-3::2]] == ["timestamp", "source"]:
         header[-2] = header[-2]._replace(pattern=re.sub("<(word|name)>", "<host>", header[-2].pattern))  # syslog
     return header

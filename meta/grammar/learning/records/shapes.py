@@ -44,6 +44,8 @@ _SECRET = re.compile(
     | {_SECRET_KEY}\s(?P<odd>[A-Za-z]+[0-9!@\#$%^&*][^\s"]*)""",
     re.VERBOSE,
 )
+_REQUEST = re.compile(r'"[A-Z]+ [^\s"]+ HTTP/[0-9.]+"\n[0-9]{3}\n[-0-9]+((?:\n"(?:[^"\\\n]|\\.)*"){2})?(?![^\n])')
+"""The common log format of web servers, perhaps with referrer and agent."""
 _MAY_BE_SECRET = re.compile("pass|pwd|secret|token|key|credential|bearer|basic")
 
 
@@ -55,6 +57,9 @@ def message_of(text: str) -> str:
 def shape_of(message: str) -> str:
     if _MAY_BE_SECRET.search(message.lower()):
         message = _SECRET.sub(_without_secret, message)
+    if request := _REQUEST.match(message):
+        fields = [f'"{VALUE} {VALUE} HTTP/{VALUE}"', VALUE, VALUE, *[f'"{VALUE}"'] * 2 * bool(request[1])]
+        return "\n".join([*fields, *map(_word_shape, message[request.end() :].split("\n")[1:])])
     words = message.split("\n")
     words, rest = (words[:_WORDS_KEPT], "\n" + WORDS) if len(words) > _MOST_WORDS else (words, "")
     shape = "\n".join([_word_shape(word if len(word) <= _LONGEST_WORD else _cut_short(word)) for word in words]) + rest

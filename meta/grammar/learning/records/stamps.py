@@ -35,8 +35,13 @@ _TIMES = [f"{HOUR}{sign}{MINUTE}{sign}{MINUTE}" for sign in (":", r"\.", "")]
 _LOOSE_TIMES = [CLOCK, f"{_ANY_HOUR}:{MINUTE}"]
 _JOINTS = [" ", " +", "T", "-", ":", "_", ", "]
 _FRACTIONS = [f"(?:{sign}[0-9]+)" for sign in (r"\.", ",", ":")]
-_OFFSET = "[-+][0-9]{2}:?[0-9]{2}"
-_ENDINGS = [[" ?[AP]M"], [f"(?:Z|{_OFFSET})", " [-+][0-9]{4}", f" {_OFFSET}"], [" (?:UTC|[A-Z]{2,3}T)"], [f" {YEAR}"]]
+_OFFSET = "[-+][01][0-9]:?[0-5][0-9]"
+_ENDINGS = [
+    [" ?[AP]M"],
+    [f"(?:Z|{_OFFSET})", " [-+][01][0-9][0-5][0-9]", f" {_OFFSET}"],
+    [" (?:UTC|[A-Z]{2,3}T)"],
+    [f" {YEAR}"],
+]
 _MAY_BEGIN = re.compile(r"[0-9]|[A-Z][a-z]+,? +\w|[IWEF][0-9]")
 _ZONES = re.compile(r" (?:UTC|GMT|[ECMP][SD]T|[CEW]ES?T|[BIJK]ST|AE[SD]T)\b")
 

@@ -53,6 +53,8 @@ class Fields:
         for text in others:
             values = next(columns)
             kind, body = _typed(values, _IN_QUOTES if quotes % 2 else _UNQUOTED, has_wording)
+            if kind == "NAME" and quotes % 2 and name.endswith('"') and text.startswith('"'):
+                kind, body = "STRING", TYPES["STRING"]  # the quotes are there for values that are no names
             group = next(numbered for numbered in numberings(kind) if numbered not in groups)
             groups.add(group)
             name += kind + text
@@ -98,7 +100,7 @@ def numberings(name: str) -> Iterator[str]:
 
 def _typed(values: Counter[str], among: list[str], has_wording: bool) -> tuple[str, str]:
     given = [value for value in values if value]
-    kind = type_of(given, among)
+    kind = type_of(given, among, values.total())
     if kind == "NAME" and (listed := few_words(values)):
         return "CHOICE", listed
     if kind in _WIDE and not has_wording:  # or the template would accept nearly anything

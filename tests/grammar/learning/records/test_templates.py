@@ -51,6 +51,12 @@ def test_it_is_an_ordinary_grammar(format):
     assert Lark(grammar.to_text("lark")).parse(lines[0])
 
 
+def test_an_access_log_has_its_usual_columns():
+    lines = lines_of("access", 40)
+    columns = "client identity user timestamp method path version status bytes referrer agent"
+    assert " ".join(Grammar.learn(lines).extract(lines[0]).fields) == columns
+
+
 def test_other_kinds_and_wrong_values_are_rejected():
     grammar = Grammar.learn(lines_of("python", 100))
     header = "2027-01-01 00:00:00,000 - app.x - INFO - "

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from meta.grammar.learning.records import stamps
-from meta.grammar.learning.records.field_types import escaped
+from meta.grammar.learning.records.field_types import IPV4, escaped
 from meta.grammar.learning.records.values.nodes import Leaf, Node, literal, quantifier
 
 NODE_BITS, CHARACTER_BITS = 8.0, 6.0
@@ -20,12 +20,11 @@ _SHORTEST_KEY, _FEWEST_TO_FIX, _FEWEST_OF_A_CODE = 11, 40, 8
 _OF_WORDS = ("a-z", "A-Za-z", r"\w", "")
 _FEWEST_OF_A_WORD, _FEWEST_OF_A_NUMBER, _USES_OF_AN_OPTION, _MOST_OPTIONS = 3, 5, 6, 40
 
-_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])"
 _SIGNS = "-", "/", r"\."
 _YEAR = "(?:19|20)[0-9]{2}"
 _ZONE = f"(?:Z|[-+][01][0-9]:{stamps.MINUTE})"
 _FORMS = [
-    rf"{_OCTET}(?:\.{_OCTET}){{3}}",
+    IPV4,
     *(f"{stamps.YEAR}{sign}{stamps.MONTH}{sign}{stamps.DAY}" for sign in _SIGNS),
     f"{_YEAR}{stamps.MONTH}{stamps.DAY}",
     f"{_YEAR}-{stamps.MONTH}",
