@@ -1,4 +1,4 @@
-"""Learning from raw text, with and without an oracle: Kedavra's seven languages, and three of Python's own readers."""
+"""Learning small languages with an oracle: Kedavra's seven languages, and three of Python's own readers."""
 
 import ast
 import csv
@@ -12,6 +12,7 @@ import tarfile
 import time
 import tomllib
 import warnings
+from collections import defaultdict
 from pathlib import Path
 
 from lark import Lark
@@ -53,20 +54,22 @@ def succeeds(function):
     return oracle
 
 
-def language(data, name):
-    """Its oracle, its r0 seeds, and the test strings that are not seeds."""
+def seed_sets(data, name):
+    """For each set of a language's seeds: its name, the oracle, the seeds, and the test strings that are not seeds."""
     folder = data / "induction" / "oracle" / name
+    groups = defaultdict(list)
     with tarfile.open(folder / f"{name}.tar.gz") as archive:
-        texts = {m.name: archive.extractfile(m).read().decode() for m in archive if m.isfile()}
-    seeds, tests = ([texts[path] for path in sorted(texts) if part in path] for part in ("-train-r0/", "-test/"))
+        for member in sorted((member for member in archive if member.isfile()), key=lambda member: member.name):
+            groups[Path(member.name).parent.name.rpartition("-")[2]].append(archive.extractfile(member).read().decode())
     oracle = succeeds(Lark((folder / f"{name}.lark").read_text(), parser="lalr").parse)
-    return oracle, seeds, [text for text in tests if text not in seeds]
+    tests = groups.pop("test")
+    return [(label, oracle, seeds, [text for text in tests if text not in seeds]) for label, seeds in groups.items()]
 
 
-def scored(name, seeds, tests, oracle, asked):
+def scored(name, seeds, tests, oracle):
     """Precision is on 1,000 distinct sentences: those that use every rule, then ones as long as the test strings."""
     began = time.perf_counter()
-    grammar = Grammar.learn(Sample(seeds), oracle=oracle if asked else None, jobs=1)
+    grammar = Grammar.learn(Sample(seeds), oracle=oracle, jobs=1)
     seconds = time.perf_counter() - began
     usual = generate(grammar, 1000, distinct=True)
     origin = grammar.origin
@@ -87,16 +90,15 @@ def scored(name, seeds, tests, oracle, asked):
     return f1, calls
 
 
-def seven(data, asked):
-    results = []
-    for name in LANGUAGES:
-        oracle, seeds, tests = language(data, name)
-        results.append(scored(name, seeds, tests, oracle, asked))
-    print(f"mean F1 {statistics.mean(f1 for f1, _ in results):.3f}, {sum(calls for _, calls in results)} calls")
-
-
 def with_oracle(data):
-    seven(data, asked=True)
+    means, calls = [], []
+    for name in LANGUAGES:
+        sets = seed_sets(data, name)
+        results = [scored(f"{name} {label}", seeds, tests, oracle) for label, oracle, seeds, tests in sets]
+        means.append(statistics.mean(f1 for f1, _ in results))
+        calls.append(statistics.mean(count for _, count in results))
+        print(f"{name}: mean F1 {means[-1]:.3f}, {calls[-1]:.0f} calls", flush=True)
+    print(f"mean F1 {statistics.mean(means):.3f}, {sum(calls):.0f} calls")
     with (data / "induction" / "anchors.tsv").open() as anchors:
         rows = [row for row in csv.reader(anchors, delimiter="\t") if row[0] == "oracle" and row[6] == "published"]
     for system in "Kedavra", "Crucio", "TreeVada":
@@ -105,21 +107,16 @@ def with_oracle(data):
             print(system, metric, *(own.get(f"{name} r0", "-") for name in LANGUAGES))
 
 
-def without_oracle(data):
-    seven(data, asked=False)
-
-
 def lark_export(data):
     """Lark's Earley parser is slow, so it reads the test strings of at most 100 characters, and 300 near misses."""
     for name in LANGUAGES:
-        oracle, seeds, tests = language(data, name)
-        for asked in oracle, None:
-            grammar = Grammar.learn(Sample(seeds), oracle=asked, jobs=1, time_limit=20)
-            tests = [text for text in dict.fromkeys(tests) if len(text) <= 100]
-            texts = [*tests, *map(str, near_misses(grammar, 300, sentences=sorted(tests, key=len)[:300]))]
-            theirs = succeeds(Lark(grammar.to_text("lark"), ambiguity="forest").parse)
-            differences = sum(theirs(t) != ours for t, ours in zip(texts, grammar.accepts_many(texts), strict=True))
-            print(f"{name:9} {'with' if asked else 'no'} oracle: {differences} of {len(texts)} differ", flush=True)
+        _, oracle, seeds, tests = seed_sets(data, name)[0]
+        grammar = Grammar.learn(Sample(seeds), oracle=oracle, jobs=1, time_limit=20)
+        tests = [text for text in dict.fromkeys(tests) if len(text) <= 100]
+        texts = [*tests, *map(str, near_misses(grammar, 300, sentences=sorted(tests, key=len)[:300]))]
+        theirs = succeeds(Lark(grammar.to_text("lark"), ambiguity="forest").parse)
+        differences = sum(theirs(t) != ours for t, ours in zip(texts, grammar.accepts_many(texts), strict=True))
+        print(f"{name:9} {differences} of {len(texts)} differ", flush=True)
 
 
 def _installed(pattern):
@@ -159,15 +156,15 @@ def _patterns():
                 yield pattern
 
 
-def real_programs(data):
+def python_readers(data):
     warnings.simplefilter("ignore")
     sources = {"json.loads": (json.loads, _json_texts), "tomllib.loads": (tomllib.loads, _toml_texts)}
     for name, (reader, source) in (sources | {"re.compile": (re.compile, _patterns)}).items():
         oracle = succeeds(reader)
         valid = [t for t in dict.fromkeys(source()) if 0 < len(t) <= 1000 and t not in SEEDS[name] and oracle(t)]
         tests = random.Random(0).sample(valid, min(len(valid), 200))
-        scored(f"{name} ({len(tests)})", SEEDS[name], tests, oracle, asked=True)
+        scored(f"{name} ({len(tests)})", SEEDS[name], tests, oracle)
 
 
 if __name__ == "__main__":
-    main(__doc__, with_oracle, without_oracle, lark_export, real_programs)
+    main(__doc__, with_oracle, lark_export, python_readers)

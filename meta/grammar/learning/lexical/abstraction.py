@@ -23,6 +23,8 @@ FAIR_SIZE = 400
 _MAX_CLASSES = 24
 _MAX_RUNS = 3
 _DRAWS = 30
+_MAX_SLOTS = 8
+_ROUNDS = 12
 _SAFE_DATE = "20[0-2][0-9]-(?:0[1-9]|1[0-2])-[12][0-8]"
 _SOLID = re.compile(r".*[\w\"'` ]", re.DOTALL)
 
@@ -66,6 +68,17 @@ class Abstraction:
                     self.keywords.reserved[self.keywords.folded(word)] = True
                     self.classes.avoid(word)
         self._settle()
+
+    def check_as_names(self) -> None:
+        """The syntax learner will try strings and numbers where names stand, and there only some forms may do."""
+        host = next((host for kind, host in self.hosts.items() if kind is self.classes.of("zq")), None)
+        if host is None:
+            return
+        slots = [group[0] for group in host.slots.values()][:_MAX_SLOTS]
+        for kind in [kind for kind in self.classes.kinds if self.classes.has_lesser_forms(kind)]:
+            kinds = {at: kind for at in slots if self._is_valid(host.tokens, {at: kind})}
+            for _ in range(_ROUNDS if kinds and self._is_valid(host.tokens, kinds) else 0):
+                self.check_draws(host.tokens, kinds)
 
     def check_draws(self, tokens: Sequence[str], kinds: Kinds) -> None:
         """Put random tokens of the classes into a text. If it is then refused, narrow the class at fault."""

@@ -40,6 +40,9 @@ class Classes:
     def widen(self, kind: TokenClass, forms: Sequence[Form]) -> None:
         self._set(kind, [*self._forms[kind], *forms])
 
+    def has_lesser_forms(self, kind: TokenClass) -> bool:
+        return len(self._forms[kind]) > 1
+
     def stop_drawing(self, kind: TokenClass, token: str) -> bool:
         """Whether the token is of a lesser form, which from now on is accepted but not generated."""
         first, *others = self._forms[kind]

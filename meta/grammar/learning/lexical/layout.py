@@ -145,6 +145,11 @@ def _ignores_lines(bracket: str, hosts: Sequence[Scan], ask: Oracle) -> bool:
     def spaces(host: Scan) -> list[int]:
         return [at for at in _directly_inside(bracket, host) if host.gaps[at] == " "]
 
+    if not any(map(spaces, hosts)):  # then a line end is tried behind each opening bracket
+        opened = _all_valid(
+            "\n", lambda host: [at for at in _inner(host) if host.tokens[at - 1] == bracket], hosts, ask
+        )
+        return _all_valid(" ", ends, hosts, ask, _HOSTS) is not False and (any(map(ends, hosts)) or bool(opened))
     richest = sorted(hosts, key=lambda host: -len(ends(host)))
     if _all_valid(" ", ends, richest, ask, _HOSTS) is False:
         return False

@@ -72,6 +72,7 @@ class Lexicon:
             for _ in range(_DRAWN_TEXTS):
                 if kinds := self._kinds(text):
                     known.check_draws(self.tokenizer.split(text), kinds)
+        known.check_as_names()
         self._survey()
         spare = [*(self._discovery.spare if self._discovery else ()), *known.keywords.reserved_words()]
         self.spare = [

@@ -62,6 +62,7 @@ class _NumberProbe:
         fits = self._fits = place.fits
         self._signs = "" if fits("7-7") else "".join(sign for sign in "-+" if self._is_one(sign, "7"))
         self._sign = one_of(self._signs) + "?" if self._signs else ""
+        self._minus = "-?" * ("-" in self._signs)
         self._takes_letters = fits("7zq")
         self._is_grouped = not self._takes_letters and fits("1_000")
         self._takes_zeros = fits("09")
@@ -73,7 +74,7 @@ class _NumberProbe:
 
     def whole(self) -> list[Form]:
         accepted = self._signed() + self._suffixes
-        drawn = self._sign + _SMALL if self._bases or self._is_grouped else accepted
+        drawn = self._minus + _SMALL if self._bases or self._is_grouped else accepted
         others = [form._replace(accepted=form.accepted + self._suffixes) for form in self._bases]
         return [Form("7", drawn, accepted), *others]
 
@@ -88,7 +89,7 @@ class _NumberProbe:
         plain = either([f"{either(points)}(?:{exponent})?", head + exponent]) if exponent else either(points)
         endings = self._endings("7.5", _REAL_SUFFIXES)
         accepted = plain + _optional(endings)
-        small = rf"{self._sign}{_SMALL}\.[0-9]{{1,3}}" + "(?:e-[1-9])?" * fits("7.5e-5")
+        small = rf"{self._minus}{_SMALL}\.[0-9]{{1,3}}" + "(?:e-[1-9])?" * fits("7.5e-5")
         forms = [Form("7.5", small if self._bases or self._is_grouped else accepted, accepted)]
         if alone := [end for end in endings if not re.fullmatch(self._suffixes, end) and fits("7" + end)]:
             forms.append(Form("7" + alone[0], _SMALL + either(alone), head + either(alone)))

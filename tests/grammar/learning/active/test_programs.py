@@ -169,7 +169,7 @@ def test_python_is_learned_with_its_indentation():
             return succeeds(ast.parse)(text)
 
     grammar = Grammar.learn(Sample(PYTHON), oracle=is_python, jobs=1, oracle_budget=12_000)
-    texts = ["if a:\n\tfor b in a.c:\n\t\tg(b,\n'd')", "if a:\nb\n", "a\n  b\n", "for = 1\n"]
+    texts = ["def f(a):\n\tfor b in a.c:\n\t\treturn g(b,\n'd')", "if a:\nb\n", "a\n  b\n", "for = 1\n"]
     assert grammar.accepts_many(texts) == [True, False, False, False]
     assert precision(grammar, is_python) >= 0.7
 
