@@ -17,7 +17,7 @@ from meta.grammar.learning.lexical.patterns import (
     repeated,
     token_class,
 )
-from meta.grammar.learning.lexical.vocabulary import NUMBER
+from meta.grammar.learning.lexical.vocabulary import NUMBER, family
 from meta.grammar.learning.scoring import weights
 from meta.grammar.model.symbols import Terminal, TokenClass
 
@@ -32,6 +32,7 @@ _WELL_KNOWN = (
     *(base + end for base in (f"{_TIME}:{_MINUTE}", _STAMP) for end in ("", "Z", r"\.[0-9]+", r"\.[0-9]+Z")),
     rf"{_BYTE}(?:\.{_BYTE}){{3}}",
 )
+_STRETCH = re.compile(r"[0-9]+|[A-Z]+|[^\W0-9A-Z_]+|_+")
 _MAX_EXAMPLES = 6
 _MAX_COMPARED = 500
 
@@ -42,34 +43,30 @@ def class_of(tokens: Sequence[str]) -> TokenClass:
     return token_class(_pattern(distinct), distinct[:_MAX_EXAMPLES])
 
 
-def narrowed(seen: Sequence[str], members: Sequence[str], is_called: bool) -> Terminal:
+def narrowed(seen: Sequence[str], members: Sequence[str]) -> Terminal:
     """The terminal for a place where those of a class's members were seen.
 
-    It is narrower than the class if chance would hardly have kept to it. The names of functions may be reserved words,
-    which shows if they are spelt unlike the other names.
+    It is narrower than the class if chance would hardly have kept to it.
     """
-    others = list(Counter(members) - Counter(seen))
-    if is_called and _is_spelt_apart(set(seen), set(others)):
-        return _listing(seen)
     counts = Counter(seen)
     some = members[:: len(members) // _MAX_COMPARED + 1]
     choices: list[Terminal] = [class_of(seen)] if seen else []
     if seen and min(counts.values()) > 1 and len(seen) >= weights.USES_OF_A_LISTED_VALUE * len(counts):
-        choices.insert(0, _listing(seen))
+        choices.insert(0, listing(seen))
     for choice in choices:
         share = sum(map(choice.matches, some)) / len(some)
         # A pattern is fitted to the first few tokens, so those are no evidence for it.
-        if share ** max(len(seen) - min(len(counts), 3), 0) < weights.COINCIDENCE:
+        if share ** max(len(seen) - min(len(counts), 2), 0) < weights.COINCIDENCE:
             return choice
     return class_of(members)
 
 
-def _listing(tokens: Sequence[str]) -> Terminal:
+def listing(tokens: Sequence[str]) -> Terminal:
     words = sorted(set(tokens), key=lambda word: (-len(word), word))
     return Terminal(*words) if len(words) == 1 else token_class(either(map(re.escape, words)), words[:_MAX_EXAMPLES])
 
 
-def _is_spelt_apart(words: set[str], others: set[str]) -> bool:
+def is_spelt_apart(words: set[str], others: set[str]) -> bool:
     """Whether a code for the vowels, consonants and lengths of each set is shorter than one for both."""
 
     def cost(some: set[str]) -> float:
@@ -103,8 +100,6 @@ def _adaptive_cost(counts: Counter[str] | Counter[int], choices: int) -> float:
 def _pattern(tokens: Sequence[str]) -> str:
     """Of tokens that are of one family."""
     first = tokens[0]
-    if first[0] == " ":
-        return " +"
     if first[0] in QUOTES:
         texts = [token[1:-1] for token in tokens]
         signs = Counter(re.findall(r"[^\w ]", "".join(texts)))
@@ -112,10 +107,10 @@ def _pattern(tokens: Sequence[str]) -> str:
             lengths = _lengths(texts, 1) if len(texts) >= weights.HABIT else (int(all(texts)), None)
             return first[0] + repeated(one_of(_alphabet("".join(texts))), *lengths) + first[0]
         return rf"{first[0]}(?:[^{first[0]}\\\x00-\x1f]|\\[{first[0]}\\nt]){'+' if all(texts) else '*'}{first[0]}"
-    if numbers := [number for token in tokens if (number := NUMBER.fullmatch(token))]:
-        return _number_pattern(numbers)
     if known := well_known(tokens):
         return known
+    if family(first) == "0":
+        return _number_pattern(list(filter(None, map(NUMBER.fullmatch, tokens))))
     runs = zip(*(WORD.findall(token) for token in tokens), strict=True)
     between = WORD.split(first)
     return "".join(re.escape(sign) + _run_pattern(run) for sign, run in zip(between, runs, strict=False)) + re.escape(
@@ -129,18 +124,23 @@ def well_known(tokens: Collection[str]) -> str | None:
 
 
 def _number_pattern(numbers: Sequence[re.Match[str]]) -> str:
-    whole = [number[2] for number in numbers]
-    fractions = [number[3][1:] for number in numbers if number[3]]
-    pattern = _run_pattern(whole)
-    if any(number[1] for number in numbers):
+    pattern = _run_pattern([number[2] for number in numbers])
+    signed = [number for number in numbers if number[1]]
+    minus = one_of(number[1] for number in signed) if signed else ""
+    minus = minus.replace("\\-", "-") if len(minus) == 2 else minus
+    if signed:
         # Some languages forbid a minus before a zero.
-        zero = any(number[1] and not number[3] and not int(number[2]) for number in numbers)
-        pattern = "-?" + pattern if zero or "|0" not in pattern else pattern.replace("(?:", "(?:-?", 1)
+        has_zero = any(not number[3] and not number[2].strip("0") for number in signed)
+        is_apart = "|0" in pattern and not has_zero
+        pattern = pattern.replace("(?:", f"(?:{minus}?", 1) if is_apart else f"{minus}?{pattern}"
+    fractions = [number[3] for number in numbers if number[3]]
     if not fractions:
         return pattern
-    fraction = r"\." + repeated("[0-9]", *_lengths(fractions, 1))
+    digits = repeated("[0-9]", *_lengths([fraction[1:] for fraction in fractions], 1))
+    fraction = one_of(fraction[0] for fraction in fractions) + digits
     pattern += fraction if len(fractions) == len(numbers) else f"(?:{fraction})?"
-    return either([pattern, "-0" + fraction]) if any(number[0].startswith("-0.") for number in numbers) else pattern
+    below_one = any(number[2] == "0" and number[3] for number in signed)
+    return either([pattern, f"{minus}0{fraction}"]) if below_one else pattern
 
 
 def _run_pattern(runs: Sequence[str]) -> str:
@@ -152,9 +152,8 @@ def _run_pattern(runs: Sequence[str]) -> str:
         if most == 1 or any(run[0] == "0" != run for run in runs):
             return repeated("[0-9]", least, most)
         return "[1-9]" + repeated("[0-9]", least - 1, least - 1) if most else "(?:[1-9][0-9]*|0)"
-    if len(pieces := {re.sub(r"[0-9]+", "0", run) for run in runs}) == 1 and "0" in (form := pieces.pop()):
-        numbers = zip(*(re.findall(r"[0-9]+", run) for run in runs), strict=True)
-        return "".join(_run_pattern(next(numbers)) if part == "0" else part for part in form)
+    if pattern := _stretches_pattern(distinct):
+        return pattern
     longer = [run for run in distinct if len(run) > 1]
     first, within, last = ("".join(run[part] for run in longer) for part in (slice(1), slice(1, -1), slice(-1, None)))
     first = _alphabet(first + "".join(run for run in distinct if len(run) == 1))
@@ -166,10 +165,37 @@ def _run_pattern(runs: Sequence[str]) -> str:
     return Spelling(first, first, rest, ending, *_lengths(distinct, 2)).pattern()
 
 
+def _stretches_pattern(words: Sequence[str]) -> str | None:
+    """Of words that all have capitals, small letters and digits in one order, or that may also end in digits."""
+    rows = [_STRETCH.findall(word) for word in words]
+    forms = Counter(tuple(map(_kind, row)) for row in rows)
+    longest = max(forms, key=len)
+    has_optional_end = forms.keys() == {longest, longest[:-1]} and longest[-1] == "0" and forms[longest] > 2
+    if len(longest) == 1 or "0" not in longest or not (len(forms) == 1 or has_optional_end):
+        return None
+    pattern = ""
+    for at in range(len(longest)):
+        column = [row[at] if at < len(row) else "" for row in rows]
+        letters = string.digits if longest[at] == "0" else _alphabet("".join(column))
+        least, most = _lengths(column, 1)
+        sizes = Counter(map(len, column))
+        if longest[at] == "0" and sizes[max(sizes)] >= weights.HABIT:
+            most = max(sizes)
+        pattern += repeated(one_of(letters), least, most)
+    return pattern
+
+
+def _kind(stretch: str) -> str:
+    return "0" if stretch.isdecimal() else "A" if stretch.isupper() else "a" if stretch.isalpha() else "_"
+
+
 def _lengths(texts: Sequence[str], least: int) -> tuple[int, int | None]:
     """Lengths are fixed unless they are seen to vary."""
-    lengths = set(map(len, texts))
-    return (min(least, *lengths), None) if len(lengths) > 1 else (max(lengths), max(lengths))
+    lengths = Counter(map(len, texts))
+    longest = max(lengths)
+    if len(lengths) == 1:
+        return longest, longest
+    return min(least, *lengths), None
 
 
 def _alphabet(characters: Iterable[str]) -> str:

@@ -20,7 +20,8 @@ from meta.grammar.learning.scoring import weights
 Event: TypeAlias = tuple[Hashable, Hashable]
 """A context, and what follows it."""
 
-NUMBER = re.compile(r"(-?)([0-9]+)(\.[0-9]+)?")
+NUMBER = re.compile(r"(\W?)([0-9]+)(\W[0-9]+)?")
+_CLOCK = re.compile("[0-2][0-9]:[0-5][0-9]")
 _EDGE = ""
 _CONCENTRATIONS = 1, 10, 100, 1000, 100_000
 _SWEEPS = 6
@@ -47,7 +48,7 @@ def family(token: str) -> str:
     first = token[0]
     if first in QUOTES and len(token) > 1:
         return first
-    if NUMBER.fullmatch(token):
+    if NUMBER.fullmatch(token) and not _CLOCK.fullmatch(token):
         return "0"
     if first.isdecimal() or (len(token) > 1 and shape(token)[1:] == "a"):
         return "0" + shape(token)
@@ -132,7 +133,7 @@ class _Model:
         """Of the whole text, in nats. The model is used up."""
         concentrations = self._concentrations()
         bigrams = +self._bigrams.events
-        nats = _Counts().cost(bigrams, (self._frequencies[label] / self._size for _, label in bigrams))
+        nats = _Counts().cost(bigrams, map(self._prior, bigrams))
         for word in self._words:
             self._count(word, -1)
             is_keyword = word in self.keywords
@@ -176,8 +177,12 @@ class _Model:
     def _in_context(self, word: str) -> float:
         events = self._events(word)
         own = {self._label(word): self._counts[word]}
-        priors = ((self._frequencies[label] + own.get(label, 0)) / self._size for _, label in events)
-        return self._bigrams.cost(events, priors)
+        return self._bigrams.cost(events, (self._prior(event, own.get(event[1], 0)) for event in events))
+
+    def _prior(self, event: Event, uncounted: int = 0) -> float:
+        before, label = event
+        share = (self._frequencies[label] + uncounted) / self._size
+        return share * weights.NAMES_SIDE_BY_SIDE if before == label and isinstance(label, tuple) else share
 
     def _drawn(self, word: str, concentration: float) -> float:
         """The cost of choosing the word from its class, each time that it comes."""

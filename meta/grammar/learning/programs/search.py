@@ -8,6 +8,7 @@ from typing import Any
 
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.grammar.learning.fit import Fit
+from meta.grammar.learning.lexical.marks import with_number_marks
 from meta.grammar.learning.lexical.vocabulary import family
 from meta.grammar.learning.presentation.rules import presented
 from meta.grammar.learning.programs.annealing import best_parsers
@@ -29,6 +30,8 @@ _GUESS = "Without an oracle the grammar is a guess. Check what it generates, or 
 
 
 def search(sample: Sample, run: Run, patience: float) -> Iterator[Grammar[Any]]:
+    assert isinstance(sample.tokenizer, CodeTokenizer)
+    sample = sample.recut(with_number_marks(sample.tokenizer, sample.positive))
     lexicon = _lexicon(sample)
     examples = list(map(lexicon.skeleton, sample.positive))
     if not any(example.tokens for example in examples):

@@ -35,6 +35,8 @@ class Hole:
 
     in_markup: int = 0
     """TAG or ELEMENT, if it is the inside of one."""
+    brackets: Brackets | None = None
+    """Those that it is the inside of."""
     is_root: bool = False
     is_first_operand: bool = False
     rules: Counter[Shape] = field(default_factory=Counter)
@@ -117,6 +119,7 @@ class Treebank:
                 rule.holes[at].by_context[context][part.shape] += self._weight
             elif isinstance(part.word, Brackets):
                 hole = self._hole(rule, at)
+                hole.brackets = part.word
                 hole.in_markup = kind_of(part.word) if kind_of(part.word) >= kernels.TAG else 0
                 opening, closing = part.word
                 self._see_inside(hole, phrase.contents[at], part.start + len(opening), part.end - len(closing))

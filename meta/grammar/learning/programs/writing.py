@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
-from meta.grammar.learning.lexical.spelling import narrowed
+from meta.grammar.learning.lexical.spelling import is_spelt_apart, listing, narrowed
 from meta.grammar.learning.programs.kernels import TAG
 from meta.grammar.learning.programs.rows import Brackets
 from meta.grammar.learning.programs.sorts import Sort, fillers_within, repeats, sorts_of
-from meta.grammar.learning.programs.trees import Hole, List, Rule, Shape, Treebank, is_element
+from meta.grammar.learning.programs.trees import SIDE_BY_SIDE, Hole, List, Rule, Shape, Treebank, is_element
 from meta.grammar.learning.scoring import weights
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -17,6 +17,7 @@ from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
 from meta.grammar.transforms.cleanup import remove_useless
 
 _SPACES = TokenClass("SPACE", " +", (" ",))
+_PARENTHESES = Brackets(("(",), (")",))
 _PLACES = "before", "after", "empty", "between"
 
 
@@ -34,9 +35,17 @@ class _Writer:
         self._sorts = sorts_of(treebank)
         self._members: dict[Hashable, list[str]] = defaultdict(list)
         lists = (pair for hole in treebank.holes for pair in hole.lists.items())
+        called: dict[Hashable, list[str]] = defaultdict(list)
         for shape, rule in itertools.chain(treebank.rules.items(), lists):
             for at, tokens in rule.tokens.items():
-                self._members[shape[at]] += tokens
+                (called if shape[at + 1 : at + 2] == (_PARENTHESES,) else self._members)[shape[at]] += tokens
+        # The names of functions may be reserved words, which shows if they are spelt unlike the other names.
+        self._reserved: set[str] = set()
+        for word, tokens in called.items():
+            if is_spelt_apart(set(tokens), set(self._members[word])):
+                self._reserved.update(tokens)
+            else:
+                self._members[word] += tokens
         for shape, rule in treebank.rules.items():
             self._add(shape, *self._body(shape, rule))
         members = {
@@ -88,6 +97,11 @@ class _Writer:
         for shape, seen in hole.lists.items():
             self._add(hole, self.symbol(seen))
             self._write_list(hole, shape, seen)
+        if hole.brackets and not hole.lists and hole in self._sorts and hole.rules.total() < weights.HABIT:
+            # A block that was only seen with one phrase may have as many as other blocks of its sort.
+            alike = (other for other in self._sorts[hole].holes if other.brackets == hole.brackets)
+            for other in [other for other in alike if SIDE_BY_SIDE in other.lists][:1]:
+                self._add(hole, self.symbol(other.lists[SIDE_BY_SIDE]))
         before, after, empty = (self._spaces(hole.gaps[place]) for place in ("before", "after", "empty"))
         self._add(("inside", hole), *before, self.symbol(hole), *after)
         if () in hole.rules:
@@ -108,6 +122,8 @@ class _Writer:
         sort = self._sorts[hole]
         holes = [other for other in sort.holes if not other.is_root]
         gaps = {place: set().union(*(other.gaps[place] for other in holes)) for place in _PLACES}
+        if hole.in_markup == TAG:  # what comes before `/>` need not come before `>`
+            gaps["after"] = gaps["empty"] = hole.gaps["after"] | hole.gaps["empty"]
         before, after, empty = (self._spaces(gaps[place]) for place in _PLACES[:3])
         items = "items", sort
         self._add(("inside", hole), *before, self.symbol(items), *after)
@@ -137,8 +153,9 @@ class _Writer:
                 yield self.symbol(("inside", rule.holes[at]))
                 yield from map(Terminal, word.closing)
             elif isinstance(word, TokenClass) and word.name != "BOOLEAN":
-                is_called = shape[at + 1 : at + 2] == (Brackets(("(",), (")",)),)
-                yield self._distinct(narrowed(rule.tokens[at], self._members[word], is_called))
+                tokens = rule.tokens[at]
+                is_reserved = self._reserved.issuperset(tokens)
+                yield self._distinct(listing(tokens) if is_reserved else narrowed(tokens, self._members[word]))
             else:
                 yield word
 

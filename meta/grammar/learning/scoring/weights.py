@@ -173,7 +173,9 @@ NOTABLE_GAIN_ON_A_PART = 10.0
 
 KEYWORD = 2.0
 """What a keyword costs besides its spelling."""
-COINCIDENCE = 0.003
+NAMES_SIDE_BY_SIDE = 0.02
+"""How much less likely than by chance a class is to follow itself, until that has been seen."""
+COINCIDENCE = 0.005
 """A place in a rule gets a narrower pattern than its class if chance would keep to that less often than this."""
 USES_OF_A_LISTED_VALUE = 4
 """A few values that recur so often, such as status codes, are taken to be all that there are."""

@@ -93,7 +93,7 @@ def test_signs_have_no_meaning(swaps):
 
     def value(depth):
         if not depth or rng.random() < 0.3:
-            return rng.randrange(500)
+            return rng.choice([rng.randrange(-500, 500), rng.randrange(-500, 500) / 8])
         items = [value(depth - 1) for _ in range(rng.randint(1, 3))]
         return items if rng.random() < 0.5 else {"".join(rng.sample("abcdefgh", 3)): item for item in items}
 
