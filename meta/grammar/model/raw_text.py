@@ -90,7 +90,9 @@ def _compounds(texts: Sequence[str]) -> tuple[str, ...]:
     if re.search(r"-\d", rest) and not re.search(r"[\w)\]] ?-\d", rest):
         shapes |= {"-" + number for number in ("0", *shapes) if re.fullmatch(r"(0\.)?(e[-+])?0", number)}
     shapes |= {
-        sign + "a" for sign in "$?#@" if sign in joined and not re.search(rf"\w\{sign}|\{sign}(?![^\W\d])", joined)
+        sign + "a"
+        for sign in "$?#@"
+        if sign in joined and not re.search(rf"[\w\x22\x27]\{sign}|\{sign}(?![^\W\d])", joined)
     }
     runs = set(re.findall(r"[-+*/<>=!&|:.\\]+", joined))
     return tuple(sorted(shapes | {operator for operator in _OPERATORS.split() if operator in runs}))
