@@ -91,6 +91,7 @@ FORMATS = {
     "twelve hours": headed(
         lambda t, level, **_: f"{t.month}/{t.day}/{t.year} {t.hour % 12 or 12}:{t:%M:%S %p} {level} "
     ),
+    "labelled": headed(lambda t, source, pid, ms, **_: f"<{ms % 190}>1 {t:%FT%T}Z box {source} {pid} - - "),
     "uptime": headed(lambda t, ms, **_: f"[{t.timestamp() % 99999:5.0f}.{ms:06}] "),
     "bare": headed(lambda **_: ""),
     "access": access,

@@ -1,7 +1,7 @@
 """The header of a log: the columns that nearly all lines begin with, around a time stamp or a level."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ _NEARLY_ALL = 0.95
 _MAX_HEADERS, _MAX_COLUMNS, _MAX_READ, _STAMPS_TRIED = 4, 14, 1500, 9
 _LATEST_ANCHOR = {"timestamp": 6, "level": 2, "uptime": 0}
 """How many columns may stand before the one that shows that there is a header."""
-_BRIDGES = {"timestamp": 3, "level": 3, "source": 1, "context": 1}
+_BRIDGES = {"timestamp": 3, "level": 3, "source": 1, "context": 1, "label": 1}
 """How many columns of any words may stand before such a column. Others must follow the header at once."""
 _BRACKETS = [("[", "]"), ("(", ")"), ("<", ">"), ('"', '"'), ("", "")]
 _LEVELS = [LEVELS.upper(), LEVELS, LEVELS.title(), "[VDIWEF]"]
 _NESTED = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*"
 _PID = r"(?:\[(?P<pid>[0-9]+)\])?"
 _SEPARATORS = "|\t;,:"
+_PLAIN_WORD, _FEWEST_AFTER_A_LABEL = re.compile(r"(?<!\S)[^\W\d_]+(?![^\s=])"), 4
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -164,7 +165,7 @@ def _column(texts: Sequence[str], anchored: bool) -> Column:
         ending = r"(?:\[|[:,]?(?!\S))" if closer == "]" else r"[:,]?(?!\S)"
         typed = _typed(inner, pad + escaped(closer) + ending)
         if not typed and opener == "[" and _share(rf"\[{_NESTED}\]{ending}", texts) >= _NEARLY_ALL:
-            is_padded = _share(r"\[[^\[\]]* \]", texts) > 0.1
+            is_padded = _share(r"\[(?: |[^\[\]]* \])", texts) > 0.1
             typed, pad = ("context", _NESTED + "?" * is_padded), " *" * is_padded
         if typed:
             kind, body = typed
@@ -176,7 +177,21 @@ def _column(texts: Sequence[str], anchored: bool) -> Column:
         return Column("source", source)
     if _share(r'[^\s"=]*(?:[0-9]|\w\.\w)[^\s=]*(?!\S)', texts) >= _NEARLY_ALL and not _share('"', texts):
         return Column("name", r"(?P<name>\S+)")
-    return Column("word", r"(?P<word>\S+)")
+    kind = "label" if anchored and _is_label(texts) else "word"
+    return Column(kind, rf"(?P<{kind}>\S+)")
+
+
+def _is_label(texts: Sequence[str]) -> bool:
+    """Whether their first word is no part of the message: it is padded, or the same messages follow several."""
+    if _share(r"\S+  ", texts) >= _NEARLY_ALL:
+        return True
+    firsts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        first, _, rest = text.partition(" ")
+        firsts[tuple(_PLAIN_WORD.findall(rest)[:2])][first] += 1
+    shared = [counts.total() for words, counts in firsts.items() if words and len(counts) > 1]
+    kinds = {words[0] for words, counts in firsts.items() if words and len(counts) > 1}
+    return len(kinds) >= _FEWEST_AFTER_A_LABEL and sum(shared) >= 0.7 * len(texts)
 
 
 def _closed(kind: str, pattern: str, texts: Sequence[str]) -> Column:
