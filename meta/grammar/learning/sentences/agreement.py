@@ -63,6 +63,7 @@ class Agreement:
         ]
         # The first two places stand for the top of a tree, and for an optional part within its choice.
         self._places = [("", 0), ("", 1), *places]
+        self._rule_of_place = np.array([-1, -1, *(rules.index(rule) for rule, _ in places)])
         self._nodes = self._choice_trees(skeleton.rules, examples)
         self._phrasal = [
             n for n, (rule, at) in enumerate(self._options) if at or len(rule) > 2 or rule[1] >= self._start
@@ -191,5 +192,15 @@ class Agreement:
         starts = np.searchsorted(rows, np.arange(len(allowed) + 1))
         menu = menu.ravel()
         return Choices(
-            option, parent, place, menu, negative, starts, options.copy(), shares, self._groupings, penalties
+            option,
+            parent,
+            place,
+            menu,
+            negative,
+            starts,
+            options.copy(),
+            shares,
+            self._groupings,
+            self._rule_of_place,
+            penalties,
         )

@@ -44,6 +44,7 @@ class Choices(NamedTuple):
     groupings: Integers
     """Each row puts the options in groups that tend to have one value: by symbol, and then also by spelling. What is
     not a word has -1 in the later rows."""
+    rule_of_place: Integers
     penalties: Floats
     """What it gains to rule out each negative."""
 
@@ -172,6 +173,11 @@ def anneal(
                     and choices.groupings[1, other] >= 0
                 ):
                     values[other] = values[at]
+        elif at >= len(values) and way < 2 and setting[at] < FREE:  # the places on one side begin to agree together
+            rule = choices.rule_of_place[at - len(values)]
+            for other in movable:
+                if other >= len(values) and choices.rule_of_place[other - len(values)] == rule and (other > at) == way:
+                    setting[other] = setting[at]
         new_price = values_cost(choices.groupings, values, weights) if at < len(values) else price
         new_gain = saving(choices, values, links, clash, current) - links_cost(links, weights)
         # While it is warm, values cost less, so that a class can take them on one word at a time.

@@ -69,13 +69,16 @@ class Learning:
             self._note(
                 "So few sentences may not show which words agree. Give 40 or more, some negatives, or --lexicon."
             )
+        # A small sample has more grammars that are nearly as short, and each try is quicker.
+        patience = self._patience * (2 if len(positive) < 2 * _FEW else 1)
         seeds = self._cross_validate(positive, negative)
         while True:
             search = self._search(positive, negative)
-            search.run(deadline, self._patience, seeds)
+            search.run(deadline, patience, seeds)
+            search.polish()
             for retry in range(_RETRIES):
                 if not run.expired and search.insist(harder=retry > 0):
-                    search.run(deadline, self._patience / 2)
+                    search.run(deadline, patience / 2)
             seeds = search.ranking()[:1]
             if not seeds:
                 return

@@ -28,8 +28,14 @@ _PARENTS = 5
 _EFFORT = 50
 _MOST_VISITS = 3
 _PATIENCE = 50
+_POLISHES = 20
 _LEAST_GAIN = 2.0
 """A smaller gain is kept, but does not prolong the search."""
+
+
+def _key(skeleton: Skeleton) -> float:
+    """The same for skeletons that differ only in their symbols' numbers."""
+    return round(skeleton.length(), 6)
 
 
 class Search:
@@ -73,6 +79,14 @@ class Search:
                 parent = ranking[int(self._rng.random() ** 2 * min(len(ranking), _PARENTS))]
                 self._analyse(self._perturbed(parent.skeleton), parent.features)
 
+    def polish(self) -> None:
+        """Seek the features of the best few skeletons again, since one annealing often ends short of the best."""
+        for turn in range(_POLISHES):
+            ranking = self.ranking()
+            if not ranking or self._deadline.expired:
+                return
+            self._reanalyse(ranking[turn % min(len(ranking), _PARENTS)])
+
     def insist(self, harder: bool) -> bool:
         """Raise the cost of the negatives that the best analysis lets in, and say whether there are any.
 
@@ -93,19 +107,28 @@ class Search:
         return True
 
     def _analyse(self, skeleton: Skeleton, hints: Sequence[Feature]) -> None:
-        key = round(skeleton.length(), 6)  # the same for skeletons that differ only in their symbols' numbers
+        key = _key(skeleton)
         self._visits[key] += 1
         if key == math.inf or (self._visits[key] > _MOST_VISITS and self._visits[key] % _MOST_VISITS):
             return
-        if known := self._found.get(key):
-            skeleton, hints = known.skeleton, [hint for hint in known.features if self._rng.random() < 0.6]
+        if key in self._found:
+            self._reanalyse(self._found[key])
+        else:
+            self._found[key] = self._analysis(skeleton, hints)
+
+    def _reanalyse(self, known: Analysis) -> None:
+        hints = [hint for hint in known.features if self._rng.random() < 0.6]
+        self._rng.shuffle(hints)
+        analysis = self._analysis(known.skeleton, hints)
+        if analysis.length < known.length:
+            self._found[_key(known.skeleton)] = analysis
+
+    def _analysis(self, skeleton: Skeleton, hints: Sequence[Feature]) -> Analysis:
         agreement = Agreement(skeleton, self._labelled, self._affixes, self._penalties, self._knowledge.features)
         # A new feature would narrow a given grammar, which only a negative can call for.
         may_add = not self._knowledge.is_grammar or weights.STUBBORN_NEGATIVE in self._penalties
         most_values = (2, self._rng.choice((2, 3, 4, 6))) if may_add else ()
-        analysis = agreement.analysis(self._generator, hints, most_values, _EFFORT)
-        if not known or analysis.length < known.length:
-            self._found[key] = analysis
+        return agreement.analysis(self._generator, hints, most_values, _EFFORT)
 
     def _descended(self, skeleton: Skeleton, *trusts: float) -> Skeleton:
         for trust in dict.fromkeys(trusts):
