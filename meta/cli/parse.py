@@ -64,7 +64,7 @@ def parse(
     undecided. As a filter: 0 if a line was printed, otherwise 1.
     """
     from meta.cli.answers import Questions
-    from meta.cli.output import printing_to
+    from meta.cli.output import note, printing_to
     from meta.core.errors import InputError
     from meta.core.files import extension, read_lines
 
@@ -105,7 +105,17 @@ def parse(
             threads = jobs if len(grammar.rules) >= _RULES_WORTH_THREADS and not typed else 1
             verdicts = questions.print_answers(grammar, strategy, lines, threads)
             status = UNDECIDED if None in verdicts else NO if False in verdicts else 0
+    if status == NO and file and not whole and not filtering and _is_for_files(grammar):
+        note("Each line was parsed on its own. To parse the file as one text, give --whole.")
     sys.exit(status)
+
+
+def _is_for_files(grammar: "Grammar[Any]") -> bool:
+    """Whether its tokeniser is that of a language of programs or data."""
+    from meta.core.program_tokenizer import ProgramTokenizer
+    from meta.grammar.lexing.text_tokenizer import TextTokenizer
+
+    return isinstance(grammar.tokenizer, ProgramTokenizer | TextTokenizer)
 
 
 def _lines(texts: Iterable[str]) -> Iterator["Input"]:

@@ -29,6 +29,12 @@ def test_each_file_gets_a_verdict_and_a_caret(meta):
     assert "no rule named" in meta("parse", "g.cfg", "--start", "l", "-s", "1").stderr
 
 
+def test_a_file_that_fails_line_by_line_gets_a_hint(meta):
+    Path("L.g4").write_text("grammar L; s : '[' ~']'* ']' ; X : [0-9,]+ ; W : [ \\n] -> skip ;")
+    assert "give --whole" in meta("parse", "L.g4", "in/good.txt").stderr
+    assert meta("parse", "L.g4", "in/good.txt", "--whole").exit_code == 0
+
+
 def test_json_has_nested_nodes_with_offsets(meta):
     bad, good = map(json.loads, meta("parse", "g.cfg", "--whole", "in", "--json").stdout.splitlines())
     assert (bad["accepted"], bad["line"], bad["column"], bad["nodes"]) == (False, 2, 4, None)

@@ -12,11 +12,12 @@ from meta.grammar.analysis.generation import NoSentenceError, generate
 from meta.grammar.analysis.misses import near_misses
 from meta.grammar.analysis.outline import MAX_LENGTH, Outline
 from meta.grammar.analysis.tokens import TokenSource
+from meta.grammar.formats.regular import is_of_characters
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import ParseStrategy
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.sentence import Sentence
-from meta.grammar.model.symbols import TokenClass
+from meta.grammar.model.symbols import Terminal, TokenClass
 
 IDENTIFIED = 0.995
 _LONGEST_PROBE = 500
@@ -149,7 +150,12 @@ def same_tokens(first: Grammar[Any], second: Grammar[Any]) -> bool:
 
 
 def _spelt_in_letters(grammar: Grammar[Any]) -> bool:
-    return not any(isinstance(t, TokenClass) or len(t.name) != 1 or t.name.isspace() for t in grammar.terminals)
+    def is_letter(terminal: Terminal) -> bool:
+        if isinstance(terminal, TokenClass):
+            return is_of_characters(grammar) and not any(map(terminal.matches, " \t\n"))
+        return len(terminal.name) == 1 and not terminal.name.isspace()
+
+    return all(map(is_letter, grammar.terminals))
 
 
 def spread(grammar: Grammar[Any], count: int, longest: int, seed: int) -> list[Sentence]:

@@ -13,7 +13,7 @@ from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import require, unique_names, with_one_start
 from meta.grammar.formats.program_tokens import cut_regex, require_flat, skipped_regex, with_open_end
 from meta.grammar.formats.textbook import LetterTokenizer
-from meta.grammar.formats.token_shapes import class_pattern, lexer_automaton
+from meta.grammar.formats.token_shapes import class_pattern, lexer_automaton, widened
 from meta.grammar.lexing.lexer import Lexer
 from meta.grammar.lexing.patterns import Pattern, Repeat, either, nonempty, pieces, regex, series, structure
 from meta.grammar.lexing.text_tokenizer import PatternTokenizer, TextTokenizer, is_token
@@ -95,6 +95,7 @@ def token_regex(terminal: Terminal, grammar: Grammar[Any], format: str) -> str:
 
 
 def _class_regex(symbol: TokenClass, grammar: Grammar[Any], format: str) -> str:
+    symbol = widened(symbol)
     part = nonempty(class_pattern(symbol, grammar))
     # The user's own spelling is kept unless flags, anchors or the tokeniser stand in the way.
     as_given = part == structure(symbol.pattern) and not re.search(

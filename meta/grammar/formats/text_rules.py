@@ -1,8 +1,9 @@
 """A grammar as extended rules over characters, without left recursion: what GBNF and ABNF are written from."""
 
+import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from meta.core.errors import MetaError
@@ -27,6 +28,7 @@ from meta.grammar.lexing.patterns import (
     may_be_empty,
     ranges_of,
     series,
+    shortest_match,
     union,
     with_leaves,
 )
@@ -35,6 +37,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
 from meta.grammar.transforms.left_recursion import Rest, Rightwards, Tail, Way
 
+_PUNCTUATION = frozenset("()[]{},;:")
 _SPACE = "white--space"
 """No identifier has two hyphens in a row."""
 
@@ -52,7 +55,9 @@ class _Writer:
         self._start, self._tails = readable_rules(grammar, format)
         self._rightwards = Rightwards(self._tails)
         used = {symbol for group in self._tails.values() for tail in group for symbol in tail}
-        self._shapes = {t: shape_of(t, grammar, format) for t in grammar.terminals if t in used}
+        self._shapes = {
+            t: shape_of(t, grammar, format, generated=not any_spacing) for t in grammar.terminals if t in used
+        }
         named = [t for t in self._shapes if isinstance(t, TokenClass) and not t.name.startswith(("[", "\\"))]
         self._names = identifiers([*self._tails, *named], "-", "rule", [root])
         self._separator = grammar.tokenizer.join(["a", "b"])[1:-1]
@@ -118,36 +123,49 @@ class _Writer:
         if not before:
             return EMPTY
         tokenizer = self._grammar.tokenizer
-        if isinstance(tokenizer, ProgramTokenizer) and tokenizer.tight:
-            solid = (n for n, earlier in enumerate(reversed(before), 1) if earlier not in self._rightwards.nullable)
-            lasts = {last for earlier in before[::-1][: next(solid, None)] for last in self._ends[True][earlier]}
-            if must_touch(lasts, self._ends[False][symbol], tokenizer, self._format):
-                return EMPTY
+        is_tight = isinstance(tokenizer, ProgramTokenizer) and tokenizer.tight
+        if is_tight and must_touch(self._lasts(before), self._ends[False][symbol], tokenizer, self._format):  # type: ignore[arg-type]
+            return EMPTY
         must_part = bool(self._separator)
         if isinstance(tokenizer, TextTokenizer):
             must_part = self._may_run_together(before, symbol)
+        elif self._spaces and must_part and not isinstance(tokenizer, WordTokenizer):
+            pairs = itertools.product(self._lasts(before), self._ends[False][symbol])
+            must_part = not all(itertools.starmap(self._may_touch, pairs))
         if self._spaces:
             return Repeat(Call(_SPACE), int(must_part), None)
         return literal(self._separator or " " * must_part)
 
+    def _lasts(self, before: Tail) -> set[Terminal]:
+        solid = (n for n, earlier in enumerate(reversed(before), 1) if earlier not in self._rightwards.nullable)
+        return {last for earlier in before[::-1][: next(solid, None)] for last in self._ends[True][earlier]}
+
+    def _may_touch(self, one: Terminal, other: Terminal) -> bool:
+        """Whether one of the two is punctuation, which the tokeniser is seen to cut off from the other."""
+        if not any(type(terminal) is Terminal and terminal.name in _PUNCTUATION for terminal in (one, other)):
+            return False
+        split = self._grammar.tokenizer.split
+        first, second = (shortest_match(self._shapes[terminal].pattern) or "" for terminal in (one, other))
+        return split(first + second) == split(f"{first} {second}")
+
     def _may_run_together(self, before: Tail, symbol: Symbol) -> bool:
         """Refuses tokens that the separator does not surely part."""
-        for earlier in reversed(before):
-            for one in self._ends[True][earlier]:
-                blockers = self._shapes[one].blockers
-                if other := next(
-                    (t for t in self._ends[False][symbol] if _meet(blockers, self._shapes[t].openers)), None
-                ):
-                    spaces = self._spaces or self._skipped_characters()
-                    if not spaces or any(map(blockers.holds, self._separator or " ")):
-                        problem = f"{self._format} has no lexer to tell where {one} ends when {other} follows it"
-                        raise MetaError(problem, "Save it as .xml or .cfg.")
-                    return True
-            if earlier not in self._rightwards.nullable:
-                break
-        return False
+        found, spaces = False, self._skipped_characters()
+        for one in sorted(self._lasts(before), key=str):
+            blockers = self._shapes[one].blockers
+            is_parted = bool(spaces) and not any(map(blockers.holds, self._separator or " "))
+            if found and is_parted:
+                continue
+            if rivals := [t for t in self._ends[False][symbol] if _meet(blockers, self._shapes[t].openers)]:
+                if not is_parted:
+                    problem = (
+                        f"{self._format} has no lexer to tell where {one} ends when {min(map(str, rivals))} follows it"
+                    )
+                    raise MetaError(problem, "Save it as .xml or .cfg.")
+                found = True
+        return found
 
-    @cached_property
+    @functools.cached_property
     def _ends(self) -> list[dict[Symbol, set[Terminal]]]:
         """The terminals with which each symbol can begin, and those with which it can end."""
         found: list[dict[Symbol, set[Terminal]]] = []
@@ -180,5 +198,6 @@ def _encodable(leaf: Pattern) -> Pattern:
     return NO_MATCH if spans and 0xD800 <= spans[0][0] <= spans[-1][1] <= 0xDFFF else leaf
 
 
+@functools.lru_cache(1 << 14)
 def _meet(one: Characters, other: Characters) -> bool:
     return bool(ranges_of(complement(union([complement(one), complement(other)]))))

@@ -3,6 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from meta.core.errors import MetaError
@@ -56,8 +57,16 @@ def class_pattern(symbol: TokenClass, grammar: Grammar[Any]) -> Pattern:
     return without_space(pattern) if isinstance(tokenizer, WordTokenizer | LetterTokenizer) else pattern
 
 
-def shape_of(terminal: Terminal, grammar: Grammar[Any], format: str) -> Shape:
+def widened(kind: TokenClass) -> TokenClass:
+    """With no branch that is only there to be matched: an export for a parser needs those too."""
+    return replace(kind, pattern=kind.pattern.replace("(?P<undrawn>", "(?:"))
+
+
+def shape_of(terminal: Terminal, grammar: Grammar[Any], format: str, generated: bool = False) -> Shape:
+    """Of the tokens that are accepted or, if `generated`, of those that are drawn."""
     tokenizer = grammar.tokenizer
+    if isinstance(terminal, TokenClass) and not generated:
+        terminal = widened(terminal)
     try:
         if isinstance(tokenizer, Lexer):
             return lexer_automaton(grammar, format).shape(terminal)

@@ -71,6 +71,7 @@ def test_regular_grammars_are_compared_at_every_length():
         return Grammar.from_text(pattern, "regex")
 
     assert diff(read("(a|b)*"), read("(a*b*)*")).equivalent
+    assert diff(read("[ab]*"), Grammar.from_text("S -> 'a' S | 'b' S |")).equivalent
     assert diff(read("(ab)*a"), Grammar.from_text("S → Sba | a")).equivalent
     assert str(diff(read("a*"), read("a{0,99}|a{101,}")).sentence) == "a" * 100
     names = (Grammar.from_text(f"%class <N> '{pattern}'\nS -> <N> S |") for pattern in ("[a-z]+", "[a-z]{1,30}"))

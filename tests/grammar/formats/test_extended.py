@@ -140,6 +140,20 @@ def test_abnf_and_patterns_give_our_verdicts(tokenizer):
     assert patterns > 10
 
 
+@pytest.mark.parametrize("format", ["g4", "abnf", "lark", "regex"])
+def test_an_export_for_a_parser_accepts_what_is_never_drawn(format):
+    grammar = Grammar.from_text("%class <C> 'a+|(?P<undrawn>[^b]+)'\nS -> <C> '!'")
+    texts = ["a !", "é !", "b !"]
+    written = grammar.to_text(format)
+    verdicts = [bool(re.fullmatch(written[:-1], t)) for t in texts] if format == "regex" else None
+    assert (verdicts or Grammar.from_text(written, format).accepts_many(texts)) == [True, True, False]
+
+
+def test_abnf_needs_no_space_beside_punctuation():
+    grammar = Grammar.from_text("#%tokens code\n%class <N> '[0-9]+'\nS -> '[' <N> <N> ']'")
+    assert Grammar.from_text(grammar.to_text("abnf"), "abnf").accepts_many(["[1 2]", "[12]"]) == [True, False]
+
+
 def test_long_counted_repeats_stay_counted():
     for pattern in "[a-z]{1,300}", "x(?:ab){0,200}":
         assert Grammar.from_text(pattern, "regex").to_text("regex") == f"{pattern}\n"
