@@ -76,6 +76,7 @@ class Sample:
 
     def _fill(self, examples: list[Example], tokens: str | Tokenizer, brackets: Sequence[str] | None) -> None:
         self.tokenizer = _tokenizer(examples, tokens, marked=brackets is not None)
+        self.is_tokenizer_guessed = tokens in ("auto", "code")
         self.is_plain_text = tokens == "auto" and all(isinstance(example.sentence, str) for example in examples)
         """Whether nobody said how to cut the texts, so that a learner may choose another tokeniser."""
         labelled: dict[bool, list[Sentence]] = {True: [], False: []}
