@@ -52,7 +52,7 @@ class Alphabet:
         return type(terminal := self.terminals[code]) is Terminal and terminal.name.isidentifier()
 
     def is_blank(self, code: str) -> bool:
-        return self.terminals[code].name == " "
+        return self.terminals[code].name.isspace()
 
     def separators(self) -> set[str]:
         return {code for code, terminal in self.terminals.items() if terminal.name in (",", ";", " ")}

@@ -35,28 +35,15 @@ class Blamer:
         accidents = [part for part in parts if self._is_accident(part.cell)]
         if accidents:
             culprit = min(accidents, key=lambda part: self._table.width(part.node.phrase))
-        elif tree.context.owner is tree.node.phrase and tree.node.phrase.is_list and len(parts) > 1:
-            culprit = parts[0]
-        elif (
-            len(parts) > 2
-            and all(part.node.phrase is tree.node.phrase for part in parts)
-            and tree.context.owner is not tree.node.phrase
-        ) or self._is_stray(tree, len(parts)):
-            culprit = tree
         else:
-            is_lone = len(parts) == 2 and tree.context.owner is not tree.node.phrase
-            culprit = next((part for part in parts[:-1] if self._is_exception(part, is_lone)), tree)
-        is_chain = all(len(part.node.children) <= 1 for part in parts)
-        if is_chain and culprit is parts[0] and not accidents and self._scopes.explains(culprit.node.phrase, tree):
-            return None
-        if not accidents:
-            above = (
-                part for part in parts if part.depth < culprit.depth and part.context.owner is not part.node.phrase
-            )
-            culprit = min((culprit, *above), key=self._loss)
+            culprit = self._suspect(parts)
+            is_chain = all(len(part.node.children) <= 1 for part in parts)
+            if is_chain and culprit is parts[0] and self._scopes.explains(culprit.node.phrase, tree):
+                return None
+            culprit = self._least_needed(culprit, parts)
         phrase, context = culprit.cell
         self._table.ban(culprit.cell)
-        if context is phrase.home and phrase.holes and (accidents or culprit.node.children):
+        if context is phrase.home and phrase.holes and (accidents or culprit.node.children) and not self._table.uses[culprit.cell]:
             self._table.retire(phrase)
         elif context.owner and context.witness == phrase.instance and phrase.holes:
             self._table.retire(context.owner)
@@ -68,16 +55,31 @@ class Blamer:
             self._filler.recheck_column(context)
         return culprit.cell
 
-    def _is_stray(self, tree: Tree, size: int) -> bool:
-        """Whether the top phrase is in a place that it owes to its witnesses alone."""
+    def _suspect(self, parts: list[Tree]) -> Tree:
+        """The parts come deepest first, and the whole tree last."""
+        tree = parts[-1]
         phrase, context = tree.cell
-        if context.owner and context.witness == phrase.instance:
-            return True
-        return phrase.is_list and size == 2 and context.valid != phrase.home.valid and not context.is_edge
+        is_recursion = context.owner is phrase
+        if is_recursion and phrase.is_list:
+            return parts[0]
+        is_too_long = len(parts) > 2 and all(part.node.phrase is phrase for part in parts)
+        if not is_recursion and (is_too_long or (context.owner and context.witness == phrase.instance)):
+            return tree
+        is_lone = len(parts) == 2 and not is_recursion
+        return next((part for part in parts[:-1] if self._is_exception(part, is_lone)), tree)
 
-    def _loss(self, part: Tree) -> int:
-        """How much the examples need a cell, roughly. Between equals the deepest is cleared."""
-        return self._table.uses[part.cell].bit_length() // 2
+    def _least_needed(self, suspect: Tree, parts: list[Tree]) -> Tree:
+        """The suspect is wrong only below certain cells, so the one of them that the examples use least may go."""
+
+        def is_founding(part: Tree) -> bool:
+            phrase, context = part.cell
+            return context is phrase.home or context.owner is phrase or context.witness == phrase.instance
+
+        def loss(part: Tree) -> tuple[int, bool]:
+            return self._table.uses[part.cell].bit_length(), part is not suspect and part.context.is_edge
+
+        above = [part for part in reversed(parts) if part.depth < suspect.depth and not is_founding(part)]
+        return min([*above, suspect], key=loss)
 
     def _is_accident(self, cell: Cell) -> bool:
         """Whether the cell only brackets wrongly what can be bracketed another way."""

@@ -18,13 +18,6 @@ class Constituents:
     def __init__(self, table: Table, teacher: Teacher, is_atom: Callable[[Tokens, int], bool]) -> None:
         self._table, self._teacher, self._is_atom = table, teacher, is_atom
 
-    def sequences(self, chart: Chart, start: int, end: int, home: Context) -> Iterator[Pattern]:
-        """Two known phrases in a row are a list, or one is a joint, like `else`, that takes what stands beside it."""
-        for cut in range(start + 1, end) if home.is_enclosed else ():
-            first, second = chart.phrases(start, cut), chart.phrases(cut, end)
-            if first and second:
-                yield from self._sequences(first, second, home)
-
     def patterns(self, chart: Chart, start: int, end: int, home: Context) -> Iterator[tuple[Pattern, int]]:
         """Patterns of a span, the most general first, each with the number of its holes that are in doubt."""
         tokens, span = chart.tokens, (start, end)
@@ -36,27 +29,6 @@ class Constituents:
         yield from ((pattern, 0) for pattern in self._separated(chart, start, end, home))
         yield self._pattern(tokens, span, holes), doubts
         yield self._pattern(tokens, span, classes), 0
-
-    def _sequences(self, first: int, second: int, home: Context) -> Iterator[Pattern]:
-        table = self._table
-        lefts, rights = (table.phrases_in(side & home.members) for side in (first, second))
-        if any(phrase.is_open_left and phrase.holes[0].members & second for phrase in lefts):
-            return  # as in `a , b`, where `a ,` is known
-        lists = [phrase for phrase in table.phrases_in(home.members) if phrase.is_list]
-        if lefts and rights and not lists and self._teacher(home.frame.around(2 * lefts[0].instance)):
-            # The item should tell this list from others, and end so that nothing can join it.
-            items = [item for item in table.phrases_in(home.members & ~1) if not item.is_open_right] or lefts
-            items.sort(key=lambda item: (not item.holes, table.width(item), item.is_open_left))
-            for item in items[:_RELATIVES]:
-                if self._teacher(home.frame.around(lefts[0].instance + 2 * item.instance + rights[0].instance)):
-                    yield Hole(item.instance), Hole(item.instance)
-                    break
-            yield Hole(lefts[0].instance), Hole(lefts[0].instance)
-        for phrase in (*lefts, *rights) if home.owner else ():
-            is_item = any(hole.valid & phrase.bit for known in lists for hole in known.holes)
-            is_closed = not (phrase.is_open_left or phrase.is_open_right)
-            if phrase.home is home and is_closed and not (is_item or phrase.is_copy) and self._is_joint(phrase):
-                yield grown(phrase)
 
     def _pattern(self, tokens: Tokens, span: Span, holes: list[Span]) -> Pattern:
         """Between two terminals there is a hole too, for what may be left out."""
@@ -76,12 +48,14 @@ class Constituents:
     def _atoms(self, tokens: Tokens, span: Span, home: Context) -> list[Span]:
         """The tokens of classes, and words that are phrases by themselves."""
         (start, end), alphabet = span, self._teacher.alphabet
+        brackets = alphabet.brackets()
         atoms = [(at, at + 1) for at in range(start, end) if tokens[at] in alphabet.classes]
         text, offset = home.frame.around(tokens[start:end]), len(home.frame.before) - start
         for at in range(start, end):
             is_reserved = alphabet.is_word(tokens[at]) and alphabet.class_of(tokens[at]) == tokens[at]
             # At an edge it may be one half of a pair: `do` can replace `if x then` before `end`.
-            is_safe = start < at < end - 1 or not alphabet.classes
+            is_inner = start < at < end - 1 and tokens[at - 1] not in brackets.values() and tokens[at + 1] not in brackets
+            is_safe = (is_inner and not alphabet.terminals[tokens[at - 1]].name == "\n") or not alphabet.classes
             if is_reserved and is_safe and not _overlaps((at - 1, at + 2), atoms) and self._is_atom(text, at + offset):
                 atoms.append((at, at + 1))
         return atoms
@@ -96,12 +70,6 @@ class Constituents:
             if all(self._teacher.each(home.frame.around(item + joint + item) for item in (first, second))):
                 yield Hole(first), joint, Hole(second)
 
-    def _is_joint(self, phrase: Phrase) -> bool:
-        alphabet = self._teacher.alphabet
-        brackets = alphabet.brackets()
-        is_bracketed = phrase.parts[0] in brackets or phrase.parts[-1] in brackets.values()
-        return not is_bracketed and phrase.instance not in alphabet.classes
-
     def _holes(self, chart: Chart, span: Span, home: Context, classes: list[Span]) -> tuple[list[Span], int]:
         """Known phrases may be there by accident, as `- b` is in `a - b`. A true one can be varied and replaced.
 
@@ -111,6 +79,7 @@ class Constituents:
         inner = [(a, b) for a in range(start, end) for b in chart.inside[a] if b <= end and (a, b) != span]
         sure: list[Span] = []
         unsure: list[Span] = []
+        is_open: dict[Span, bool] = {}
         for a, b in sorted(inner, key=lambda part: (part[0] - part[1], part[0])):
             if (a, b) in classes or _overlaps((a, b), sure):
                 continue
@@ -124,13 +93,18 @@ class Constituents:
             if _overlaps((a - 1, b + 1), beside) and not (is_extended and phrase.holes):
                 continue
             share, count = self._relatives(phrase, frame, home)
+            if is_extended and not phrase.holes and self._has_rival(phrase, frame, home):
+                share = 1
             if share >= 2 / 3 or (is_extended and share >= 1 / 3 and count > 1):
                 sure.append((a, b))
             elif is_extended and phrase.holes and phrase.parts[0] not in self._teacher.alphabet.brackets():
                 unsure.append((a, b))
+                is_open[a, b] = phrase.is_open_left if b == end else phrase.is_open_right
         holes = [*sure, *(part for part in classes if not _overlaps(part, sure))]
-        for a, b in unsure:
-            others = [part for part in holes if not (a <= part[0] and part[1] <= b)]
+        # What begins with a hole may reach too far, as `x : y` does in `if x : y`, so there the shortest is taken.
+        for a, b in sorted(unsure, key=lambda part: is_open[part] * (part[1] - part[0])):
+            kept = [*unsure, *sure] if is_open[a, b] else unsure
+            others = [part for part in holes if part in kept or not (a <= part[0] and part[1] <= b)]
             if not _overlaps((a - 1, b + 1), others):
                 holes = [*others, (a, b)]
         return holes, sum(part in unsure for part in holes)
@@ -146,6 +120,12 @@ class Constituents:
             texts += [inner.around(member.instance) for member in sorted(plain, key=self._table.width)[:_VARIANTS]]
         return all(self._teacher.each(texts))
 
+    def _has_rival(self, phrase: Phrase, frame: Frame, home: Context) -> bool:
+        """Whether another member of the home can take its place, as `{ }` can that of the `;` in `if (x) ;`."""
+        others = self._table.phrases_in(home.members & ~1 & ~phrase.bit)
+        rivals = [other for other in others if not other.is_open_left and other.parts[-1] != phrase.instance]
+        return any(self._teacher.each(frame.around(other.instance) for other in rivals[:_RELATIVES]))
+
     def _relatives(self, phrase: Phrase, frame: Frame, home: Context) -> tuple[float, int]:
         """The share and number of the members of some column with the phrase that can take its place."""
         enclosed = [context for context in self._table.contexts_in(phrase.row) if context.is_enclosed]
@@ -160,12 +140,6 @@ class Constituents:
             if best[0] >= 2 / 3:
                 break
         return best
-
-
-def grown(phrase: Phrase) -> Pattern:
-    """Its pattern, with a hole that may be empty at each end that has none."""
-    before, after = ([] if is_open else [Hole("")] for is_open in (phrase.is_open_left, phrase.is_open_right))
-    return *before, *phrase.pattern, *after
 
 
 def _overlaps(span: Span, others: list[Span]) -> bool:

@@ -1,27 +1,50 @@
 """The order of the work: the examples, shortest first; then guesses at what they lack; and tests in between."""
 
+import contextlib
 import itertools
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
 
+from meta.core.errors import MetaError
+from meta.grammar.analysis.generation import generate
 from meta.grammar.learning.active.examples import Examples
+from meta.grammar.learning.active.flags import with_scopes
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.mutations import Mutations
+from meta.grammar.learning.active.recombination import Recombiner
 from meta.grammar.learning.active.shrinking import Text
 from meta.grammar.learning.active.table import Tokens
+from meta.grammar.learning.active.writing import grammar_of
+from meta.grammar.model.grammar import Origin
 from meta.grammar.model.symbols import TokenClass
 
 _FIRST_EXAMPLES = 100
 _FIRST_TOKENS = 100_000
 """So much is read before any is studied, since shrinking goes by the n-grams that have been seen."""
 _QUICK_TEST = 8
-_ROUNDS = 8
+_ROUNDS = 6
+_LAST_ROUNDS = 3
+_RECOMBINED_PER_PHRASE = 40
 _GUESSES = 2000
+_RANDOM_TESTS = 200
+_GENERATED_PER_RULE = 5
+_MAX_GENERATED = 1500
+_LONGEST_TEST = 200
+_RESTART = 0.75
+"""The share of time and budget that must be left after the examples, for another start."""
+_RESTARTS = 0
+_RESTART_CALLS = 150_000
+_SMALL = 50
+_PLAIN = 16
+_JITTER = 2
 _GROWTH = 2
 """Guesses may bring the table to so many times the phrases that the examples gave it."""
 
 
 class Curriculum:
-    def __init__(self, learner: Learner, examples: Examples, progress: Callable[[str], None]) -> None:
+    def __init__(self, learner: Learner, examples: Examples, rng: Random, progress: Callable[[str], None]) -> None:
+        self._rng = rng
         self.learner, self._examples, self._progress = learner, examples, progress
         self._alphabet = learner.teacher.alphabet
         self._lexicon = self._alphabet.lexicon
@@ -32,33 +55,87 @@ class Curriculum:
         """The columns as they were when they last passed a test."""
 
     def learn(self) -> None:
-        learner, texts = self.learner, self._examples.texts
+        texts = self._examples.texts
         self._progress("finding the tokens")
         self._lexicon.discover()
+        self._tell_negatives()
         size = 0
         for text in self._examples.valid_among(texts[:_FIRST_EXAMPLES]):
             size += len(self._text(text).tokens)
             if size > _FIRST_TOKENS:
                 break
-        learner.begin(list(self._read.values()))
+        is_extending = len(self.learner.table.live_phrases) > 1
+        oracle = self.learner.teacher.oracle
+        seconds, questions = oracle.deadline.remaining, oracle.remaining
+        self.learner.begin(sorted(self.learner.harvest(list(self._read.values())), key=len))
         self._study(texts)
-        self.test(rounds=1)
+        if not is_extending and oracle.deadline.remaining > seconds * _RESTART and oracle.remaining >= questions * _RESTART:
+            self._restart()
         self._try_classes()
         self._explore()
 
-    def test(self, rounds: int = _ROUNDS) -> None:
+    def _restart(self) -> None:
+        """An early misreading can spoil a table. A new one is built from the counterexamples, now that the plainest
+        can come first, and the smallest table is kept."""
+        oracle = self.learner.teacher.oracle
+        deadline, least_questions = oracle.deadline.part(1 / 2), oracle.remaining / 2
+        last_call = oracle.calls + _RESTART_CALLS
+        for _ in range(_RESTARTS if self.learner.size > _SMALL else 0):
+            if deadline.expired or oracle.remaining < least_questions or oracle.calls > last_call:
+                break
+            best, hopeless, tested = self.learner, self._hopeless, self._tested
+            self.learner, self._hopeless = Learner(best.teacher, self._rng), set()
+            is_better = False
+            try:
+                for text in self._read.values():
+                    self.learner.shrinker.read(text.tokens)
+                short = [tokens for tokens in dict.fromkeys(best.counterexamples) if len(tokens) <= _PLAIN]
+                self.learner.begin(sorted(short, key=lambda tokens: len(tokens) + _JITTER * self._rng.random()))
+                self._study(sorted(self._read, key=len), most=best.size)
+                is_better = self.learner.size < best.size and self._hopeless <= hopeless
+            finally:
+                if not is_better:
+                    self.learner, self._hopeless, self._tested = best, hopeless, tested
+
+    def _tell_negatives(self) -> None:
+        """They hold for every text with the same terminals, unless an example has those too."""
+        if self._examples.negatives:
+            positives = set(map(self.tokens_of, self._examples.texts))
+            for tokens in set(map(self.tokens_of, self._examples.negatives)) - positives:
+                if (text := self._alphabet.spell(tokens)) is not None:
+                    self.learner.teacher.oracle.tell(text, False)
+
+    def test(self) -> None:
         """Until the hypothesis accepts every example, and the oracle all of its many random texts."""
         learner = self.learner
-        for _ in range(rounds):
+        negatives = list(map(self.tokens_of, self._examples.negatives))
+        self._restudy()
+        learner.recover()
+        for round in range(_ROUNDS):
             self._report("testing")
-            self._restudy()
-            negatives = (self._alphabet.encode(self._lexicon.guess(text)) for text in self._examples.negatives)
-            refuted = learner.refute_all(negatives) + learner.examine(len(learner.table.live_phrases) * 2)
-            learner.recover()
             learner.tidy(thoroughly=True)
+            self._restudy()
+            if round < _ROUNDS - _LAST_ROUNDS:
+                self._guess(self._recombined())
+            refuted = learner.refute_all(negatives) + learner.examine(_RANDOM_TESTS)
+            self._restudy()
+            refuted += learner.refute_all(self._generated())
             self._restudy()
             if not refuted:
                 break
+
+    def _generated(self) -> Iterator[Tokens]:
+        """What the grammar would generate for its user, which dwells on other rules than the table's own tests do."""
+        table = self.learner.table
+        columns = table.columns()
+        grammar = grammar_of(with_scopes(table, self.learner.teacher), self._alphabet, [])
+        table.restore(columns)
+        lengths = [min(len(text.tokens), _LONGEST_TEST) for text in self._read.values()]
+        grammar = grammar.replace(origin=Origin("active", {}, {"lengths": lengths}))
+        count = min(_GENERATED_PER_RULE * len(grammar.rules), _MAX_GENERATED)
+        with contextlib.suppress(MetaError):  # it may have no sentence yet
+            return map(self.tokens_of, map(str, generate(grammar, count, self._rng.getrandbits(32))))
+        return iter(())
 
     def keep_best(self) -> None:
         """The work may have been cut off between a refutation and its repair."""
@@ -80,10 +157,13 @@ class Curriculum:
             self.learner.shrinker.read(tokens)
         return self._read[text]
 
-    def _study(self, texts: Iterable[str]) -> None:
+    def _study(self, texts: Iterable[str], most: float = math.inf) -> None:
+        """It gives up once the table is larger than `most`."""
         learner = self.learner
         for done, text in enumerate(texts, 1):
             learner.teacher.oracle.check_time()
+            if learner.size > most:
+                return
             if learner.recogniser.accepts(self.tokens_of(text)) or not self._examples.valid_among([text]):
                 continue
             self._report(f"example {done} of {len(self._examples.texts)}")
@@ -118,14 +198,24 @@ class Curriculum:
                     learner.explore([widest.frame.around(new)])
 
     def _explore(self) -> None:
-        learner = self.learner
-        most = _GROWTH * len(learner.table.live_phrases) + _ROUNDS**2
-        for guesses in Mutations(learner.table, self._alphabet).kinds():
-            while (some := list(itertools.islice(guesses, _GUESSES))) and len(learner.table.live_phrases) < most:
-                self._report("looking for more")
-                if learner.explore(some):
-                    learner.examine(_QUICK_TEST)
-                    self._restudy()
+        table = self.learner.table
+        most = _GROWTH * len(table.live_phrases) + _SMALL
+        self._guess(self._recombined())
+        for guesses in Mutations(table, self._alphabet).kinds():
+            self._guess(itertools.takewhile(lambda _: len(table.live_phrases) < most, guesses))
+
+    def _guess(self, guesses: Iterator[Tokens]) -> None:
+        while some := list(itertools.islice(guesses, _GUESSES)):
+            self._report("looking for more")
+            if self.learner.explore(some):
+                self.learner.examine(_QUICK_TEST)
+                self._restudy()
+
+    def _recombined(self) -> Iterator[Tokens]:
+        table, derivation = self.learner.table, self.learner.recogniser.derivation
+        tops = filter(None, (derivation(text.tokens) for text in self._read.values()))
+        guesses = Recombiner(((table.root, top) for top in tops), self._rng).guesses()
+        return itertools.islice(guesses, _RECOMBINED_PER_PHRASE * len(table.live_phrases))
 
     def _report(self, doing: str) -> None:
         self._progress(f"{doing}, {self.learner.teacher.oracle.calls:,} oracle calls")

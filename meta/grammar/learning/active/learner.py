@@ -18,13 +18,13 @@ from meta.grammar.learning.active.table import Cell, Table, Tokens
 from meta.grammar.learning.active.tidying import clear_needless, retire_needless
 from meta.grammar.learning.active.trees import Tree, cells_below
 
-LAST_GENERATION = 2
+LAST_GENERATION = 1
 """What is not context-free could be approximated for ever, one exception after another."""
 _MAX_REPAIRS = 300
 _SIZES = 3, 80
 _BATCH = 8
 _SHORT = 60
-_LONGEST_NEGATIVE = 200
+_LONGEST_REFUTED = 300
 _GUESSED_REPAIRS = 3
 _FIRST_TERMINALS = 60
 
@@ -42,30 +42,37 @@ class Learner:
         self._blamer = Blamer(table, teacher, self.recogniser, self.filler, self.scopes, rng)
         self._lost: deque[Cell] = deque()
         """Cleared cells whose own texts are valid."""
+        self.counterexamples: list[Tokens] = []
         self._size = _SIZES[0]
+        self._rng = rng
 
-    def begin(self, examples: Sequence[Text]) -> None:
-        """Learn a shortest text for each terminal, the plainest first.
+    @property
+    def size(self) -> int:
+        """Misreadings show as phrases and columns that a better start would not have needed."""
+        return len(self.table.live_phrases) + len({context.members for context in self.table.live_contexts})
 
-        In a nearly empty table any reading of a text passes the tests, so those that need a choice have to wait.
-        """
-        self.filler.admit(self.filler.ask([Cell(self.table.empty, self.table.root)]))
+    def harvest(self, examples: Sequence[Text]) -> list[Tokens]:
+        """A shortest valid text for each common terminal that no phrase has."""
         known = [text for text in examples if self.teacher(text.tokens)]
-        waiting: list[Text] = []
-        alphabet = self.teacher.alphabet
+        found: list[Tokens] = []
         learned = {terminal for phrase in self.table.live_phrases for terminal in phrase.terminals}
         for terminal, _ in self.shrinker.frequency.most_common(_FIRST_TERMINALS):
             having = [text for text in known if terminal in text.tokens]
-            is_new = terminal not in learned and not any(terminal in text.tokens for text in waiting)
-            if having and is_new and alphabet.class_of(terminal) == terminal:
+            is_new = terminal not in learned and not any(terminal in tokens for tokens in found)
+            if having and is_new and self.teacher.alphabet.class_of(terminal) == terminal:
                 text = min(having, key=lambda text: len(text.tokens))
                 known += [text, *self.shrinker.shrink(text, methodcaller("find", terminal))]
-                waiting.append(known[-1])
-        waiting.sort(key=lambda text: len(text.tokens))
-        self.shrinker.find_substitutes([text.tokens for text in waiting if len(text.tokens) <= _SHORT])
+                found.append(known[-1].tokens)
+        return found
+
+    def begin(self, texts: Sequence[Tokens]) -> None:
+        """In a nearly empty table any reading passes the tests, so the texts that need a choice have to wait."""
+        self.filler.admit(self.filler.ask([Cell(self.table.empty, self.table.root)]))
+        self.shrinker.find_substitutes([tokens for tokens in texts[:_FIRST_TERMINALS] if len(tokens) <= _SHORT])
         for is_cautious in True, True, False:
-            for text in waiting:
-                self.study(text, is_cautious=is_cautious)
+            for tokens in texts:
+                self.study(Text.unlined(tokens), is_cautious=is_cautious)
+            self.tidy()
 
     def study(self, text: Text, generation: int = 0, is_cautious: bool = False, patience: int = _MAX_REPAIRS) -> bool:
         """Learn from a valid text until the hypothesis accepts it. False if that fails."""
@@ -80,6 +87,7 @@ class Learner:
             trail += self.shrinker.shrink(trail[-1], self.recogniser.failure)
             if not self.repairer.repair(trail[-1].tokens, generation, is_cautious):
                 return False
+            self.counterexamples.append(trail[-1].tokens)
             self.settle()
         return False
 
@@ -97,7 +105,7 @@ class Learner:
         """Test random derivations until so many in a row are valid. Returns the number of refutations."""
         refuted = streak = 0
         while streak < passes:
-            trees = [tree for _ in range(min(passes, _BATCH)) if (tree := self._tests.random(self._size))]
+            trees = [tree for _ in range(min(passes, _BATCH)) if (tree := self._tests.random(self._rng.randint(1, self._size)))]
             if failures := self._refute(trees):
                 refuted, streak = refuted + failures, 0
                 self._size = max(_SIZES[0], self._size * 2 // 3)
@@ -107,10 +115,18 @@ class Learner:
                 self._size = min(_SIZES[1], self._size * 2)
         return refuted
 
-    def refute_all(self, invalid: Iterable[Tokens]) -> int:
-        """Returns how many of the texts were accepted, and have led to a change."""
-        nodes = (self.recogniser.derivation(tokens) for tokens in invalid if len(tokens) <= _LONGEST_NEGATIVE)
-        return sum(self._refute([Tree.of(self.table.root, node)]) for node in nodes if node)
+    def refute_all(self, texts: Iterable[Tokens]) -> int:
+        """Returns how many of the texts were accepted though invalid, and have led to a change."""
+        texts = [tokens for tokens in texts if len(tokens) <= _LONGEST_REFUTED]
+        changes = 0
+        for tokens, valid in zip(texts, list(self.teacher.each(texts)), strict=True):
+            top = None if valid else self.recogniser.derivation(tokens)
+            if top and not top.phrase.scope:
+                for _, node in (None, top), *cells_below(top):
+                    node.children = {hole: child for hole, child in node.children.items() if not child.phrase.scope}
+                changes += self._refute([Tree.of(self.table.root, top)])
+        self.settle()
+        return changes
 
     def tidy(self, thoroughly: bool = False) -> None:
         if thoroughly:

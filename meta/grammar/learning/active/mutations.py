@@ -75,9 +75,10 @@ class Mutations:
                 yield frame.around(tokens[:end] + self._separators[0] + tokens[start:])
 
     def words(self) -> Iterator[Tokens]:
-        """Each terminal as a phrase of its own."""
+        """Each terminal that no phrase has, as a phrase of its own."""
+        used = {terminal for phrase in self._table.live_phrases for terminal in phrase.terminals}
         for context in self._columns():
-            yield from map(context.frame.around, self._terminals())
+            yield from (context.frame.around(terminal) for terminal in self._terminals() if terminal not in used)
 
     def exchanges(self) -> Iterator[Tokens]:
         """Each terminal of a phrase, for each other."""

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.chart import Chart, Gap
-from meta.grammar.learning.active.constituents import Constituents, grown
+from meta.grammar.learning.active.constituents import Constituents
 from meta.grammar.learning.active.filling import Filler
+from meta.grammar.learning.active.lists import Lists, grown
 from meta.grammar.learning.active.scopes import Scopes
 from meta.grammar.learning.active.table import Cell, Context, Hole, Pattern, Phrase, Table, Tokens, grouped
 from meta.grammar.learning.oracle.membership import OutOfQuestions
@@ -17,6 +18,7 @@ _MAX_CHARTED = 120
 _READINGS = 5
 _HOSTS = 8
 _FRAGMENT = 4
+_NARROW = 1.5
 
 
 class _Reading(NamedTuple):
@@ -30,11 +32,6 @@ class _Reading(NamedTuple):
     def is_plain(self) -> bool:
         return not self.doubts and all(isinstance(part, str) or len(part.witness) < 2 for part in self.pattern)
 
-    @property
-    def cost(self) -> int:
-        """The best reading leaves most to phrases that are known."""
-        return sum(isinstance(part, str) for part in self.pattern) * (len(self.pattern) > 1) + self.penalty
-
 
 class Repairer:
     def __init__(
@@ -44,6 +41,7 @@ class Repairer:
         self._table, self._teacher, self._filler = table, teacher, filler
         self._alphabet = teacher.alphabet
         self._constituents = Constituents(table, teacher, is_atom)
+        self._lists = Lists(table, teacher)
         self._tried: set[tuple[Pattern, Context]] = set()
 
     def repair(self, tokens: Tokens, generation: int, is_cautious: bool = False) -> bool:
@@ -57,25 +55,34 @@ class Repairer:
         if any(self._admits(gap.context, chart.phrases(gap.start, gap.end)) for gap in gaps):
             return True
         gaps = [gap for gap in gaps if gap.start < gap.end and self._alphabet.is_balanced(gap.of(tokens))]
-        lenient = Chart(known, tokens, self._alphabet.class_of, column=_lenient)
-        best = min(self._copies(chart, lenient, gaps), key=attrgetter("penalty"), default=None)
+        whole = _Reading(tuple(tokens), table.root, doubts=1)
+        best = next(self._sequences(chart, gaps), None)
+        if best is None:
+            lenient = Chart(known, tokens, self._alphabet.class_of, column=_lenient)
+            best = min(self._copies(chart, lenient, gaps), key=attrgetter("penalty"), default=None)
         if best is None or best.penalty:
             readings = [*itertools.islice(self._readings(chart, gaps), _READINGS), *filter(None, [best])]
-            best = self._best(readings or [_Reading(tuple(tokens), table.root, 1)])
+            best = min(readings, key=self._cost) if len(readings) > 1 else (readings or [whole])[0]
         if (best.pattern, best.home) in self._tried or (is_cautious and not best.is_plain):
             return False
         self.add(best.pattern, best.home, generation, best.is_list)
         for phrase in table.phrases_in(best.home.members):
-            if phrase.parts and phrase.home is best.home and grown(phrase) == best.pattern != phrase.pattern:
+            if phrase.parts and phrase.home is best.home and grown(phrase) == best.pattern:
                 table.retire(phrase)
         return True
 
-    def _best(self, readings: list[_Reading]) -> _Reading:
-        least = min(reading.cost for reading in readings)
-        cheapest = [reading for reading in readings if reading.cost == least]
-        if len(cheapest) == 1:
-            return cheapest[0]
-        return min(cheapest, key=lambda reading: (reading.doubts, -min(self._breadth(reading), 2)))
+    def _cost(self, reading: _Reading) -> tuple[float, int]:
+        """The best reading leaves most to phrases that are known, and is of use in more than one place."""
+        terminals = [part for part in reading.pattern if isinstance(part, str)]
+        closers = self._alphabet.brackets().values()
+        size = sum(terminal not in closers for terminal in terminals) if len(reading.pattern) > 1 else 0
+        is_open = len(reading.pattern) == 1 or not all(isinstance(reading.pattern[end], str) for end in (0, -1))
+        is_parted = bool(terminals) and self._alphabet.separators().issuperset(terminals)
+        is_narrow = is_open and not is_parted and reading.home.owner is not None and not self._fits_elsewhere(reading)
+        if is_narrow and len(reading.pattern) == 1 and not reading.home.has_neighbour:
+            is_narrow = False
+        narrowness = _NARROW + (reading.home.has_neighbour and not size) if is_narrow else 0
+        return size + reading.penalty + narrowness, reading.doubts
 
     def add_classes(self, ask: bool = True) -> bool:
         """Each token class is a phrase, even before it has a place. True if any was new."""
@@ -94,7 +101,7 @@ class Repairer:
         phrase = table.add(pattern, home, generation)
         if is_list:
             phrase.is_list = True
-            phrase.is_copy = any(other.is_list for other in table.phrases_in(home.members))
+            phrase.is_copy = pattern[0] != pattern[1]
             for hole in phrase.holes:
                 hole.frames += [home.frame] * self._fits(hole.witness, home)
         witnesses = [Cell(filler, hole) for hole in phrase.holes for filler in self._deriving(hole.witness)]
@@ -130,14 +137,19 @@ class Repairer:
     def _fits(self, span: Tokens, context: Context) -> bool:
         return all(self._teacher(frame.around(span)) for frame in context.frames)
 
+    def _sequences(self, chart: Chart, gaps: list[Gap]) -> Iterator[_Reading]:
+        for gap in gaps:
+            for pattern in self._lists.patterns(chart, gap):
+                if (pattern, gap.context) not in self._tried and self._fits(gap.of(chart.tokens), gap.context):
+                    yield _Reading(pattern, gap.context, doubts=1, is_list=len(pattern) == 2)
+
     def _copies(self, chart: Chart, lenient: Chart, gaps: list[Gap]) -> Iterator[_Reading]:
         """A known phrase may be too wide for this place, or too narrow. Its copy gets holes of its own."""
         table = self._table
         for gap in gaps:
             context, start, end = gap
             for phrase in table.phrases_in(lenient.phrases(start, end) & _lenient(context)):
-                may_copy = Cell(phrase, context).is_member if phrase.is_list else phrase.terminals and phrase.holes
-                if not may_copy or not self._fits(gap.of(chart.tokens), context):
+                if not (phrase.terminals and phrase.holes) or not self._fits(gap.of(chart.tokens), context):
                     continue
                 pieces = zip(phrase.parts, lenient.pieces(phrase, start, end), strict=True)
                 pattern = tuple(part if isinstance(part, str) else Hole(piece) for part, piece in pieces)
@@ -151,7 +163,7 @@ class Repairer:
                         bool(cell.rotated) and table.width(cell.phrase) < table.width(phrase) for cell in cells
                     )
                     is_fragment = context.has_neighbour and _wraps(chart, gap)
-                    yield _Reading(pattern, context, penalty=_FRAGMENT * is_fragment + looser, is_list=phrase.is_list)
+                    yield _Reading(pattern, context, penalty=_FRAGMENT * is_fragment + looser)
 
     def _readings(self, chart: Chart, gaps: list[Gap]) -> Iterator[_Reading]:
         """The ways to read a span as a phrase of a new shape, short spans first."""
@@ -165,10 +177,7 @@ class Repairer:
                 continue
             if home is None and not self._may_stay(chart, gap):
                 continue
-            home, doubt = self._strictest(span, home) if home else gap.context, int(home is None and len(span) > 1)
-            for pattern in self._constituents.sequences(chart, gap.start, gap.end, home):
-                if (pattern, home) not in self._tried:
-                    yield _Reading(pattern, home, doubts=1, penalty=-len(pattern), is_list=len(pattern) == 2)
+            home, doubt = home or gap.context, int(home is None and len(span) > 1)
             for pattern, doubts in self._constituents.patterns(chart, gap.start, gap.end, home):
                 terminals = {part for part in pattern if isinstance(part, str)}
                 if (pattern, home) not in self._tried and (terminals or (not doubt and len(span) == len(pattern))):
@@ -185,18 +194,16 @@ class Repairer:
         columns.sort(key=lambda other: (other.valid ^ context.valid).bit_count())
         return (other for other in columns[:_HOSTS] if self._fits(span, other))
 
-    def _strictest(self, span: Tokens, home: Context) -> Context:
-        """`a + b` is better learned in `( _ )` than in `f ( _ )`, where `a + b , c` would put a list in its hole."""
-        narrower = (other for other in self._table.live_contexts if other.is_enclosed and other.valid != home.valid)
-        subsets = [other for other in narrower if not other.valid & ~home.valid]
-        near = [alike[0] for alike in grouped(subsets, attrgetter("valid"))]
-        near = [other for other in near if 3 * other.valid.bit_count() > 2 * home.valid.bit_count()]
-        near.sort(key=lambda other: other.valid.bit_count())
-        return next((other for other in near[:2] if home.owner and self._fits(span, other)), home)
-
-    def _breadth(self, reading: _Reading) -> int:
+    def _fits_elsewhere(self, reading: _Reading) -> bool:
+        home = reading.home
         span = "".join(part if isinstance(part, str) else part.witness for part in reading.pattern)
-        return len(list(self._hosts(span, reading.home)))
+        others = (other for other in self._table.live_contexts if other.owner is not home.owner)
+        sure = (other for other in others if other.is_enclosed or (len(span) == 1 and other.has_neighbour))
+        nearest = sorted(sure, key=lambda other: (other.valid ^ home.valid).bit_count())
+        different = (alike[0] for alike in grouped(nearest, lambda other: other.owner and other.owner.terminals))
+        own = home.owner and home.owner.terminals
+        trials = (other for other in different if not other.owner or other.owner.terminals != own)
+        return any(self._fits(span, other) for other in itertools.islice(trials, _HOSTS))
 
     def _may_stay(self, chart: Chart, gap: Gap) -> bool:
         """Whether a span that is valid in no enclosed context may still be a phrase of this one."""

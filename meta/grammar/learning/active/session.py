@@ -24,7 +24,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 
-_LEARNING, _TESTING, _SCOPES = 0.75, 0.65, 0.7
+_LEARNING, _TESTING, _SCOPES = 0.65, 0.8, 0.7
 """Each stage's share of the time and the budget that are left when it begins."""
 _MAX_LISTED_TOKENS = 1000
 
@@ -92,8 +92,9 @@ class _Session:
     def _prepared(self) -> Curriculum:
         if self._curriculum is None:
             lexicon = Lexicon(self.examples.texts, self.oracle, self._tokenizer, self._run.seed)
-            learner = Learner(Teacher(self.oracle, Alphabet(lexicon)), Random(self._run.seed))
-            self._curriculum = Curriculum(learner, self.examples, self._run.progress)
+            rng = Random(self._run.seed)
+            learner = Learner(Teacher(self.oracle, Alphabet(lexicon)), rng)
+            self._curriculum = Curriculum(learner, self.examples, rng, self._run.progress)
             if self._run.start:
                 lexicon.adopt(self._run.start.terminals)
                 read_grammar(self._run.start, learner)

@@ -170,9 +170,11 @@ class Cell(NamedTuple):
         phrase, context = self
         if self.is_banned or phrase.scope:
             return True
-        if not phrase.is_list or context is phrase.home or context.owner is None:
+        if context is phrase.home or context.owner is None:
             return False
-        return context.is_last if context.owner.is_list else self.is_rotatable
+        if phrase.is_copy and not phrase.holes:  # its twin has a scope, from which it would escape
+            return context.is_edge and context.witness != phrase.instance
+        return phrase.is_list and (context.is_last if context.owner.is_list else self.is_rotatable)
 
     @property
     def rotated(self) -> "Cell | None":
@@ -187,10 +189,12 @@ class Cell(NamedTuple):
     @property
     def may_leak(self) -> bool:
         """Whether the phrase may be valid here only as a part of something else."""
-        context = self.context
+        phrase, context = self
         if context.owner is None or (context.owner.is_list and not context.owner.is_copy):
-            return bool(self.rotated and self.phrase.is_list)
-        return context.has_neighbour or self.is_rotatable or (context.valid.bit_count() < _WIDE and not context.witness)
+            return phrase.is_list and context.is_edge
+        if not context.witness and context.valid.bit_count() < _WIDE:
+            return True
+        return context.has_neighbour or self.rotated is not None
 
     @property
     def is_rotatable(self) -> bool:
