@@ -10,6 +10,7 @@ from meta.grammar.learning.active.table import Cell, Table
 from meta.grammar.learning.active.trees import Node, Tree, cells_below
 
 _ALTERNATIVES = 6
+_MUCH_USED = 30
 _MAX_NODES = 10
 """A derivation that needs more to be invalid has met a limit, such as that of nesting, which no cell explains."""
 
@@ -41,16 +42,28 @@ class Blamer:
             if is_chain and culprit is parts[0] and self._scopes.explains(culprit.node.phrase, tree):
                 return None
             culprit = self._least_needed(culprit, parts)
+        uses = self._table.uses
+        if uses[culprit.cell] >= _MUCH_USED and len(parts) > 2:
+            culprit = next((part for part in parts if not uses[part.cell] and part.depth), culprit)
         phrase, context = culprit.cell
         self._table.ban(culprit.cell)
-        if context is phrase.home and phrase.holes and (accidents or culprit.node.children) and not self._table.uses[culprit.cell]:
+        if (
+            context is phrase.home
+            and phrase.holes
+            and (accidents or culprit.node.children)
+            and not self._table.uses[culprit.cell]
+        ):
             self._table.retire(phrase)
         elif context.owner and context.witness == phrase.instance and phrase.holes:
             self._table.retire(context.owner)
-        elif culprit.node.children and len(accidents) <= 1:
+        elif (
+            culprit.node.children
+            and len(accidents) <= 1
+            and self._teacher(phrase.home.frame.around(culprit.node.tokens))
+        ):
             phrase.instances.append(culprit.node.tokens)
             self._filler.recheck(phrase)
-        elif not accidents:
+        elif not (accidents or culprit.node.children):
             context.frames.append(culprit.frame)
             self._filler.recheck_column(context)
         return culprit.cell
@@ -65,8 +78,10 @@ class Blamer:
         is_too_long = len(parts) > 2 and all(part.node.phrase is phrase for part in parts)
         if not is_recursion and (is_too_long or (context.owner and context.witness == phrase.instance)):
             return tree
-        is_lone = len(parts) == 2 and not is_recursion
-        return next((part for part in parts[:-1] if self._is_exception(part, is_lone)), tree)
+        is_at_home = context is phrase.home and len(parts) > 1
+        is_lone = len(parts) == 2 and not (is_recursion or is_at_home)
+        exceptions = (part for part in parts[:-1] if self._is_exception(part, is_lone))
+        return next(exceptions, parts[0] if is_at_home else tree)
 
     def _least_needed(self, suspect: Tree, parts: list[Tree]) -> Tree:
         """The suspect is wrong only below certain cells, so the one of them that the examples use least may go."""
@@ -112,7 +127,8 @@ class Blamer:
             if (smaller := next(filter(self._is_refuted, inner), None)) is not None:
                 tree = smaller
             elif not self._prune(tree, tree.node):
-                return tree
+                at_home = Tree.of(tree.node.phrase.home, tree.node)
+                return at_home if tree.node.children and at_home.cell.is_member and self._is_refuted(at_home) else tree
 
     def _prune(self, tree: Tree, node: Node) -> bool:
         """Take out what the refutation does not need below one node. True if there was any such thing."""

@@ -54,7 +54,9 @@ class Constituents:
         for at in range(start, end):
             is_reserved = alphabet.is_word(tokens[at]) and alphabet.class_of(tokens[at]) == tokens[at]
             # At an edge it may be one half of a pair: `do` can replace `if x then` before `end`.
-            is_inner = start < at < end - 1 and tokens[at - 1] not in brackets.values() and tokens[at + 1] not in brackets
+            is_inner = (
+                start < at < end - 1 and tokens[at - 1] not in brackets.values() and tokens[at + 1] not in brackets
+            )
             is_safe = (is_inner and not alphabet.terminals[tokens[at - 1]].name == "\n") or not alphabet.classes
             if is_reserved and is_safe and not _overlaps((at - 1, at + 2), atoms) and self._is_atom(text, at + offset):
                 atoms.append((at, at + 1))

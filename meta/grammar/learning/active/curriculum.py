@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
@@ -14,7 +13,8 @@ from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.mutations import Mutations
 from meta.grammar.learning.active.recombination import Recombiner
 from meta.grammar.learning.active.shrinking import Text
-from meta.grammar.learning.active.table import Tokens
+from meta.grammar.learning.active.table import Table, Tokens
+from meta.grammar.learning.active.trees import Node
 from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.model.grammar import Origin
 from meta.grammar.model.symbols import TokenClass
@@ -31,13 +31,7 @@ _RANDOM_TESTS = 200
 _GENERATED_PER_RULE = 5
 _MAX_GENERATED = 1500
 _LONGEST_TEST = 200
-_RESTART = 0.75
-"""The share of time and budget that must be left after the examples, for another start."""
-_RESTARTS = 0
-_RESTART_CALLS = 150_000
-_SMALL = 50
-_PLAIN = 16
-_JITTER = 2
+_SPARE = 50
 _GROWTH = 2
 """Guesses may bring the table to so many times the phrases that the examples gave it."""
 
@@ -64,38 +58,10 @@ class Curriculum:
             size += len(self._text(text).tokens)
             if size > _FIRST_TOKENS:
                 break
-        is_extending = len(self.learner.table.live_phrases) > 1
-        oracle = self.learner.teacher.oracle
-        seconds, questions = oracle.deadline.remaining, oracle.remaining
-        self.learner.begin(sorted(self.learner.harvest(list(self._read.values())), key=len))
+        self.learner.begin(list(self._read.values()))
         self._study(texts)
-        if not is_extending and oracle.deadline.remaining > seconds * _RESTART and oracle.remaining >= questions * _RESTART:
-            self._restart()
         self._try_classes()
         self._explore()
-
-    def _restart(self) -> None:
-        """An early misreading can spoil a table. A new one is built from the counterexamples, now that the plainest
-        can come first, and the smallest table is kept."""
-        oracle = self.learner.teacher.oracle
-        deadline, least_questions = oracle.deadline.part(1 / 2), oracle.remaining / 2
-        last_call = oracle.calls + _RESTART_CALLS
-        for _ in range(_RESTARTS if self.learner.size > _SMALL else 0):
-            if deadline.expired or oracle.remaining < least_questions or oracle.calls > last_call:
-                break
-            best, hopeless, tested = self.learner, self._hopeless, self._tested
-            self.learner, self._hopeless = Learner(best.teacher, self._rng), set()
-            is_better = False
-            try:
-                for text in self._read.values():
-                    self.learner.shrinker.read(text.tokens)
-                short = [tokens for tokens in dict.fromkeys(best.counterexamples) if len(tokens) <= _PLAIN]
-                self.learner.begin(sorted(short, key=lambda tokens: len(tokens) + _JITTER * self._rng.random()))
-                self._study(sorted(self._read, key=len), most=best.size)
-                is_better = self.learner.size < best.size and self._hopeless <= hopeless
-            finally:
-                if not is_better:
-                    self.learner, self._hopeless, self._tested = best, hopeless, tested
 
     def _tell_negatives(self) -> None:
         """They hold for every text with the same terminals, unless an example has those too."""
@@ -113,10 +79,10 @@ class Curriculum:
         learner.recover()
         for round in range(_ROUNDS):
             self._report("testing")
-            learner.tidy(thoroughly=True)
-            self._restudy()
             if round < _ROUNDS - _LAST_ROUNDS:
                 self._guess(self._recombined())
+                learner.tidy(thoroughly=True)
+                self._restudy()
             refuted = learner.refute_all(negatives) + learner.examine(_RANDOM_TESTS)
             self._restudy()
             refuted += learner.refute_all(self._generated())
@@ -124,11 +90,17 @@ class Curriculum:
             if not refuted:
                 break
 
+    def scoped_table(self, is_valid: Callable[[Tokens], bool]) -> Table:
+        return with_scopes(self.learner.table, is_valid, self._derivations())
+
+    def _derivations(self) -> Iterator[Node]:
+        return filter(None, (self.learner.recogniser.derivation(text.tokens) for text in self._read.values()))
+
     def _generated(self) -> Iterator[Tokens]:
         """What the grammar would generate for its user, which dwells on other rules than the table's own tests do."""
         table = self.learner.table
         columns = table.columns()
-        grammar = grammar_of(with_scopes(table, self.learner.teacher), self._alphabet, [])
+        grammar = grammar_of(self.scoped_table(self.learner.teacher), self._alphabet, [])
         table.restore(columns)
         lengths = [min(len(text.tokens), _LONGEST_TEST) for text in self._read.values()]
         grammar = grammar.replace(origin=Origin("active", {}, {"lengths": lengths}))
@@ -157,13 +129,10 @@ class Curriculum:
             self.learner.shrinker.read(tokens)
         return self._read[text]
 
-    def _study(self, texts: Iterable[str], most: float = math.inf) -> None:
-        """It gives up once the table is larger than `most`."""
+    def _study(self, texts: Iterable[str]) -> None:
         learner = self.learner
         for done, text in enumerate(texts, 1):
             learner.teacher.oracle.check_time()
-            if learner.size > most:
-                return
             if learner.recogniser.accepts(self.tokens_of(text)) or not self._examples.valid_among([text]):
                 continue
             self._report(f"example {done} of {len(self._examples.texts)}")
@@ -199,7 +168,7 @@ class Curriculum:
 
     def _explore(self) -> None:
         table = self.learner.table
-        most = _GROWTH * len(table.live_phrases) + _SMALL
+        most = _GROWTH * len(table.live_phrases) + _SPARE
         self._guess(self._recombined())
         for guesses in Mutations(table, self._alphabet).kinds():
             self._guess(itertools.takewhile(lambda _: len(table.live_phrases) < most, guesses))
@@ -212,9 +181,8 @@ class Curriculum:
                 self._restudy()
 
     def _recombined(self) -> Iterator[Tokens]:
-        table, derivation = self.learner.table, self.learner.recogniser.derivation
-        tops = filter(None, (derivation(text.tokens) for text in self._read.values()))
-        guesses = Recombiner(((table.root, top) for top in tops), self._rng).guesses()
+        table = self.learner.table
+        guesses = Recombiner(table.root, self._derivations(), self._rng).guesses()
         return itertools.islice(guesses, _RECOMBINED_PER_PHRASE * len(table.live_phrases))
 
     def _report(self, doing: str) -> None:

@@ -6,6 +6,9 @@ from meta.grammar.learning.active.nonterminals import Body, Rules
 from meta.grammar.learning.active.table import indices
 
 _ROUNDS = 3
+_NAME = 3
+"""What another name costs the reader, in symbols."""
+_SLIGHT = 7
 _CANDIDATES = 20
 _AT_ONCE = 3
 
@@ -17,7 +20,34 @@ def factored(rules: Rules) -> Rules:
         for head in list(rules):
             while _merge(rules, head):
                 pass
-        rules = _inlined(rules)
+        rules = _inlined(_without_repeats(rules))
+    return rules
+
+
+def _without_repeats(rules: Rules) -> Rules:
+    """Without the alternatives that another one of the same nonterminal derives, by rules of one symbol."""
+    below: dict[str | int, set[str | int]] = {}
+    for head in rules:
+        reached: list[str | int] = [head]
+        for symbol in reached:
+            units = (body[0] for body in rules[symbol] if len(body) == 1) if isinstance(symbol, int) else ()
+            reached += [unit for unit in dict.fromkeys(units) if unit not in reached]
+        below[head] = set(reached)
+
+    def covers(wide: Body, narrow: Body) -> bool:
+        return len(wide) == len(narrow) and all(b in below.get(a, {a}) for a, b in zip(wide, narrow, strict=True))
+
+    def offers(body: Body) -> list[Body]:
+        heads = [symbol for symbol in below.get(body[0], ()) if isinstance(symbol, int)] if len(body) == 1 else []
+        return [body, *(own for symbol in heads for own in rules[symbol] if len(own) != 1)]
+
+    for head, bodies in rules.items():
+        for body in list(bodies):
+            others = (
+                other for other in bodies if other != body and not (len(other) == 1 and head in below.get(other[0], ()))
+            )
+            if any(covers(offer, body) for other in others for offer in offers(other)):
+                bodies.remove(body)
     return rules
 
 
@@ -51,7 +81,7 @@ def _share(rules: Rules) -> None:
         for users in best[:_AT_ONCE]:
             listing = [heads[at] for at in indices(users)]
             shared = [body for body in rules[listing[0]] if body and all(body in rules[head] for head in listing)]
-            if (len(listing) - 1) * _size(shared) > 2 * len(listing):
+            if (len(listing) - 1) * _size(shared) > 2 * len(listing) + _NAME:
                 symbol = _symbol_for(rules, shared)
                 for head in (head for head in listing if head != symbol):
                     rules[head] = [(symbol,), *(body for body in rules[head] if body not in shared)]
@@ -59,7 +89,7 @@ def _share(rules: Rules) -> None:
 
 def _saving(users: int, sizes: Counter[int]) -> int:
     shared = sum(size for others, size in sizes.items() if others & users == users)
-    return (users.bit_count() - 1) * shared - 2 * users.bit_count()
+    return (users.bit_count() - 1) * shared - 2 * users.bit_count() - _NAME
 
 
 def _merge(rules: Rules, head: int) -> bool:
@@ -102,7 +132,8 @@ def _inlined(rules: Rules) -> Rules:
         own = rules[head]
         uses = Counter(len(body) > 1 for bodies in rules.values() for body in bodies for part in body if part == head)
         is_single = len(own) == 1 and (len(own[0]) <= 1 or uses.total() == 1)
-        if any(head in body for body in own) or not (is_single or (uses.total() == 1 and uses[False])):
+        is_slight = uses[False] or (len(own) == 2 and () not in own and _size(own) <= _SLIGHT)
+        if any(head in body for body in own) or not (is_single or (uses.total() == 1 and is_slight)):
             continue
         del rules[head]
         for other, bodies in rules.items():

@@ -1,10 +1,12 @@
 """Giving phrases their scopes back: a copy of each rule for each set of such phrases that may stand within it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, indices
+from meta.grammar.learning.active.trees import Node, cells_below
 
+_MAX_PLACES = 30
 _MAX_SMALL = 12
 """Only in a hole that leads to so few phrases, such as a list of parameters, is a mark looked for."""
 
@@ -18,13 +20,35 @@ class _State(NamedTuple):
     """A terminal that it must hold."""
 
 
-def with_scopes(table: Table, is_valid: Callable[[Tokens], bool]) -> Table:
-    """A table in which no phrase has a scope. Only its cells are of use."""
-    return _Expansion(table, is_valid).result if table.scoped else table
+def with_scopes(table: Table, is_valid: Callable[[Tokens], bool], derivations: Iterable[Node]) -> Table:
+    """A table in which no phrase has a scope. Only its cells are of use. The derivations are those of examples."""
+    return _Expansion(table, is_valid, _carriers(table, derivations)).result if table.scoped else table
+
+
+def _carriers(table: Table, derivations: Iterable[Node]) -> dict[Phrase, set[Context]]:
+    """A phrase that goes nearly anywhere would double the grammar. It gets only the ways to it that examples took."""
+    carriers = {phrase: {table.root} for phrase in table.scoped if phrase.row.bit_count() > _MAX_PLACES}
+    for top in derivations if carriers else ():
+        nodes = [top, *(node for _, node in cells_below(top))]
+        above = {child: (hole, node) for node in nodes for hole, child in node.children.items()}
+        for node in (node for node in nodes if node.phrase in carriers):
+            own = carriers[node.phrase]
+            while node in above:
+                hole, node = above[node]
+                own.add(hole)
+
+    def kind(hole: Context) -> object:
+        """The left holes of all operators are of one kind."""
+        owner = hole.owner
+        return (owner.row, hole.members) if owner else hole
+
+    kinds = {phrase: set(map(kind, own)) for phrase, own in carriers.items()}
+    return {phrase: {hole for hole in table.contexts if kind(hole) in own} for phrase, own in kinds.items()}
 
 
 class _Expansion:
-    def __init__(self, table: Table, is_valid: Callable[[Tokens], bool]) -> None:
+    def __init__(self, table: Table, is_valid: Callable[[Tokens], bool], carriers: dict[Phrase, set[Context]]) -> None:
+        self._carriers = carriers
         self._table, self._is_valid = table, is_valid
         self._probes = {phrase: self._shortest_with([phrase]) for phrase in table.scoped}
         self._copies: dict[tuple[Phrase, tuple[_State, ...]], Phrase] = {}
@@ -43,7 +67,7 @@ class _Expansion:
             if phrase.scope and phrase not in state.allowed:
                 continue
             if (phrase, state.allowed) not in self._variants:
-                self._variants[phrase, state.allowed] = self._states(phrase, frame)
+                self._variants[phrase, state.allowed] = self._states(phrase, frame, state.allowed)
             for states in self._variants[phrase, state.allowed]:
                 if not state.mark or state.mark in phrase.terminals:
                     found.append(self._copy(phrase, states, frame))
@@ -64,12 +88,14 @@ class _Expansion:
                 self._pending.append((new, state, _frame_of(phrase, hole, frame, marks)))
         return self._copies[phrase, states]
 
-    def _states(self, phrase: Phrase, frame: Frame) -> list[tuple[_State, ...]]:
+    def _states(self, phrase: Phrase, frame: Frame, outer: frozenset[Phrase]) -> list[tuple[_State, ...]]:
         """Those of its holes. A mark in one may open a scope in another, as `...` among parameters does."""
 
         def states(marks: dict[Context, Tokens], mark: str = "") -> tuple[_State, ...]:
             frames = ((hole, _frame_of(phrase, hole, frame, marks)) for hole in phrase.holes)
-            return tuple(_State(h.members, self._allowed(h, inner), mark * (h in marks)) for h, inner in frames)
+            # Off the examples' ways a phrase may be valid though it is not allowed, and must not come back by itself.
+            gone = set() if marks else self._carriers.keys() - outer
+            return tuple(_State(h.members, self._allowed(h, inner) - gone, mark * (h in marks)) for h, inner in frames)
 
         found = [plain := states({})]
         lacking = any(
@@ -78,10 +104,14 @@ class _Expansion:
             for scoped, probes in self._probes.items()
         )
         for hole in phrase.holes if lacking else ():
-            for mark in self._marks(hole):
-                marked = states({hole: self._marked[mark][hole]}, mark)
-                if any(new.allowed > old.allowed for new, old in zip(marked, plain, strict=True)):
+            opening: set[str] = set()
+            bare = states({hole: hole.witness})
+            for mark in sorted(self._marks(hole), key=lambda mark: len(self._marked[mark][hole])):
+                text = self._marked[mark][hole]
+                marked = bare if opening.intersection(text) else states({hole: text}, mark)
+                if any(new.allowed > old.allowed for new, old in zip(marked, bare, strict=True)):
                     found.append(marked)
+                    opening.add(mark)
         return found
 
     def _marks(self, hole: Context) -> list[str]:
@@ -98,6 +128,7 @@ class _Expansion:
 
     def _allowed(self, context: Context, frame: Frame) -> frozenset[Phrase]:
         probes = ((phrase, own[context]) for phrase, own in self._probes.items() if context in own)
+        probes = (pair for pair in probes if context in self._carriers.get(pair[0], [context]))
         return frozenset(phrase for phrase, probe in probes if self._is_valid(frame.around(probe)))
 
     def _shortest_with(self, wanted: Collection[Phrase]) -> dict[Context, Tokens]:

@@ -15,7 +15,7 @@ from meta.grammar.learning.active.repair import Repairer
 from meta.grammar.learning.active.scopes import Scopes
 from meta.grammar.learning.active.shrinking import Shrinker, Text
 from meta.grammar.learning.active.table import Cell, Table, Tokens
-from meta.grammar.learning.active.tidying import clear_needless, retire_needless
+from meta.grammar.learning.active.tidying import align_twins, clear_needless, retire_needless
 from meta.grammar.learning.active.trees import Tree, cells_below
 
 LAST_GENERATION = 1
@@ -42,16 +42,10 @@ class Learner:
         self._blamer = Blamer(table, teacher, self.recogniser, self.filler, self.scopes, rng)
         self._lost: deque[Cell] = deque()
         """Cleared cells whose own texts are valid."""
-        self.counterexamples: list[Tokens] = []
         self._size = _SIZES[0]
         self._rng = rng
 
-    @property
-    def size(self) -> int:
-        """Misreadings show as phrases and columns that a better start would not have needed."""
-        return len(self.table.live_phrases) + len({context.members for context in self.table.live_contexts})
-
-    def harvest(self, examples: Sequence[Text]) -> list[Tokens]:
+    def _harvest(self, examples: Sequence[Text]) -> list[Tokens]:
         """A shortest valid text for each common terminal that no phrase has."""
         known = [text for text in examples if self.teacher(text.tokens)]
         found: list[Tokens] = []
@@ -65,10 +59,11 @@ class Learner:
                 found.append(known[-1].tokens)
         return found
 
-    def begin(self, texts: Sequence[Tokens]) -> None:
+    def begin(self, examples: Sequence[Text]) -> None:
         """In a nearly empty table any reading passes the tests, so the texts that need a choice have to wait."""
         self.filler.admit(self.filler.ask([Cell(self.table.empty, self.table.root)]))
-        self.shrinker.find_substitutes([tokens for tokens in texts[:_FIRST_TERMINALS] if len(tokens) <= _SHORT])
+        texts = sorted(self._harvest(examples), key=len)
+        self.shrinker.find_substitutes([tokens for tokens in texts if len(tokens) <= _SHORT])
         for is_cautious in True, True, False:
             for tokens in texts:
                 self.study(Text.unlined(tokens), is_cautious=is_cautious)
@@ -87,7 +82,6 @@ class Learner:
             trail += self.shrinker.shrink(trail[-1], self.recogniser.failure)
             if not self.repairer.repair(trail[-1].tokens, generation, is_cautious):
                 return False
-            self.counterexamples.append(trail[-1].tokens)
             self.settle()
         return False
 
@@ -105,7 +99,11 @@ class Learner:
         """Test random derivations until so many in a row are valid. Returns the number of refutations."""
         refuted = streak = 0
         while streak < passes:
-            trees = [tree for _ in range(min(passes, _BATCH)) if (tree := self._tests.random(self._rng.randint(1, self._size)))]
+            trees = [
+                tree
+                for _ in range(min(passes, _BATCH))
+                if (tree := self._tests.random(self._rng.randint(1, self._size)))
+            ]
             if failures := self._refute(trees):
                 refuted, streak = refuted + failures, 0
                 self._size = max(_SIZES[0], self._size * 2 // 3)
@@ -131,6 +129,8 @@ class Learner:
     def tidy(self, thoroughly: bool = False) -> None:
         if thoroughly:
             clear_needless(self.table, self.recogniser)
+            align_twins(self.table)
+            self.settle()
         retire_needless(self.table, self.recogniser)
 
     def explore(self, guesses: Iterable[Tokens]) -> bool:

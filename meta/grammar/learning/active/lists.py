@@ -24,7 +24,7 @@ class Lists:
                 continue
             are_members = bool(lefts and rights)
             yield from (grown(phrase) for phrase in (*lefts, *rights) if self._is_joint(phrase, home, are_members))
-            if are_members:
+            if are_members and not any(all(side.is_list for side in sides) for sides in (lefts, rights)):
                 yield from self._lists(chart.tokens[start:cut], chart.tokens[cut:end], home)
 
     def _lists(self, first: Tokens, second: Tokens, home: Context) -> Iterator[Pattern]:
@@ -58,7 +58,7 @@ class Lists:
         lists = [member for member in self._table.phrases_in(home.members) if member.is_list]
         items = [known.holes[1].members for known in lists]
         is_outsider = bool(items) and not any(own & phrase.bit for own in items)
-        return not are_members or (is_outsider and 3 * max(map(int.bit_count, items)) > 2 * home.members.bit_count())
+        return not are_members or (is_outsider and 3 * max(map(int.bit_count, items)) > home.members.bit_count())
 
 
 def grown(phrase: Phrase) -> Pattern:

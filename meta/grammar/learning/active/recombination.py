@@ -20,12 +20,12 @@ class _Site(NamedTuple):
 class Recombiner:
     """A phrase may give way to any that has stood where it has."""
 
-    def __init__(self, derivations: Iterable[tuple[Context, Node]], rng: Random) -> None:
+    def __init__(self, root: Context, derivations: Iterable[Node], rng: Random) -> None:
         self._rng = rng
         self._sites: list[_Site] = []
         self._donors: dict[Context, dict[Phrase, list[Tokens]]] = defaultdict(lambda: defaultdict(list))
         self._places: dict[Phrase, list[Context]] = defaultdict(list)
-        for root, top in derivations:
+        for top in derivations:
             self._read([(root, top), *cells_below(top)])
 
     def guesses(self) -> Iterator[Tokens]:

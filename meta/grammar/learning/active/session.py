@@ -7,16 +7,17 @@ from random import Random
 from typing import Any
 
 from meta.core.code_tokenizer import CodeTokenizer
+from meta.core.files import nfc
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.active.alphabet import Alphabet, Teacher
 from meta.grammar.learning.active.curriculum import Curriculum
 from meta.grammar.learning.active.examples import Examples
-from meta.grammar.learning.active.flags import with_scopes
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.reading import read_grammar
 from meta.grammar.learning.active.table import Table, Tokens
 from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.learning.automata.characters import Automaton, automaton_grammar, suits
+from meta.grammar.learning.fit import Fit
 from meta.grammar.learning.lexical.lexicon import Lexicon
 from meta.grammar.learning.oracle.membership import MembershipOracle, OutOfQuestions
 from meta.grammar.learning.presentation.lengths import usual_lengths
@@ -70,8 +71,7 @@ class _Session:
             self._curriculum.test()
         self._curriculum.keep_best()
         with self._stage(_SCOPES):
-            learner = self._curriculum.learner
-            self._finished = with_scopes(learner.table, learner.teacher)
+            self._finished = self._curriculum.scoped_table(self._curriculum.learner.teacher)
 
     def best(self) -> Grammar[Any]:
         notes = self._run.account.setdefault("notes", [])
@@ -118,11 +118,11 @@ class _Session:
         alphabet = curriculum.learner.teacher.alphabet
         if self._finished is None:
             curriculum.keep_best()
-            self._finished = with_scopes(curriculum.learner.table, lambda tokens: True)
+            self._finished = curriculum.scoped_table(lambda tokens: True)
         grammar = grammar_of(self._finished, alphabet, [])
         texts = self.examples.texts
-        verdicts = grammar.accepts_many(texts, jobs=self._run.jobs)
-        lacking = [text for text, accepted in zip(texts, verdicts, strict=True) if not accepted]
+        rejected = {nfc(sentence.text) for sentence in Fit.of(grammar, self._sample, self._run).rejected}
+        lacking = [text for text in texts if text in rejected]
         listed: list[Tokens] = []
         for text in lacking:
             tokens = curriculum.tokens_of(text)
@@ -144,7 +144,5 @@ class _Session:
 
 def _given_tokenizer(sample: Sample) -> Tokenizer | None:
     """None if the sample's is only a guess at how raw text is cut, which questions can improve."""
-    if not isinstance(sample.tokenizer, CodeTokenizer):
-        return sample.tokenizer
-    guess = Sample([sentence.text for sentence in sample.positive], tokens="code").tokenizer
-    return None if sample.tokenizer == guess else sample.tokenizer
+    is_guess = isinstance(sample.tokenizer, CodeTokenizer) and sample.is_tokenizer_guessed
+    return None if is_guess else sample.tokenizer

@@ -8,6 +8,7 @@ from meta.grammar.learning.active.earley import Recogniser
 from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, grouped
 
 _PLACES = 3
+_FEWEST_TWINS = 4
 
 
 def retire_needless(table: Table, recogniser: Recogniser) -> None:
@@ -25,6 +26,30 @@ def clear_needless(table: Table, recogniser: Recogniser) -> None:
             is_needless = all(recogniser.failure(variant, alike[0].index) < 0 for variant in variants)
             for context in alike:
                 table.set_member(Cell(phrase, context), not is_needless)
+
+
+def align_twins(table: Table) -> None:
+    """Operators that are valid in the same enclosed contexts go where most of them go, and take what most take."""
+
+    def kind(phrase: Phrase) -> tuple[object, ...]:
+        return phrase.valid & enclosed, *(isinstance(part, str) or part.valid & atoms for part in phrase.parts)
+
+    enclosed = sum(1 << context.index for context in table.live_contexts if context.is_enclosed)
+    atoms = sum(phrase.bit for phrase in table.live_phrases if not phrase.holes)
+    operators = (phrase for phrase in table.live_phrases if phrase.holes and len(phrase.terminals) == 1 and phrase.row)
+    for twins in (alike for alike in grouped(operators, kind) if len(alike) >= _FEWEST_TWINS):
+        for context in table.live_contexts:
+            _follow_most([Cell(phrase, context) for phrase in twins], table)
+        for holes in zip(*(phrase.holes for phrase in twins), strict=True):
+            for filler in table.live_phrases:
+                _follow_most([Cell(filler, hole) for hole in holes], table)
+
+
+def _follow_most(cells: list[Cell], table: Table) -> None:
+    if 2 * sum(cell.is_member for cell in cells) > len(cells):
+        for cell in cells:
+            if cell.is_valid and not cell.is_forbidden:
+                table.set_member(cell, True)
 
 
 def _variants(phrase: Phrase, hole: Context, table: Table) -> list[Tokens]:
