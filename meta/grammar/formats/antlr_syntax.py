@@ -200,6 +200,10 @@ class ANTLRFile(RuleReader):
             return self._set(members[1])
         name = self.need(_NAME, "a name or a string", "End each rule with a ;")[0]
         if self._in_lexer:
+            if not name[0].isupper():
+                raise self.fault(
+                    f"the lexer rule {self._rule} uses {name}, as only a parser rule may", "Use a fragment."
+                )
             return AT_END if name == "EOF" else self.call(name)
         self.code("[", "]")
         return reference(name) if name[0].isupper() else self.call(name)

@@ -130,6 +130,7 @@ def test_a_predicate_is_refused_unless_it_is_to_be_ignored(meta):
         ("s : A ; A : B ;", "'B' has no rule"),
         ("s : 'a'\nt : 'b' ;", "line 2: expected a name or a string, found ':'"),
         ("s : A ; A : 'a' -> vanish ;", "a lexer command"),
+        ("s : A ; A : s ;", "only a parser rule"),
         ("s : 'a' ; s : 'b' ;", "defined twice"),
         ("s : A ; A : [z-a] ;", "runs backwards"),
         ("s : A INDENT ; A : 'a' {emit();} ;", "only the lexer's code"),

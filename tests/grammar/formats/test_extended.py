@@ -9,7 +9,7 @@ import pytest
 
 from meta import Grammar, MetaError, diff, generate
 from tests.grammar.analysis.brute_force import derivations, random_grammar, strings
-from tests.grammar.formats.test_antlr import bare
+from tests.grammar.formats.test_antlr import LEXER, SUMS, bare
 from tests.grammar.formats.test_exports import accepts
 
 TEXTS = list(map("".join, strings("abA-", 4)))
@@ -205,3 +205,29 @@ def test_gbnf_keeps_long_repeats_within_the_limit_of_llama_cpp(least, most):
 )
 def test_textbook_notation_is_written(text, written):
     assert Grammar.from_text(text).to_text("textbook") == written
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("g4", SUMS),
+        ("g4", LEXER.replace("lexer grammar TagLexer;", "grammar T; s : (TEXT | ~BOLD)+? EOF ;")),
+        ("abnf", 's = 1*2"a" ["-" t] / 1#t\nt = %s"b" / %x41-43 / %d1.2\nt =/ <s> 2DIGIT'),
+        ("gbnf", 'root ::= "\\x61"{2,} x? | ("-" | . "b")\nx ::= [^a-c\\]]+'),
+        ("ebnf", '[1] s ::= t+ #x2D? [ WFC: x ] U\n[2] t ::= [a-b#x41] - "b"\n@terminals\nU ::= t "u"*'),
+        ("ebnf", 'a b = 2 * c, (/ "-" /), {"A"}- ;\nc = "a" | ... | "c" | "x" … "z" ;'),
+        ("y", YACC),
+        ("regex", r"(?i:a|b)+?\b[^c-e]{2,3}(?!x)"),
+    ],
+    ids=lambda value: value[:4],
+)
+def test_a_damaged_file_gives_a_grammar_or_a_message(format, text):
+    random, refused = Random(0), 0
+    for _ in range(50):
+        at, source = random.randrange(len(text)), random.randrange(len(text))
+        damaged = text[:at] + text[source : source + random.randrange(4)] + text[at + random.randrange(4) :]
+        try:
+            Grammar.from_text(damaged, format).accepts("a")
+        except MetaError:
+            refused += 1
+    assert 0 < refused < 50
