@@ -13,7 +13,7 @@ from meta.grammar.parsing.lr.automaton import MAX_MOVES, LRAutomaton
 from meta.grammar.parsing.lr.table import table_arrays
 
 _STEPS_A_CALL = 30_000_000
-_SPARE_STEPS, _STEPS_A_LETTER = 20_000, 100
+_STEPS_A_RULE, _STEPS_A_LETTER = 100, 100
 """Past so many steps, backtracking is taken to have met real ambiguity, and gives way to a chart."""
 _NO_NUMBERS = np.zeros(0, np.int32)
 
@@ -70,9 +70,12 @@ class LRParser:
         registers[loop.TERMINAL] = loop.NONE
         status, steps, furthest = loop.PAUSED, 0, 0
         while status not in (loop.ACCEPTED, loop.REJECTED):
-            if steps >= (budget := _SPARE_STEPS + _STEPS_A_LETTER * furthest) and registers[loop.CHOSE]:
+            if (
+                steps >= (budget := _STEPS_A_RULE * len(self.table[2]) + _STEPS_A_LETTER * furthest)
+                and registers[loop.CHOSE]
+            ):
                 return None
-            portion = min(max(budget - steps, 1000 + 30 * length), _STEPS_A_CALL)
+            portion = min(max(budget - steps, 100 + 30 * length), _STEPS_A_CALL)
             memory = cells, hashes, choices, failures, log, spans, notes
             settings = self.end, probe, int(recording), steps + portion
             drive = allowance.quickest(loop.drive, 20 * (length - furthest) + steps)
