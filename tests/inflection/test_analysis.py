@@ -6,6 +6,7 @@ import pytest
 
 from meta import MetaError
 from meta_inflection import Entry, Inflector, evaluate
+from meta_inflection.analysis.lexicon import Lexicon
 from meta_inflection.analysis.precedents import Precedents
 from tests.inflection.tables import form, stems, table
 
@@ -87,3 +88,8 @@ def test_the_command_gives_tags(meta):
     assert json.loads(meta("inflect", "lemmatize", "model", "-w", "tomalda", "--json").stdout)["tag"] == "N;SG;LOC"
     lines = meta("inflect", "lemmatize", "model", "-w", "xyz", "--all").stdout.splitlines()
     assert [line.split("\t")[1:3] for line in lines] == [["gomar", "N;PL"], ["gomar", "N;DU"]]
+
+
+def test_a_word_with_a_zero_width_non_joiner_is_analysed():
+    lexicon = Lexicon([Entry(stem, f"{stem}\u200cha", "NOUN") for stem in stems(5)])
+    assert "tomal" in [candidate.lemma for candidate in lexicon.candidates("tomal\u200cha", [])]

@@ -78,7 +78,7 @@ class Lexicon:
         self._sorted_forms = sorted({form.lower() for form in self._lemmas_of})
 
     def is_settled(self, word: str) -> bool:
-        is_no_word = len(word) > MAX_WORD_LENGTH or not word.isprintable() or not any(map(str.isalnum, word))
+        is_no_word = len(word) > MAX_WORD_LENGTH or min(word) < " " or not any(map(str.isalnum, word))
         return is_no_word or sum(self._lemmas_of.get(word, {}).values()) >= _SETTLED
 
     def kind(self, word: str) -> str:

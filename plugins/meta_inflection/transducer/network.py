@@ -36,8 +36,8 @@ _MAX_WEIGHT = 60_000
 _OUTPUT_BLOCK = 32
 """Outputs come in multiples of this, which suits vector instructions."""
 _MAX_ADDED_LETTERS = 48
-_STEPS = {80: 2**-5, 300: 2**-6, 3_000: 2**-7}
-"""Up to so many rows. Powers of two are exact in half precision."""
+_TINY_TABLE, _COARSE_STEP = 80, 2**-5
+"""The weights for so few pairs are rounded to this step. Larger tables would lose about 0.1 points of accuracy."""
 _PATHS = 6
 _MIN_ROWS_FOR_GUIDES = 400
 
@@ -151,7 +151,8 @@ class Network:
             for array in weights[1:]:
                 array *= np.float32(1 - plan.decay * (1 - epoch / plan.epochs))
         # Rounded now, not on saving, so that a stored model answers exactly as the fresh one does.
-        self._arrays = _rounded(weights, slots, _coarseness(len(actions)))
+        is_tiny = len({example[:2] for example in self._examples}) <= _TINY_TABLE
+        self._arrays = _rounded(weights, slots, _COARSE_STEP * is_tiny)
         return self
 
     @classmethod
@@ -226,11 +227,6 @@ def tag_fingerprints(queries: Sequence[Query]) -> NDArray[np.int64]:
     for tag, number in numbers.items():
         table[number, : 1 + len(tag)] = [fingerprint(text) + 1 for text in (";".join(tag) + ";", *tag)]
     return table[[numbers[tag] for _, tag in queries]]
-
-
-def _coarseness(rows: int) -> float:
-    """The step to which weights are rounded. Those of a small table carry few digits' worth of knowledge."""
-    return next((step for most, step in _STEPS.items() if rows <= most), 0)
 
 
 def _rounded(weights: Weights, slots: NDArray[np.intp], step: float) -> Arrays:
