@@ -21,7 +21,9 @@ from tests.tuning.raw_texts import DEVELOPMENT
 
 
 def learned(positive, negative=(), patience=1, **options):
-    return Grammar.learn(Sample(positive, negative, tokens="code"), ProgramsStrategy(patience=patience), jobs=1, **options)
+    return Grammar.learn(
+        Sample(positive, negative, tokens="code"), ProgramsStrategy(patience=patience), jobs=1, **options
+    )
 
 
 def skeletons(texts):
