@@ -45,7 +45,7 @@ def features(sentences: Sequence[Sequence[int]], models: Sequence[MarkovModel]) 
     edge = len(models[0].emissions) - 1
     text = joined(sentences, edge)
     measured = [_measured(text, model) for model in models]
-    traits, bonds = (np.mean(part, axis=0, dtype=np.float32) for part in zip(*measured, strict=True))
+    traits, bonds = (np.asarray(np.mean(part, axis=0, dtype=np.float32)) for part in zip(*measured, strict=True))
     traits[text == edge] = 0
     offsets = np.flatnonzero(text == edge) + 1
     start, end = np.hstack([np.add(spans(len(s)), offset) for s, offset in zip(sentences, offsets, strict=False)])

@@ -29,7 +29,7 @@ class MarkovModel(NamedTuple):
     def reestimated(self, text: Integers) -> "MarkovModel":
         transitions, emissions = self._probabilities()
         forward, backward, ahead = _forward_backward(text, transitions, emissions)
-        counts = np.array([np.bincount(text, column, len(emissions)) for column in (forward * backward).T]).T
+        counts = np.array([np.bincount(text, column, len(emissions)) for column in (forward * backward).T], float).T
         counts[:-1, :-1] += 1e-3
         return MarkovModel(transitions * (forward[:-1].T @ ahead[1:]).astype(float) + 0.1, counts)
 
@@ -48,7 +48,7 @@ def markov_models(text: Integers, sizes: Sequence[int], seed: int) -> list[Marko
     from sklearn.cluster import KMeans
 
     edge = int(text[0])
-    counts = np.bincount(text) + 1e-3
+    counts = np.asarray(np.bincount(text) + 1e-3, np.float64)
     vectors = np.hstack([_embedding(text, counts), _embedding(text[::-1], counts)])[:edge]
     models = []
     for wanted in sizes:

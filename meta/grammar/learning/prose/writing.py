@@ -63,7 +63,7 @@ def _word_rules(words: Floats, classes: list[NonTerminal], corpus: Corpus) -> It
     hidden = {kind: NonTerminal(ANNOTATION + kind.name) for kind in corpus.kinds if isinstance(kind, TokenClass)}
     for number, kind in enumerate(corpus.kinds):
         for at in np.flatnonzero(words[number] >= _LEAST_SHARE * words[number].sum()):
-            yield classes[at], (hidden.get(kind, kind),), words[number, at]
+            yield classes[at], (hidden[kind] if isinstance(kind, TokenClass) else kind,), words[number, at]
     totals: dict[Terminal, float] = defaultdict(float)
     for token, count in corpus.counts.items():
         if (kind := corpus.kinds[corpus.kind_of[token]]) in hidden:
