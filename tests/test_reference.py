@@ -44,7 +44,10 @@ def test_links_lead_to_a_page_and_its_heading():
     assert not ", ".join({f"{page.name}: {link}" for page, link in links if not leads_somewhere(page, link)})
 
 
-@pytest.mark.parametrize(("index", "pages"), [("README.md", "docs/*.md"), ("docs/benchmarks.md", "docs/benchmarks/*")])
+@pytest.mark.parametrize(
+    ("index", "pages"),
+    [("README.md", "docs/*.md"), ("README.md", "docs/tutorials/*"), ("docs/benchmarks.md", "docs/benchmarks/*")],
+)
 def test_every_page_is_listed(index, pages):
     listing = ROOT / index
     paths = [page.relative_to(listing.parent).as_posix() for page in ROOT.glob(pages)]

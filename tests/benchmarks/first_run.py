@@ -13,7 +13,7 @@ import psutil
 from tests.benchmarks.harness import best_time, main
 from tests.test_manual import ROOT, commands, examples
 
-PREPARING = re.compile(r"(meta examples [^|]*|head .*|cat .*)")
+WORK = re.compile(r"\bmeta (?!examples)|^python \w+\.py")
 
 
 def wait_for_helpers(cache):
@@ -33,7 +33,7 @@ def print_row(name, command, preparation=(), files=()):
 
         def run(line):
             done = subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
-            if done.returncode not in (0, 1) or "Traceback" in done.stderr:
+            if re.search(r"Traceback|Error:|not found", done.stderr):
                 raise RuntimeError(f"{line} failed: {done.stderr}")
 
         for file, text in files:
@@ -52,7 +52,7 @@ def pages(data):
     for page in ROOT / "README.md", *sorted(ROOT.glob("docs/tutorials/*.md")):
         blocks = examples(page)
         lines = [line for language, _, text in blocks if language == "console" for line, _ in commands(text)]
-        first = next(place for place, line in enumerate(lines) if not PREPARING.fullmatch(line))
+        first = next(place for place, line in enumerate(lines) if WORK.search(line))
         print_row(page.stem, lines[first], lines[:first], [(name, text) for _, name, text in blocks if name])
 
 
