@@ -81,6 +81,10 @@ class Teacher:
         text = self.alphabet.spell(tokens)
         return text is not None and self.oracle(text)
 
+    def is_known_valid(self, tokens: Tokens) -> bool:
+        text = self.alphabet.spell(tokens)
+        return text is not None and bool(self.oracle.known(text))
+
     def each(self, sequences: Iterable[Tokens]) -> Iterator[bool]:
         """The answers, which need not all be read."""
         texts, asked = itertools.tee(map(self.alphabet.spell, sequences))

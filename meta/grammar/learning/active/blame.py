@@ -45,28 +45,25 @@ class Blamer:
         uses = self._table.uses
         if uses[culprit.cell] >= _MUCH_USED and len(parts) > 2:
             culprit = next((part for part in parts if not uses[part.cell] and part.depth), culprit)
+        self._clear(culprit, len(accidents))
+        return culprit.cell
+
+    def _clear(self, culprit: Tree, accidents: int) -> None:
+        """What refuted the cell becomes a further test for its row or its column, which clears the like at once."""
+        table, node = self._table, culprit.node
         phrase, context = culprit.cell
-        self._table.ban(culprit.cell)
-        if (
-            context is phrase.home
-            and phrase.holes
-            and (accidents or culprit.node.children)
-            and not self._table.uses[culprit.cell]
-        ):
-            self._table.retire(phrase)
-        elif context.owner and context.witness == phrase.instance and phrase.holes:
-            self._table.retire(context.owner)
-        elif (
-            culprit.node.children
-            and len(accidents) <= 1
-            and self._teacher(phrase.home.frame.around(culprit.node.tokens))
-        ):
-            phrase.instances.append(culprit.node.tokens)
+        table.ban(culprit.cell)
+        is_homeless = context is phrase.home and not table.uses[culprit.cell]
+        if phrase.holes and is_homeless and (accidents or node.children):
+            table.retire(phrase)
+        elif phrase.holes and context.owner and context.witness == phrase.instance:
+            table.retire(context.owner)
+        elif node.children and accidents <= 1 and self._teacher(phrase.home.frame.around(node.tokens)):
+            phrase.instances.append(node.tokens)
             self._filler.recheck(phrase)
-        elif not (accidents or culprit.node.children):
+        elif not (accidents or node.children):
             context.frames.append(culprit.frame)
             self._filler.recheck_column(context)
-        return culprit.cell
 
     def _suspect(self, parts: list[Tree]) -> Tree:
         """The parts come deepest first, and the whole tree last."""

@@ -57,7 +57,7 @@ class Constituents:
             is_inner = (
                 start < at < end - 1 and tokens[at - 1] not in brackets.values() and tokens[at + 1] not in brackets
             )
-            is_safe = (is_inner and not alphabet.terminals[tokens[at - 1]].name == "\n") or not alphabet.classes
+            is_safe = (is_inner and alphabet.terminals[tokens[at - 1]].name != "\n") or not alphabet.classes
             if is_reserved and is_safe and not _overlaps((at - 1, at + 2), atoms) and self._is_atom(text, at + offset):
                 atoms.append((at, at + 1))
         return atoms

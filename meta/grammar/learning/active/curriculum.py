@@ -3,16 +3,15 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from random import Random
 
 from meta.core.errors import MetaError
 from meta.grammar.analysis.generation import generate
+from meta.grammar.learning.active.cuts import Text
 from meta.grammar.learning.active.examples import Examples
 from meta.grammar.learning.active.flags import with_scopes
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.mutations import Mutations
 from meta.grammar.learning.active.recombination import Recombiner
-from meta.grammar.learning.active.shrinking import Text
 from meta.grammar.learning.active.table import Table, Tokens
 from meta.grammar.learning.active.trees import Node
 from meta.grammar.learning.active.writing import grammar_of
@@ -24,7 +23,8 @@ _FIRST_TOKENS = 100_000
 """So much is read before any is studied, since shrinking goes by the n-grams that have been seen."""
 _QUICK_TEST = 8
 _ROUNDS = 6
-_LAST_ROUNDS = 3
+_RECOVERIES = 2
+_UNTIDY = 1.03
 _RECOMBINED_PER_PHRASE = 40
 _GUESSES = 2000
 _RANDOM_TESTS = 200
@@ -37,31 +37,42 @@ _GROWTH = 2
 
 
 class Curriculum:
-    def __init__(self, learner: Learner, examples: Examples, rng: Random, progress: Callable[[str], None]) -> None:
-        self._rng = rng
+    def __init__(self, learner: Learner, examples: Examples, progress: Callable[[str], None]) -> None:
+        self._rng = learner.rng
         self.learner, self._examples, self._progress = learner, examples, progress
         self._alphabet = learner.teacher.alphabet
         self._lexicon = self._alphabet.lexicon
         self._read: dict[str, Text] = {}
         """The examples that have been studied, or will be."""
+        self._studied: dict[str, None] = {}
+        self._tidied = 0
         self._hopeless: set[str] = set()
         self._tested: list[int] = []
         """The columns as they were when they last passed a test."""
 
     def learn(self) -> None:
-        texts = self._examples.texts
+        self._begin()
+        self._study(self._examples.texts)
+
+    def explore(self) -> None:
+        self._try_classes()
+        self._mutate()
+        for _ in range(_RECOVERIES):
+            if not self._refute():
+                break
+            self.learner.recover()
+            self._guess(self._recombined())
+
+    def _begin(self) -> None:
         self._progress("finding the tokens")
         self._lexicon.discover()
         self._tell_negatives()
         size = 0
-        for text in self._examples.valid_among(texts[:_FIRST_EXAMPLES]):
+        for text in self._examples.valid_among(self._examples.texts[:_FIRST_EXAMPLES]):
             size += len(self._text(text).tokens)
             if size > _FIRST_TOKENS:
                 break
         self.learner.begin(list(self._read.values()))
-        self._study(texts)
-        self._try_classes()
-        self._explore()
 
     def _tell_negatives(self) -> None:
         """They hold for every text with the same terminals, unless an example has those too."""
@@ -73,22 +84,24 @@ class Curriculum:
 
     def test(self) -> None:
         """Until the hypothesis accepts every example, and the oracle all of its many random texts."""
-        learner = self.learner
-        negatives = list(map(self.tokens_of, self._examples.negatives))
-        self._restudy()
-        learner.recover()
-        for round in range(_ROUNDS):
-            self._report("testing")
-            if round < _ROUNDS - _LAST_ROUNDS:
-                self._guess(self._recombined())
-                learner.tidy(thoroughly=True)
-                self._restudy()
-            refuted = learner.refute_all(negatives) + learner.examine(_RANDOM_TESTS)
-            self._restudy()
-            refuted += learner.refute_all(self._generated())
-            self._restudy()
-            if not refuted:
+        for _ in range(_ROUNDS):
+            if not self._refute():
                 break
+
+    def _refute(self) -> int:
+        learner = self.learner
+        self._report("testing")
+        learner.settle()
+        if len(learner.table.phrases) > _UNTIDY * self._tidied:
+            self._tidied = len(learner.table.phrases)
+            learner.tidy(thoroughly=True)
+        self._restudy()
+        refuted = learner.refute_all(map(self.tokens_of, self._examples.negatives))
+        refuted += learner.refute_all(self._generated())
+        self._restudy()
+        refuted += learner.examine(_RANDOM_TESTS)
+        self._restudy()
+        return refuted
 
     def scoped_table(self, is_valid: Callable[[Tokens], bool]) -> Table:
         return with_scopes(self.learner.table, is_valid, self._derivations())
@@ -133,19 +146,20 @@ class Curriculum:
         learner = self.learner
         for done, text in enumerate(texts, 1):
             learner.teacher.oracle.check_time()
-            if learner.recogniser.accepts(self.tokens_of(text)) or not self._examples.valid_among([text]):
-                continue
-            self._report(f"example {done} of {len(self._examples.texts)}")
-            self._learn(text)
-            learner.examine(_QUICK_TEST)
-            learner.tidy()
-            self._restudy(until=text)
-
-    def _restudy(self, until: str | None = None) -> None:
-        """Refutations may have taken what examples need."""
-        for text in sorted(self._read, key=len):
-            if until is None or len(text) <= len(until):
+            if learner.recogniser.accepts(self.tokens_of(text)):
+                self._studied.update({text: None} if text in self._read else {})
+            elif text not in self._hopeless and self._examples.valid_among([text]):
+                self._report(f"example {done} of {len(self._examples.texts)}")
                 self._learn(text)
+                self._studied[text] = None
+                learner.examine(_QUICK_TEST)
+                learner.tidy()
+                self._restudy()
+
+    def _restudy(self) -> None:
+        """Refutations may have taken what examples need."""
+        for text in self._studied:
+            self._learn(text)
         self._tested = self.learner.table.columns()
 
     def _learn(self, text: str) -> None:
@@ -166,7 +180,7 @@ class Curriculum:
                 for new in alphabet.encode(self._lexicon.unseen(before, kind, after)):
                     learner.explore([widest.frame.around(new)])
 
-    def _explore(self) -> None:
+    def _mutate(self) -> None:
         table = self.learner.table
         most = _GROWTH * len(table.live_phrases) + _SPARE
         self._guess(self._recombined())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 from random import Random
 
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, grouped
+from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, grouped, indices
 from meta.grammar.learning.active.trees import Node, Tree
 
 _DEPTH_FIRST = 0.5
@@ -24,6 +24,8 @@ class Tests:
         """For an outer context and a hole, the phrases that have been tried in the one within the other."""
         self._paired: set[tuple[Context, Phrase, Phrase]] = set()
         self._combined: set[tuple[Phrase, ...]] = set()
+        self._seen: dict[Phrase, tuple[tuple[int, ...], int]] = {}
+        """The fillers and the contexts that each phrase had when it was last tested."""
         self._uses: Counter[Cell] = Counter()
         self._cached = functools.lru_cache(4096)(lambda bits, _: table.phrases_in(bits))
         self._kinds = functools.lru_cache(4096)(lambda bits, _: grouped(table.phrases_in(bits), _kind))
@@ -38,13 +40,18 @@ class Tests:
         fillers = sum(alike[0].bit for alike in grouped(table.live_phrases, _as_filler))
         owners = [alike[0] for alike in grouped(table.live_phrases, _as_owner) if alike[0].holes and alike[0].row]
         trees: list[Tree] = []
+        places = {context.index: context for context in columns}
+        mask = sum(1 << index for index in places)
         for owner in owners:
-            for context in columns:
-                if owner.row >> context.index & 1:
-                    trees += self._nestings(context, owner, fillers)
-                    trees += self._chains(context, owner)
-            trees += self._pairs(owner, fillers)
-            trees += self._extremes(owner)
+            holes = tuple(hole.members & fillers for hole in owner.holes)
+            earlier_holes, earlier_row = self._seen.get(owner, ((), 0))
+            self._seen[owner] = holes, owner.row & mask
+            for index in indices(owner.row & mask & ~(earlier_row if holes == earlier_holes else 0)):
+                trees += self._nestings(places[index], owner, fillers)
+                trees += self._chains(places[index], owner)
+            if holes != earlier_holes:
+                trees += self._pairs(owner, fillers)
+                trees += self._extremes(owner)
         return trees
 
     def random(self, size: int) -> Tree | None:

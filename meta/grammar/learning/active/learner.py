@@ -8,12 +8,14 @@ from random import Random
 
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.blame import Blamer, is_refuted
+from meta.grammar.learning.active.cuts import Text
 from meta.grammar.learning.active.earley import Recogniser
 from meta.grammar.learning.active.equivalence import Tests
 from meta.grammar.learning.active.filling import Filler
+from meta.grammar.learning.active.readings import Reader
 from meta.grammar.learning.active.repair import Repairer
 from meta.grammar.learning.active.scopes import Scopes
-from meta.grammar.learning.active.shrinking import Shrinker, Text
+from meta.grammar.learning.active.shrinking import Shrinker
 from meta.grammar.learning.active.table import Cell, Table, Tokens
 from meta.grammar.learning.active.tidying import align_twins, clear_needless, retire_needless
 from meta.grammar.learning.active.trees import Tree, cells_below
@@ -37,13 +39,15 @@ class Learner:
         self.filler = Filler(table, teacher, self.recogniser)
         self.shrinker = Shrinker(table, teacher)
         self.scopes = Scopes(table, teacher)
-        self.repairer = Repairer(table, teacher, self.filler, self.scopes, self.shrinker.is_atom)
+        self.repairer = Repairer(
+            table, teacher, self.filler, self.scopes, Reader(table, teacher, self.shrinker.is_atom)
+        )
         self._tests = Tests(table, rng)
         self._blamer = Blamer(table, teacher, self.recogniser, self.filler, self.scopes, rng)
         self._lost: deque[Cell] = deque()
         """Cleared cells whose own texts are valid."""
         self._size = _SIZES[0]
-        self._rng = rng
+        self.rng = rng
 
     def _harvest(self, examples: Sequence[Text]) -> list[Tokens]:
         """A shortest valid text for each common terminal that no phrase has."""
@@ -102,7 +106,7 @@ class Learner:
             trees = [
                 tree
                 for _ in range(min(passes, _BATCH))
-                if (tree := self._tests.random(self._rng.randint(1, self._size)))
+                if (tree := self._tests.random(self.rng.randint(1, self._size)))
             ]
             if failures := self._refute(trees):
                 refuted, streak = refuted + failures, 0

@@ -12,8 +12,8 @@ from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.active.alphabet import Alphabet, Teacher
 from meta.grammar.learning.active.curriculum import Curriculum
 from meta.grammar.learning.active.examples import Examples
+from meta.grammar.learning.active.extending import read_grammar
 from meta.grammar.learning.active.learner import Learner
-from meta.grammar.learning.active.reading import read_grammar
 from meta.grammar.learning.active.table import Table, Tokens
 from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.learning.automata.characters import Automaton, automaton_grammar, suits
@@ -25,7 +25,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 
-_LEARNING, _TESTING, _SCOPES = 0.65, 0.8, 0.7
+_STUDYING, _EXPLORING, _TESTING, _SCOPES = 0.86, 0.65, 0.8, 0.8
 """Each stage's share of the time and the budget that are left when it begins."""
 _MAX_LISTED_TOKENS = 1000
 
@@ -56,22 +56,23 @@ class _Session:
         self._finished: Table | None = None
 
     def work(self) -> None:
-        examples = self.examples
+        examples, oracle = self.examples, self.oracle
         examples.check_oracle()
-        with self._stage(_LEARNING):
-            if self._tokenizer is None and suits(examples.texts, self.oracle):
-                self._automaton = Automaton(examples.texts, examples.negatives, self.oracle, self._run.seed)
-                if self._automaton.learn():
-                    return
-            curriculum = self._prepared()
+        if self._tokenizer is None and suits(examples.texts, oracle):
+            self._automaton = Automaton(examples.texts, examples.negatives, oracle, self._run.seed)
+            if self._automaton.learn():
+                return
+        curriculum = self._prepared()
+        with self._stage(_STUDYING):
             curriculum.learn()
-        if self._curriculum is None or self._curriculum.learner.table.root.members <= 1:
-            return
+        if not self.ending:
+            with self._stage(_EXPLORING):
+                curriculum.explore()
         with self._stage(_TESTING):
-            self._curriculum.test()
-        self._curriculum.keep_best()
+            curriculum.test()
+        curriculum.keep_best()
         with self._stage(_SCOPES):
-            self._finished = self._curriculum.scoped_table(self._curriculum.learner.teacher)
+            self._finished = curriculum.scoped_table(curriculum.learner.teacher)
 
     def best(self) -> Grammar[Any]:
         notes = self._run.account.setdefault("notes", [])
@@ -92,9 +93,8 @@ class _Session:
     def _prepared(self) -> Curriculum:
         if self._curriculum is None:
             lexicon = Lexicon(self.examples.texts, self.oracle, self._tokenizer, self._run.seed)
-            rng = Random(self._run.seed)
-            learner = Learner(Teacher(self.oracle, Alphabet(lexicon)), rng)
-            self._curriculum = Curriculum(learner, self.examples, rng, self._run.progress)
+            learner = Learner(Teacher(self.oracle, Alphabet(lexicon)), Random(self._run.seed))
+            self._curriculum = Curriculum(learner, self.examples, self._run.progress)
             if self._run.start:
                 lexicon.adopt(self._run.start.terminals)
                 read_grammar(self._run.start, learner)
@@ -118,7 +118,7 @@ class _Session:
         alphabet = curriculum.learner.teacher.alphabet
         if self._finished is None:
             curriculum.keep_best()
-            self._finished = curriculum.scoped_table(lambda tokens: True)
+            self._finished = curriculum.scoped_table(curriculum.learner.teacher.is_known_valid)
         grammar = grammar_of(self._finished, alphabet, [])
         texts = self.examples.texts
         rejected = {nfc(sentence.text) for sentence in Fit.of(grammar, self._sample, self._run).rejected}
