@@ -20,7 +20,23 @@ def factored(rules: Rules) -> Rules:
         for head in list(rules):
             while _merge(rules, head):
                 pass
-        rules = _inlined(_without_repeats(rules))
+        rules = _inlined(_with_empty_lists(_without_repeats(rules)))
+    return rules
+
+
+def _with_empty_lists(rules: Rules) -> Rules:
+    """A list that may be left out wherever it stands may be empty instead: the Kleene star."""
+    for head in list(rules)[1:]:
+        items = [body for body in rules[head] if head not in body]
+        longer = [(head, *item) for item in items]
+        if set(rules[head]) != {*items, *longer}:
+            continue
+        uses = [(user, body) for user in rules if user != head for body in rules[user] if head in body]
+        twins = [(user, _replaced(body, head, ())) for user, body in uses]
+        if all(body.count(head) == 1 for _, body in uses) and all(twin in rules[user] for user, twin in twins):
+            rules[head] = [(), *longer]
+            for user, twin in twins:
+                rules[user] = [body for body in rules[user] if body != twin]
     return rules
 
 
