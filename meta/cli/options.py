@@ -35,9 +35,8 @@ sample_format_option = click.option(
 time_limit_option = click.option(
     "--time-limit",
     type=click.FloatRange(min=0, min_open=True),
-    default=60.0,
     metavar="SECONDS",
-    help="Stop then, and keep the best so far.",
+    help="Stop then, and keep the best so far.  [default: 60, or 300 with an oracle]",
 )
 
 

@@ -22,6 +22,8 @@ from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.sentence import EMPTY, SentenceLike
 
+_SECONDS, _SECONDS_WITH_ORACLE = 60, 300
+"""Default time limits. A real language takes tens of thousands of questions, and a command answers slowly."""
 _MAX_ERRORS_RECORDED = 10_000
 _MAX_LENGTHS_RECORDED = 200
 _HARDLY_MORE = 1.1
@@ -34,7 +36,7 @@ def learn(
     strategy: str | LearnStrategy = "auto",
     *,
     seed: int = 0,
-    time_limit: float = 60,
+    time_limit: float | None = None,
     jobs: int | None = None,
     extend: Grammar[Any] | None = None,
     noise: float = 0,
@@ -55,7 +57,8 @@ def learn(
     learner = learners.get(strategy, **settings)
     if not isinstance(sample, Sample):
         sample = Sample(sample, tokens=extend.tokenizer if extend else "auto")
-    if not (time_limit > 0 and 0 <= noise < 0.5 and seed >= 0):
+    seconds = (_SECONDS_WITH_ORACLE if oracle else _SECONDS) if time_limit is None else time_limit
+    if not (seconds > 0 and 0 <= noise < 0.5 and seed >= 0):
         raise MetaError("the time limit must be above 0, the noise from 0 to below 0.5, and the seed at least 0")
     if oracle is not None and not callable(oracle):
         raise MetaError("an oracle is a function of a text", "For a program, pass CommandOracle(command).")
@@ -63,7 +66,7 @@ def learn(
         raise MetaError("the oracle's timeout must be above 0, and its budget at least 1")
     run = Run(
         seed=seed,
-        deadline=Deadline(time_limit),
+        deadline=Deadline(seconds),
         jobs=job_count(jobs),
         progress=progress,
         start=extend,

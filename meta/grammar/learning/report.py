@@ -81,7 +81,9 @@ class Account(_Record):
     def lines(self) -> Iterator[str]:
         admitted = self.errors - self.missed
         fit = _score(self.positives - self.missed, self.positives, self.negatives - admitted, self.negatives)
-        yield f"Fit: {fit}"
+        yield f"Fit: {fit}" + (
+            f" That is without {_counted(self.left_out, 'example')} left out." if self.left_out else ""
+        )
         if held := self.held_out:
             how = f"By {held.folds}-fold cross-validation" if held.folds else "On examples held out from a first search"
             yield f"{how}: {_score(held.accepted, held.positives, held.rejected, held.negatives)}"
