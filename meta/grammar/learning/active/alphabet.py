@@ -8,6 +8,8 @@ from meta.grammar.learning.lexical.lexicon import Lexicon
 from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.model.symbols import Terminal, TokenClass
 
+_NONSENSE = " ) ( ] ["
+
 
 class Alphabet:
     """Terminals are numbered from 0 as they come."""
@@ -76,21 +78,34 @@ class Teacher:
 
     def __init__(self, oracle: MembershipOracle, alphabet: Alphabet) -> None:
         self.oracle, self.alphabet = oracle, alphabet
+        self._hiding: set[str] = set()
+
+    def find_hiding_signs(self, examples: Iterable[Tokens]) -> None:
+        """Many tools skip a first line that begins with some sign, so their yes to such a text means nothing."""
+        openers = {tokens[:1] for tokens in examples}
+        for code, terminal in list(self.alphabet.terminals.items()):
+            if type(terminal) is Terminal and not terminal.name.isidentifier() and code not in openers:
+                line = terminal.name + _NONSENSE
+                if self.oracle(line) and not self.oracle("\n" + line):
+                    self._hiding.add(code)
 
     def __call__(self, tokens: Tokens) -> bool:
-        text = self.alphabet.spell(tokens)
+        text = self._text(tokens)
         return text is not None and self.oracle(text)
 
     def is_known_valid(self, tokens: Tokens) -> bool:
-        text = self.alphabet.spell(tokens)
+        text = self._text(tokens)
         return text is not None and bool(self.oracle.known(text))
 
     def each(self, sequences: Iterable[Tokens]) -> Iterator[bool]:
         """The answers, which need not all be read."""
-        texts, asked = itertools.tee(map(self.alphabet.spell, sequences))
+        texts, asked = itertools.tee(map(self._text, sequences))
         answers = self.oracle.each(text for text in asked if text is not None)
         return (text is not None and next(answers) for text in texts)
 
     def valid_among(self, sequences: Iterable[Tokens]) -> Iterator[Tokens]:
         sequences, asked = itertools.tee(sequences)
         return itertools.compress(sequences, self.each(asked))
+
+    def _text(self, tokens: Tokens) -> str | None:
+        return None if tokens[:1] in self._hiding else self.alphabet.spell(tokens)

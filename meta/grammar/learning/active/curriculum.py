@@ -72,6 +72,7 @@ class Curriculum:
             size += len(self._text(text).tokens)
             if size > _FIRST_TOKENS:
                 break
+        self.learner.teacher.find_hiding_signs(text.tokens for text in self._read.values())
         self.learner.begin(list(self._read.values()))
 
     def _tell_negatives(self) -> None:

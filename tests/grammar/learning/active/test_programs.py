@@ -95,6 +95,14 @@ def test_break_is_valid_only_within_a_loop(learned):
     assert learned.accepts_many(texts) == [False, False, True]
 
 
+def test_a_first_line_that_the_oracle_skips_teaches_nothing(learned):
+    def skipping(text):  # as Lua's compiler does after a #
+        return is_robot(text.partition("\n")[2] if text.startswith("+") else text)
+
+    grammar = Grammar.learn(Sample(positive=PROGRAMS.values()), oracle=skipping, jobs=1, time_limit=20)
+    assert grammar.rules == learned.rules
+
+
 def test_the_command_line_goes_from_a_folder_to_a_corpus(meta, learn):
     Path("programs/broken.bot").write_text("let = ;\n")
     result = learn()
