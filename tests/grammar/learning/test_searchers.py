@@ -110,7 +110,7 @@ def test_a_negative_corrects_a_grammar_that_is_too_wide():
 
 def test_the_account_is_true_of_the_grammar():
     sample = Sample.read(meta_corpora.path("commands.txt"))
-    grammar = Grammar.learn(sample)
+    grammar = Grammar.learn(sample, "mdl")
     account = grammar.origin.account
     assert account["held out"]["positives"] == 3
     assert account["questions"]
