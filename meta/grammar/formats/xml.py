@@ -21,6 +21,8 @@ VERSION = 1
 SCHEMA = Path(__file__).with_name("grammar.xsd")
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 Element = etree._Element
+_QUOTING = ("rejected positives", "accepted negatives")
+"""These parts of an account quote examples, and so would give away the values that token classes stand for."""
 
 
 class XMLFormat(GrammarFormat):
@@ -56,7 +58,8 @@ class XMLFormat(GrammarFormat):
             raise MetaError(f"the file could not be opened again, since the tokeniser {name} is not installed", remedy)
         lines = [element("tokenizer", json_text(settings) if settings else None, name=name)]
         if origin := grammar.origin:
-            records = element("settings", json_text(origin.settings)), element("account", json_text(origin.account))
+            account = {key: [] if classes and key in _QUOTING else value for key, value in origin.account.items()}
+            records = element("settings", json_text(origin.settings)), element("account", json_text(account))
             lines += ["<origin>", *("  " + part for part in (_text_element("strategy", origin.strategy), *records))]
             lines.append("</origin>")
         for symbol in classes:
