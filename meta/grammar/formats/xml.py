@@ -58,7 +58,9 @@ class XMLFormat(GrammarFormat):
             raise MetaError(f"the file could not be opened again, since the tokeniser {name} is not installed", remedy)
         lines = [element("tokenizer", json_text(settings) if settings else None, name=name)]
         if origin := grammar.origin:
-            account = {key: [] if classes and key in _QUOTING else value for key, value in origin.account.items()}
+            account = dict(origin.account)
+            if classes:
+                account.update((key, []) for key in _QUOTING if key in origin.account)
             records = element("settings", json_text(origin.settings)), element("account", json_text(account))
             lines += ["<origin>", *("  " + part for part in (_text_element("strategy", origin.strategy), *records))]
             lines.append("</origin>")
