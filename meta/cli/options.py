@@ -16,6 +16,9 @@ import click
 from meta.core.errors import MetaError
 from meta.core.registry import Registry
 
+if typing.TYPE_CHECKING:
+    from meta.core.strategy import Strategy
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same seed gives the same result."
@@ -140,9 +143,9 @@ class StrategyCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = [part for word in args for part in (word.split("=", 1) if word.startswith("--strategy=") else [word])]
         chosen = [value for word, value in itertools.pairwise(words) if word == "--strategy"]
-        fields = self._registry.load(chosen[-1].partition(":")[0] if chosen else self._default).model_fields
+        strategy = self._registry.load(chosen[-1].partition(":")[0] if chosen else self._default)
         taken = {flag for param in self.params for flag in param.opts}
-        ctx.meta[__name__] = [field_option(name, field, taken) for name, field in fields.items()]
+        ctx.meta[__name__] = [field_option(strategy, name, taken) for name in strategy.model_fields]
         return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
@@ -155,20 +158,33 @@ class StrategyCommand(click.Command):
         return super().invoke(ctx)
 
 
-def field_option(name: str, field: Any, taken: set[str]) -> click.Option:
+class _SettingOption(click.Option):
+    """Its help is read from the strategy's source, and so only when it is shown."""
+
+    def __init__(self, flags: list[str], describe: Callable[[], str], **named: Any) -> None:
+        super().__init__(flags, show_default=False, **named)
+        self._describe = describe
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        self.help = self._describe()
+        return super().get_help_record(ctx)
+
+
+def field_option(strategy: "type[Strategy]", name: str, taken: set[str]) -> click.Option:
     """An option that hands its text to pydantic, which converts and checks it."""
+    field = strategy.model_fields[name]
     flag = name.replace("_", "-")
     if f"--{flag}" in taken:
         flag = f"strategy-{flag}"
-    kind = field.annotation
+    kind: Any = field.annotation
     if typing.get_origin(kind) in (typing.Union, types.UnionType):
         kinds = [member for member in typing.get_args(kind) if member is not type(None)]
         kind = kinds[0] if len(kinds) == 1 else kind
     shown = field.get_default(call_default_factory=True)
     default = "" if field.is_required() or shown is None else f"  [default: {shown}]"
-    common: dict[str, Any] = {"help": f"{field.description or ''}{default}", "default": None, "show_default": False}
+    common: dict[str, Any] = {"describe": lambda: strategy.help_for(name) + default, "default": None}
     if kind is bool:
-        return click.Option([f"--{flag}/--no-{flag}", f"setting_{name}"], **common)
+        return _SettingOption([f"--{flag}/--no-{flag}", f"setting_{name}"], **common)
     origin = typing.get_origin(kind)
     if origin is typing.Literal and all(isinstance(choice, str) for choice in typing.get_args(kind)):
         common["type"] = click.Choice(typing.get_args(kind))
@@ -178,4 +194,4 @@ def field_option(name: str, field: Any, taken: set[str]) -> click.Option:
         common |= {"type": json.loads, "metavar": "JSON"}
     elif kind in (int, float):
         common["type"] = kind
-    return click.Option([f"--{flag}", f"setting_{name}"], **common)
+    return _SettingOption([f"--{flag}", f"setting_{name}"], **common)

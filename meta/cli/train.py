@@ -28,8 +28,8 @@ class _CommandWithSettings(click.Command):
         from meta.grammar.parsing.training.settings import InsideOutsideSettings, TreebankSettings
 
         if __name__ not in ctx.meta:
-            fields = TreebankSettings.model_fields | InsideOutsideSettings.model_fields
-            ctx.meta[__name__] = [field_option(name, field, set()) for name, field in fields.items()]
+            owners = {name: kind for kind in (TreebankSettings, InsideOutsideSettings) for name in kind.model_fields}
+            ctx.meta[__name__] = [field_option(kind, name, set()) for name, kind in owners.items()]
         return [*super().get_params(ctx), *ctx.meta[__name__]]
 
 

@@ -45,7 +45,7 @@ class WorkerPool:
         """Until this is called, all work is done here."""
         if self._executor or not self._workers:
             return
-        from joblib.externals.loky import ProcessPoolExecutor
+        from loky import ProcessPoolExecutor
 
         self._executor = ProcessPoolExecutor(
             self._workers, initializer=_begin, initargs=(os.getpid(), self._warm_up), env={"OPENBLAS_NUM_THREADS": "1"}

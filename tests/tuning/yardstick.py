@@ -4,6 +4,7 @@ Time limits are in CPU seconds, so that a busy machine gives the same results as
 """
 
 import functools
+import random
 import re
 import time
 from pathlib import Path
@@ -17,8 +18,10 @@ from meta.grammar.analysis.scoring import evaluate_against, spread
 _BUNDLED = [example.path for example in meta_corpora.examples() if re.match("formal-|syntax-", example.name)]
 _OWN = sorted((Path(__file__).parent / "languages").glob("*.cfg"))
 LANGUAGES = {path.stem: path for path in _BUNDLED + _OWN}
-SETTINGS = {"usual": (300, 300), "positives": (300, 0), "fifty": (50, 50), "thirty": (30, 0)}
+SETTINGS = {"usual": (300, 300), "positives": (300, 0), "fifty": (50, 50), "thirty": (30, 0), "noisy": (300, 300)}
 """How many positives and negatives a sample has at most."""
+WRONG_LABELS, NOISE = 0.03, 0.05
+"""The share of labels that are wrong in a noisy sample, and the share that the learner is told to allow for."""
 _SCORING_SEED = 1_000_003
 
 
@@ -43,11 +46,21 @@ class Case(NamedTuple):
         positives, negatives = SETTINGS[self.setting]
         positive = spread(self.target(), positives, self.longest, self.seed)
         negative = near_misses(self.target(), negatives, self.seed, sentences=positive, jobs=1) if negatives else []
+        if self.setting == "noisy":
+            positive, negative = _mislabelled(positive, negative, random.Random(self.seed))
         return Sample(positive, negative, tokens="words")
 
     @functools.cache  # noqa: B019
     def score(self, grammar):
         return evaluate_against(grammar, self.target(), 200, 2 * self.longest, _SCORING_SEED, jobs=1)
+
+
+def _mislabelled(positive, negative, rng):
+    sides = [], []
+    for side, sentences in enumerate((positive, negative)):
+        for sentence in sentences:
+            sides[1 - side if rng.random() < WRONG_LABELS else side].append(sentence)
+    return sides
 
 
 class Outcome(NamedTuple):
@@ -67,12 +80,12 @@ def cpu_clock():
     return mock.patch("meta.grammar.model.run.working_clock", time.process_time)
 
 
-def learned(sample, strategy="auto", seed=0, time_limit=60):
+def learned(sample, strategy="auto", seed=0, time_limit=60, noise=0):
     """The grammar, even if it does not fit, and the CPU seconds that it took."""
     began = time.process_time()
     with cpu_clock():
         try:
-            grammar = Grammar.learn(sample, strategy, seed=seed, time_limit=time_limit, jobs=1)
+            grammar = Grammar.learn(sample, strategy, seed=seed, time_limit=time_limit, noise=noise, jobs=1)
         except LearningError as error:
             if error.grammar is None:
                 raise
@@ -89,6 +102,7 @@ def warm_up():
 
 def run(case, strategy="mdl", time_limit=5):
     warm_up()
-    grammar, seconds = learned(case.sample(), strategy, case.seed, time_limit)
+    noise = NOISE if case.setting == "noisy" else 0
+    grammar, seconds = learned(case.sample(), strategy, case.seed, time_limit, noise)
     score = case.score(grammar)
     return Outcome(grammar, score.identified, score.f1, seconds)

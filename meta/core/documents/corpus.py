@@ -212,7 +212,7 @@ def _sentences(column: str | None, documents: Iterator[Document]) -> list[tuple[
 @contextlib.contextmanager
 def _processes(jobs: int) -> Iterator[Executor]:
     # Unlike the standard pool, this one can send a filter that was defined in a notebook.
-    from joblib.externals.loky import ProcessPoolExecutor
+    from loky import ProcessPoolExecutor
 
     ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # it is this process that ends them
     pool = ProcessPoolExecutor(

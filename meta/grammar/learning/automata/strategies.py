@@ -5,8 +5,6 @@ from typing import Any
 
 from pydantic import Field
 
-from meta.grammar.learning.automata.automaton import MAX_CELLS, Examples, table_cells
-from meta.grammar.learning.automata.search import Search
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
@@ -15,6 +13,8 @@ from meta.grammar.model.sample import Sample
 
 class _StateMerging(LearnStrategy):
     def objection(self, sample: Sample) -> str | None:
+        from meta.grammar.learning.automata.automaton import MAX_CELLS, table_cells
+
         if not sample.negative:
             return "without negative examples it would accept everything"
         if (cells := table_cells(sample.positive, sample.negative)) > MAX_CELLS:
@@ -26,6 +26,8 @@ class RPNIStrategy(_StateMerging):
     """Learn a regular grammar: merge each state of the prefix tree with the first that the examples allow."""
 
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
+        from meta.grammar.learning.automata.automaton import Examples
+
         examples = Examples(sample.positive, sample.negative)
         automaton = examples.tree()
         automaton.merge_greedily(run.deadline, first_fit=True)
@@ -42,6 +44,9 @@ class EDSMStrategy(_StateMerging):
     """The most hypotheses that the search keeps at a time."""
 
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
+        from meta.grammar.learning.automata.automaton import Examples
+        from meta.grammar.learning.automata.search import Search
+
         examples = Examples(sample.positive, sample.negative)
         greedy = examples.tree()
         finished = greedy.merge_greedily(run.deadline)

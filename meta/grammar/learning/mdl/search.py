@@ -12,7 +12,7 @@ from meta.grammar.learning.fit import allowed_errors
 from meta.grammar.learning.hypotheses.alphabet import MAX_TERMINALS, UNKNOWN, Alphabet
 from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
 from meta.grammar.learning.listing import terminals_of
-from meta.grammar.learning.mdl import diagnostics, extending
+from meta.grammar.learning.mdl import diagnostics
 from meta.grammar.learning.mdl.attempt import warm_up
 from meta.grammar.learning.mdl.population import Population, Schedule
 from meta.grammar.learning.presentation.factoring import factored
@@ -79,7 +79,9 @@ class Search:
         positive = [*sample.positive]
         given = [terminal for grammar in self._given for terminal in grammar.terminals]
         if run.start:
-            positive += extending.unexercised(run.start, sample)  # type: ignore[arg-type]
+            from meta.grammar.learning.mdl.extending import unexercised
+
+            positive += unexercised(run.start, sample)  # type: ignore[arg-type]
             terminal_of = terminal_of or terminals_of(run.start)
         words = set().union(*positive)
         terminals = {token: (terminal_of or Terminal)(token) for token in words.union(*sample.negative)}
