@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from meta.core.program_tokenizer import BRACKETS, DEDENT, INDENT, ProgramTokenizer
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.lexical.abstraction import FAIR_SIZE, Abstraction, Kinds
+from meta.grammar.learning.lexical.brackets import Balance
 from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.compounds import mended
 from meta.grammar.learning.lexical.discovery import Discovery
@@ -169,7 +170,7 @@ class Lexicon:
         examples = [self.tokenizer.split(text) for text in self._texts]
         spread = self._known.spread = Counter(token for tokens in examples for token in dict.fromkeys(tokens))
         pairs = [pair for pair in (*BRACKETS.items(), (INDENT, DEDENT)) if spread[pair[0]]]
-        nesting = [pair for pair in pairs if _nest(examples, *pair)]
+        nesting = [pair for pair in pairs if Balance.of(examples, *pair).is_perfect]
         self.brackets = {self._literal(opening): self._literal(closing) for opening, closing in nesting}
 
     def _literal(self, token: str) -> Terminal:
@@ -213,11 +214,3 @@ def _bounded(texts: Sequence[str]) -> list[str]:
     some = [*texts[: _MAX_TEXTS // 2], *texts[_MAX_TEXTS // 2 :: len(texts) // (_MAX_TEXTS // 2) + 1]]
     count = sum(size <= _MAX_CHARACTERS for size in itertools.accumulate(map(len, some)))
     return some[: max(count, _FEWEST_TEXTS)]
-
-
-def _nest(examples: Sequence[Sequence[str]], opening: str, closing: str) -> bool:
-    for tokens in examples:
-        depths = [0, *itertools.accumulate((token == opening) - (token == closing) for token in tokens)]
-        if min(depths) < 0 or depths[-1] != 0:
-            return False
-    return True

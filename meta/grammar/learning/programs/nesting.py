@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from meta.core.code_tokenizer import WORD
+from meta.core.program_tokenizer import BRACKETS
+from meta.grammar.learning.lexical.brackets import Balance
 
-_PAIRS = {"(": ")", "[": "]", "{": "}"}
 _MOSTLY = 0.9
 
 
@@ -26,10 +27,9 @@ class Group:
 class Nesting:
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         self._closers: dict[str, str] = {}
-        for opening, closing in _PAIRS.items():
-            users = [tokens for tokens in sentences if opening in tokens or closing in tokens]
-            balanced = [tokens for tokens in users if tokens.count(opening) == tokens.count(closing)]
-            if len(balanced) >= _MOSTLY * len(users):
+        for opening, closing in BRACKETS.items():
+            balance = Balance.of(sentences, opening, closing)
+            if balance.users - balance.uneven >= _MOSTLY * balance.users:
                 self._closers[opening] = closing
         self._has_tags = any(_end_tag(tokens, at) for tokens in sentences for at in range(len(tokens)))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from meta.grammar.learning.hypotheses.chart import Ints, Longs
 from meta.grammar.learning.hypotheses.hypothesis import pack
+from meta.grammar.learning.lexical.brackets import Balance
 from meta.grammar.learning.scoring.features import COMMA, DEPTH_BITS, DEPTH_SIGNS, FINAL, MAX_PAIRS, SEPARATOR
 
 MAX_WORDS = 200
@@ -28,7 +29,7 @@ class Punctuation(NamedTuple):
         """`words` are what the characters from 1 on stand for."""
         text, names = pack(sentences), ["", *words]
         depths = np.zeros(len(names), np.int64)
-        pairs = _bracket_pairs(text, names, tolerated=int(2 * noise * len(sentences)))
+        pairs = _bracket_pairs(sentences, text, names, tolerated=int(2 * noise * len(sentences)))
         for number, (opening, closing) in enumerate(itertools.islice(pairs, MAX_PAIRS)):
             depths[opening] += 1 << DEPTH_BITS * number
             depths[closing] -= 1 << DEPTH_BITS * number
@@ -52,24 +53,24 @@ def commonest_words(text: Ints, most: int = MAX_WORDS) -> list[int]:
     return [word for word in ranked.tolist() if word]
 
 
-def _bracket_pairs(text: Ints, names: Sequence[str], tolerated: int) -> Iterator[tuple[int, int]]:
+def _bracket_pairs(
+    sentences: Sequence[str], text: Ints, names: Sequence[str], tolerated: int
+) -> Iterator[tuple[int, int]]:
     """A pair is balanced in every sentence, but for so many, and is either seen to nest or one of the usual ones."""
     ends = text == 0
     sentence = ends.cumsum()
     counts = {word: np.bincount(sentence[text == word], minlength=ends.sum()) for word in commonest_words(text)}
     totals = {word: int(count.sum()) for word, count in counts.items()}
     for opening, closing in itertools.permutations(counts, 2):
+        # Counting rules out nearly all pairs, without reading the sentences.
         if abs(totals[opening] - totals[closing]) > 3 * tolerated:
             continue
-        uneven = counts[opening] != counts[closing]
-        if uneven.sum() > min(tolerated, totals[opening] // 4):
+        if np.count_nonzero(counts[opening] != counts[closing]) > min(tolerated, totals[opening] // 4):
             continue
-        steps = (text == opening).astype(np.int64) - (text == closing)
-        steps[np.append(uneven, False)[sentence]] = 0
-        depth = steps.cumsum()
-        if len(np.unique(sentence[depth < 0])) > tolerated:
-            continue
+        users = (sentences[at] for at in np.flatnonzero(counts[opening]))
+        balance = Balance.of(users, chr(opening), chr(closing))
         pair = names[opening], names[closing]
         # `class` is balanced with `}` wherever a class has a block, but it is `{` that belongs with it.
-        if pair in _USUAL_PAIRS or (_USUAL_BRACKETS.isdisjoint(pair) and depth.max() > 1):
+        is_likely = pair in _USUAL_PAIRS or (_USUAL_BRACKETS.isdisjoint(pair) and balance.deepest > 1)
+        if is_likely and balance.inverted <= tolerated:
             yield opening, closing
