@@ -72,7 +72,7 @@ class Nesting:
         if ends_a_tag and len(stack[-1].opening) == 2:
             return len(stack) - 1, ahead[: ahead.index(">") + 1]
         tag = _end_tag(tokens, at)
-        for depth in reversed(range(1, len(stack) if tag or ahead[0] in _PAIRS.values() else 0)):
+        for depth in reversed(range(1, len(stack) if tag or ahead[0] in BRACKETS.values() else 0)):
             group = stack[depth]
             if tag and group.name == tag[2]:
                 return depth, tag
