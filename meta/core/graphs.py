@@ -1,10 +1,22 @@
-"""Orders and cycles in directed graphs, found without recursion. A graph maps each node to its successors."""
+"""Reach, orders and cycles in directed graphs, found without recursion. A graph maps each node to its successors."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+
+
+def reachable(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> list[Node]:
+    """The roots and all that they lead to, each once, breadth first."""
+    order = list(dict.fromkeys(roots))
+    seen = set(order)
+    for node in order:
+        for following in successors(node):
+            if following not in seen:
+                seen.add(following)
+                order.append(following)
+    return order
 
 
 def sources_first(nodes: Iterable[Node], successors: Mapping[Node, Iterable[Node]]) -> list[Node]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from meta.core.files import PathLike
 from meta.grammar.formats.building import located
-from meta.grammar.formats.lowering import calls_in, lowered, reached
+from meta.grammar.formats.lowering import called_from, calls_in, lowered
 from meta.grammar.formats.reading import RuleReader
 from meta.grammar.lexing.patterns import EMPTY, Characters, Pattern, Repeat, either, literal, series
 from meta.grammar.model.grammar import Grammar
@@ -39,17 +39,13 @@ def read_abnf(text: str, source: PathLike = "", start: str | None = None) -> Gra
     reader = _Reader(text, source)
     reader.read()
     core = {name: pattern for name, pattern in _core_rules().items() if name.lower() not in reader.spellings}
-    used = reached([name for rule in reader.rules.values() for name in calls_in(rule)], _calls(core))
+    used = called_from([name for rule in reader.rules.values() for name in calls_in(rule)], core)
     # A core rule's parts keep their meaning, though the file may give their names another.
     reader.rules |= {name: core[name] for name in used if name in core}
     reader.rules |= {name: _core_rules()[name] for name in used if name in _core_rules() and name not in reader.rules}
     missing = reader.missing_rules("Copy its rule in, from the RFC that has it.")
     with located(source):
         return lowered(reader.rules | missing, start and reader.spellings.get(start.lower(), start))
-
-
-def _calls(rules: dict[str, Pattern]) -> dict[str, list[str]]:
-    return {name: calls_in(pattern) for name, pattern in rules.items()}
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from meta.core.tokenizer import Tokenizer
 from meta.grammar.formats.building import located
 from meta.grammar.formats.inlining import inlined, substituted
 from meta.grammar.formats.layout import BRACKETED, EMPTY_MARKS
-from meta.grammar.formats.lowering import Refusal, calls_in, lowered, reached
+from meta.grammar.formats.lowering import Refusal, called_from, calls_in, lowered
 from meta.grammar.formats.reading import C_COMMENT, RuleReader
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.lexing.dfa import difference
@@ -140,14 +140,11 @@ def _spelt_out(rules: dict[str, Pattern]) -> dict[str, Pattern]:
 def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None) -> Grammar[Any]:
     """The named rules are of tokens, between which white space is skipped."""
     spelt = _spelt_out(rules)
-    whole = inlined({name: spelt[name] for name in reached(names, {n: calls_in(rule) for n, rule in spelt.items()})})
+    whole = inlined({name: spelt[name] for name in called_from(names, spelt)})
     if start in names or set(rules) == set(names):
         return lowered(spelt, start)
     phrases = {name: rule for name, rule in rules.items() if name not in names}
-    used = reached(
-        [known_rule(start, phrases) if start else next(iter(phrases))],
-        {name: calls_in(rule) for name, rule in phrases.items()},
-    )
+    used = called_from([known_rule(start, phrases) if start else next(iter(phrases))], phrases)
     phrases = {name: phrases[name] for name in used if name in phrases}
     classes: dict[str, Pattern] = {}
     for name in {name for rule in phrases.values() for name in calls_in(rule) if name in names}:

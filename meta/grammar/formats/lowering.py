@@ -10,6 +10,8 @@ from typing import Any
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, nfc
+from meta.core.graphs import reachable
+from meta.core.sequences import gathered
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.lexing.patterns import (
     EMPTY,
@@ -54,14 +56,9 @@ def calls_in(pattern: Pattern) -> list[str]:
     return [piece.name for piece in pieces(pattern) if isinstance(piece, Call)]
 
 
-def reached(roots: Iterable[str], links: Mapping[str, Iterable[str]]) -> list[str]:
-    found = dict.fromkeys(roots)
-    pending = list(found)
-    for name in pending:
-        new = [other for other in dict.fromkeys(links.get(name, ())) if other not in found]
-        found.update(dict.fromkeys(new))
-        pending += new
-    return pending
+def called_from(roots: Iterable[str], rules: Mapping[str, Pattern]) -> list[str]:
+    """The roots and every name that they lead to, whether it has a rule or not."""
+    return reachable(roots, lambda name: calls_in(rules.get(name, EMPTY)))
 
 
 def grouping(rules: dict[str, Pattern], head: str, alternative: Pattern, side: str) -> Pattern:
@@ -78,17 +75,14 @@ def lowered(rules: Mapping[str, Pattern], start: str | None, tokenizer: str | To
     if not rules:
         raise MetaError("there are no rules")
     start = known_rule(start, rules) if start else next(iter(rules))
-    calls = {name: calls_in(pattern) for name, pattern in rules.items()}
     faults = {name: piece for name in rules for piece in pieces(rules[name]) if isinstance(piece, Condition)}
-    if fault := next((faults[name] for name in reached([start], calls) if name in faults), None):
+    if fault := next((faults[name] for name in called_from([start], rules) if name in faults), None):
         if isinstance(fault, Refusal):
             raise InputError(fault.source, fault.line, fault.description, fault.remedy)
         raise MetaError(f"no context-free rule can say {fault.description}", "Write it without that.")
-    callers: dict[str, list[str]] = {}
-    for name, called in calls.items():
-        for other in called:
-            callers.setdefault(other, []).append(name)
-    spoilt, lowering = set(reached(faults, callers)), _Lowering(rules)
+    callers = gathered((called, name) for name, pattern in rules.items() for called in calls_in(pattern))
+    spoilt = set(reachable(faults, lambda name: callers.get(name, ())))
+    lowering = _Lowering(rules)
     for name, pattern in rules.items():
         if name not in spoilt:
             lowering.define(name, pattern)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from meta.core.errors import MetaError
+from meta.core.graphs import reachable
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.program_tokens import without_exclusions
 from meta.grammar.formats.textbook import LetterTokenizer
@@ -177,11 +178,8 @@ class LexerAutomaton:
 
     def _part(self, marks: Mapping[int, Hashable]) -> DFA:
         """The minimal automaton with just these marks. For a keyword that is a few states among thousands."""
-        pending, numbers = list(marks), {0: 0}
-        for state in pending:
-            if state not in numbers:
-                numbers[state] = len(numbers)
-                pending += self._sources[state]
+        states = reachable([0, *marks], lambda state: self._sources[state] if state else ())
+        numbers = {state: number for number, state in enumerate(states)}
         rows = (
             {n: numbers[target] for n, target in self._moves[state].items() if target in numbers} for state in numbers
         )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
+from meta.core.graphs import reachable
 from meta.grammar.lexing.elimination import PatternGraph
 from meta.grammar.lexing.machine import Letters, Machine, Policy, State, TooComplexError
 from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Pattern
@@ -28,8 +29,9 @@ class DFA(NamedTuple):
         for state, row in enumerate(self.moves):
             for letter, target in row.items():
                 sources[target].append((letter, state))
-        alive = [state for state, mark in enumerate(self.marks) if mark]
-        block_of = _blocks({state: self.marks[state] or None for state in _reached(alive, sources)}, sources)
+        accepting = [state for state, mark in enumerate(self.marks) if mark]
+        alive = reachable(accepting, lambda state: {source for _, source in sources[state]})
+        block_of = _blocks({state: self.marks[state] or None for state in alive}, sources)
         if 0 not in block_of:
             return DFA([{}], [False])
         numbers, order, moves = {block_of[0]: 0}, [0], []
@@ -118,15 +120,6 @@ def without_conditions(pattern: Pattern, policy: Policy = "every") -> Pattern:
 def difference(pattern: Pattern, excluded: Pattern) -> Pattern:
     machine = Machine([pattern, excluded])
     return character_pattern(determinised(machine, [0, 1]).marked((0,).__eq__), machine.letters)
-
-
-def _reached(roots: list[int], sources: Mapping[int, list[tuple[int, int]]]) -> set[int]:
-    reached = set(roots)
-    for state in roots:
-        new = {source for _, source in sources.get(state, ())} - reached
-        reached |= new
-        roots += new
-    return reached
 
 
 def _blocks(marks: dict[int, Hashable], sources: Mapping[int, list[tuple[int, int]]]) -> dict[int, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from meta.core.errors import MetaError
+from meta.core.graphs import reachable
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 
@@ -49,10 +50,4 @@ class Automaton:
         )
 
     def _closed(self, states: Iterable[int]) -> frozenset[int]:
-        reached = set(states)
-        pending = list(reached)
-        for state in pending:
-            new = set(self.moves[state].get(None, ())) - reached
-            reached |= new
-            pending += new
-        return frozenset(reached)
+        return frozenset(reachable(states, lambda state: self.moves[state].get(None, ())))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from meta.core.errors import MetaError
+from meta.core.graphs import reachable
 from meta.grammar.model.grammar import PROBABILITY_TOLERANCE, Grammar
 from meta.grammar.model.rules import GrammaticalRule, ProbabilisticRule, ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol
@@ -53,12 +54,7 @@ def useful_productions(rules: list[Production], starts: Iterable[Symbol]) -> lis
     below: dict[Symbol, list[Symbol]] = defaultdict(list)
     for head, needed in itertools.compress(needs, finishing):
         below[head] += needed
-    reached = set()
-    pending = list(starts)
-    for symbol in pending:
-        if symbol not in reached:
-            reached.add(symbol)
-            pending += below[symbol]
+    reached = set(reachable(starts, below.__getitem__))
     return [rule for rule in itertools.compress(rules, finishing) if rule[0] in reached]
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from meta.core.graphs import reachable
 from meta.grammar.learning.active.nonterminals import Body, Rules
 from meta.grammar.learning.active.table import indices
 
@@ -42,13 +43,11 @@ def _with_empty_lists(rules: Rules) -> Rules:
 
 def _without_repeats(rules: Rules) -> Rules:
     """Without the alternatives that another one of the same nonterminal derives, by rules of one symbol."""
-    below: dict[str | int, set[str | int]] = {}
-    for head in rules:
-        reached: list[str | int] = [head]
-        for symbol in reached:
-            units = (body[0] for body in rules[symbol] if len(body) == 1) if isinstance(symbol, int) else ()
-            reached += [unit for unit in dict.fromkeys(units) if unit not in reached]
-        below[head] = set(reached)
+
+    def units(symbol: str | int) -> list[str | int]:
+        return [body[0] for body in rules[symbol] if len(body) == 1] if isinstance(symbol, int) else []
+
+    below: dict[str | int, set[str | int]] = {head: set(reachable([head], units)) for head in rules}
 
     def covers(wide: Body, narrow: Body) -> bool:
         return len(wide) == len(narrow) and all(b in below.get(a, {a}) for a, b in zip(wide, narrow, strict=True))
@@ -164,7 +163,5 @@ def _replaced(body: Body, head: int, replacement: Body) -> Body:
 
 
 def _reachable(rules: Rules) -> Rules:
-    heads = [next(iter(rules))]
-    for head in heads:
-        heads += dict.fromkeys(p for body in rules[head] for p in body if isinstance(p, int) and p not in heads)
+    heads = reachable(list(rules)[:1], lambda head: (p for body in rules[head] for p in body if isinstance(p, int)))
     return {head: rules[head] for head in heads}

@@ -7,6 +7,7 @@ from typing import Any
 
 from meta.core.errors import MetaError
 from meta.core.files import nfc
+from meta.core.graphs import reachable
 from meta.core.log_tokenizer import INDENTED, LogTokenizer
 from meta.grammar.extraction.classes import form_of
 from meta.grammar.extraction.matcher import CONTINUATION, LINE_END, Matcher
@@ -175,12 +176,11 @@ class _RuleBook:
         if CONTINUATION in self._tails:
             starts += [(CONTINUATION,), (_START, LINE_END, CONTINUATION)]
         tails = self._tails | self._fields.phrases | {_START: starts}
-        order = [_START]
-        seen: set[Symbol] = set(order)
-        for head in order:
-            below = dict.fromkeys(symbol for tail in tails.get(head, ()) for symbol in tail if symbol not in seen)
-            order += [symbol for symbol in below if isinstance(symbol, NonTerminal)]
-            seen.update(below)
+
+        def used_by(head: NonTerminal) -> list[NonTerminal]:
+            return [symbol for tail in tails.get(head, ()) for symbol in tail if isinstance(symbol, NonTerminal)]
+
+        order = reachable([_START], used_by)
         rules = [ProductionRule(head, tail) for head in order for tail in tails.get(head, ())]
         return Grammar(rules, _START, tokenizer=self._tokenizer)
 
