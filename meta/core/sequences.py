@@ -40,8 +40,8 @@ def thinned(items: Items, most: int) -> Items:
     return cast(Items, items[:: len(items) // most + 1])
 
 
-def numberings(name: str, joint: str = "_") -> Iterator[str]:
+def numberings(name: str) -> Iterator[str]:
     """`name`, `name_2`, `name_3` and so on, of which to take the first that is free."""
     yield name
     for number in itertools.count(2):
-        yield f"{name}{joint}{number}"
+        yield f"{name}_{number}"

@@ -2,18 +2,18 @@
 
 import hashlib
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from meta.core.arguments import public
 from meta.core.errors import MetaError
+from meta.core.sequences import grouped
 from meta_inflection.entries import Entry
 from meta_inflection.inflector import Inflector
 from meta_inflection.reading import Source, read_entries, read_treebank
 from meta_inflection.sides import Answer, Direction
-from meta_inflection.tags import Features, features
+from meta_inflection.tags import features
 
 Item = TypeVar("Item", bound=tuple[Any, ...])
 
@@ -59,9 +59,7 @@ class Evaluation:
         return [_score(*group) for group in groups.items()]
 
     def by_tag(self) -> list[Score]:
-        groups: dict[Features, list[Result]] = defaultdict(list)
-        for result in self.results:
-            groups[features(result.entry.tag)].append(result)
+        groups = grouped(self.results, lambda result: features(result.entry.tag))
         return [_score(group[0].entry.tag, group) for group in sorted(groups.values(), key=len, reverse=True)]
 
 

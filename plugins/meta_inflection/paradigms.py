@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rapidfuzz.distance import Postfix
 
+from meta.core.sequences import gathered
 from meta_inflection.entries import Entry
 from meta_inflection.tags import Features, category, features
 
@@ -52,9 +53,7 @@ class Paradigms:
     def tags(self, lemma: str, spelled: Mapping[Features, str], wanted: set[str]) -> list[str]:
         """Those of the tags that suit the lemma. The `wanted` features overrule what the table says of it."""
         own = {name for name, part in self._parts.items() if lemma in part.tags_of}
-        by_category = defaultdict(list)
-        for key, tag in spelled.items():
-            by_category[category(tag)].append(key)
+        by_category = gathered((category(tag), key) for key, tag in spelled.items())
         if "" in own or own.isdisjoint(by_category):
             own = set(by_category)
         allowed: set[Features] = set()

@@ -13,6 +13,7 @@ from meta.core.arguments import public
 from meta.core.conllu import Word, read_conllu
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, extension
+from meta.core.sequences import thinned
 from meta.core.tables import Row, Table, read_table
 from meta_inflection.entries import HEADINGS, SAY_COLUMNS, Entry, checked_entries, checked_tag, checked_word
 from meta_inflection.sheets import SAMPLE, as_sheet, is_heading, likeness
@@ -95,7 +96,7 @@ def _below_title(source: PathLike, rows: list[Row]) -> list[Row]:
 
 
 def _entry(source: PathLike, row: Row, places: dict[str, int]) -> Entry:
-    cells = {name: row.cells[at] if at < len(row.cells) else "" for name, at in places.items()}
+    cells = {name: row.cell(at) for name, at in places.items()}
     for name, cell in cells.items():
         if not cell:
             raise InputError(source, row.line, f"the row has no {name}", "Fill it in, or remove the row.")
@@ -149,7 +150,7 @@ def _told_columns(source: PathLike, rows: Sequence[Row]) -> dict[str, int]:
 
 def _tag_column(columns: Sequence[Sequence[str]]) -> int | None:
     """The column that is spelled as tags are or, failing that, the one without which the other two look most alike."""
-    columns = [column[:: len(column) // SAMPLE + 1] for column in columns]
+    columns = [thinned(column, SAMPLE) for column in columns]
     spelled = [mean(is_heading(cell) or is_positional(cell) for cell in column) for column in columns]
     # Tags recur. A third column of forms, as in go, went, gone, does not.
     recurring = [2 * len(set(column)) <= len(column) + 1 for column in columns]
@@ -212,7 +213,7 @@ def read_queries(
         return [(getattr(entry, role), entry.tag) for entry in _table(table, None)]
     queries = []
     for row in rows:
-        word, tag = ("".join(row.cells[at : at + 1]) for at in (places.get(role, 0), places.get("tag", 1)))
+        word, tag = row.cell(places.get(role, 0)), row.cell(places.get("tag", 1))
         if tagged and not tag:
             remedy = "Write it after a tab, or give --tag for all rows without one."
             raise InputError(path, row.line, f"{excerpt(word)} has no tag, and the model knows several", remedy)

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike, nfc, read_lines
+from meta.core.sequences import gathered
 from meta_inflection.changes import Change
 from meta_inflection.entries import checked_tag, checked_word
 from meta_inflection.storing import Arrays, Text, Word, checked_record
@@ -112,9 +113,7 @@ class Rules(InflectStrategy):
     """A rule must put this many more words right than wrong. Raise it for fewer rules and more exceptions."""
 
     def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> RuleBook:
-        pairs = defaultdict(list)
-        for example in examples:
-            pairs[example.tag].append((example.source, example.target))
+        pairs = gathered((example.tag, (example.source, example.target)) for example in examples)
         return RuleBook({tag: _counted(found, self._learn(found)) for tag, found in pairs.items()})
 
     def restore(self, examples: Sequence[Example], record: dict[str, Any], arrays: Arrays) -> RuleBook:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from meta.core.arguments import public
 from meta.core.errors import UndecidedError
+from meta.core.sequences import thinned
 from meta.grammar.analysis.conflicts import Conflict, lalr1_conflicts, ll1_conflicts
 from meta.grammar.analysis.diff import FULL_BUDGET, QUICK_BUDGET, USUAL_BOUND, alphabet, check_bound
 from meta.grammar.analysis.listing import all_sentences, never_shortens
@@ -134,5 +135,5 @@ def _shortest_ambiguous(grammar: Grammar[Any], max_length: int | None, longest: 
         return None, bound
     # The sentences are too many to examine, which is usual for the very grammars that are the most ambiguous.
     probes = sorted((leaves for leaves in grammar.derived(Outline).probes(bound) if len(leaves) > clear), key=len)
-    sentences = map(TokenSource(grammar, Random(0)).sentence, probes[:: len(probes) // _MAX_PROBES + 1])
+    sentences = map(TokenSource(grammar, Random(0)).sentence, thinned(probes, _MAX_PROBES))
     return next((sentence for sentence in sentences if grammar.parse(sentence).count > 1), None), clear

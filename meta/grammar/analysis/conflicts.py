@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, Literal, NamedTuple
 
 from meta.core.arguments import public
+from meta.core.sequences import gathered
 from meta.grammar.analysis.outline import MAX_LENGTH
 from meta.grammar.analysis.tokens import TokenSource, leaf
 from meta.grammar.model.grammar import Grammar
@@ -58,11 +59,9 @@ def ll1_conflicts(grammar: Grammar[Any]) -> list[Conflict]:
             uses[symbol].append(_Use(head, rule, place))
     examples, predicted, conflicts = _Examples(grammar, uses, numbered.top), predictions(numbered), []
     for head, own in enumerate(numbered.rules_of):
-        rules_on = defaultdict(list)
-        for rule in own:
-            for terminal in members(predicted[rule]):
-                rules_on[terminal].append(rule)
-        for rules, terminals in _grouped((tuple(rules), t) for t, rules in sorted(rules_on.items()) if rules[1:]):
+        rules_on = gathered((terminal, rule) for rule in own for terminal in members(predicted[rule]))
+        clashes = gathered((tuple(rules), terminal) for terminal, rules in sorted(rules_on.items()) if rules[1:])
+        for rules, terminals in clashes.items():
             begun = [rule for rule in rules if numbered.first_of(numbered.tails[rule]) >> terminals[0] & 1]
             if len(begun) > 1:
                 before, after = examples.around([head])
@@ -84,8 +83,8 @@ def lalr1_conflicts(grammar: Grammar[Any]) -> list[Conflict]:
     uses, origins = _moves_used(automaton)
     examples, conflicts = _Examples(grammar, uses, (0, numbered.top)), []
     for state, rules_on in clashes.items():
-        groups = _grouped(((*rules, t in automaton.moves[state]), t) for t, rules in rules_on.items())
-        for (*rules, shifts), terminals in groups:
+        groups = gathered(((*rules, t in automaton.moves[state]), t) for t, rules in rules_on.items())
+        for (*rules, shifts), terminals in groups.items():
             choices = [f"reduce {numbered.rule_text(rule, len(numbered.tails[rule]))}" for rule in rules]
             shifted = automaton.kernels[automaton.moves[state][terminals[0]]] if shifts else ()
             choices += [f"shift {numbered.rule_text(rule, dot - 1)}" for rule, dot in shifted]
@@ -94,13 +93,6 @@ def lalr1_conflicts(grammar: Grammar[Any]) -> list[Conflict]:
             kind: Any = "shift/reduce" if shifts else "reduce/reduce"
             conflicts.append(examples.conflict(kind, terminals, choices, before, after, state))
     return conflicts
-
-
-def _grouped(pairs: Iterable[tuple[tuple[int, ...], int]]) -> Iterable[tuple[tuple[int, ...], list[int]]]:
-    groups = defaultdict(list)
-    for key, terminal in pairs:
-        groups[key].append(terminal)
-    return groups.items()
 
 
 class _Use(NamedTuple):
@@ -142,14 +134,11 @@ class _Examples:
             for place, symbol in enumerate(numbered.openers(tail)):
                 self._corners[symbol].append((rule, place))
         self._beginnings: dict[int, dict[int, Yield]] = {}
-        below = defaultdict(list)
-        for node, some in uses.items():
-            for use in some:
-                below[use.parent].append((node, use))
+        below = gathered((use.parent, (node, use)) for node, some in uses.items() for use in some)
         self._contexts: dict[Hashable, tuple[Yield, Yield]] = {root: ((), ())}
         pending = [root]
         for parent in pending:
-            for node, use in below[parent]:
+            for node, use in below.get(parent, ()):
                 if node not in self._contexts:
                     self._contexts[node] = self._inside(self._contexts[parent], use)
                     pending.append(node)

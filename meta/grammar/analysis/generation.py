@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from meta.core.arguments import public
 from meta.core.errors import MetaError, UndecidedError, excerpt
+from meta.core.sequences import grouped
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer
 from meta.grammar.analysis.listing import all_sentences
 from meta.grammar.analysis.outline import MAX_GROWN, MAX_LENGTH, Outline
@@ -135,10 +136,7 @@ def _choices(grammar: Grammar[Any]) -> _Choice:
     for node in nodes:
         if isinstance(node, _Choice):
             node.fill([[node]], [1])
-    rules: dict[int, list[int]] = {}
-    for rule, head in enumerate(outline.heads):
-        rules.setdefault(head, []).append(rule)
-    for head, own in rules.items():
+    for head, own in grouped(range(len(outline.heads)), outline.heads.__getitem__).items():
         if head in outline.shortest:
             tails = [[nodes[symbol] for symbol in reversed(outline.tails[rule])] for rule in own]
             nodes[head].fill(tails, [grammar.rules[rule].probability for rule in own])

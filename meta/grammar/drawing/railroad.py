@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from meta.core.reports import Report
+from meta.core.sequences import grouped
 from meta.grammar.drawing.labels import ACCENT, WORD, visible
 from meta.grammar.drawing.tracks import Loop, Series, Station, Switch, Track, diagram
 from meta.grammar.formats.building import Symbols, by_head, require
@@ -91,9 +92,7 @@ class _Diagrams:
         """Alternatives that begin alike share that part of their track."""
         if len(tails) == 1:
             return self._series(tails[0])
-        groups: dict[Symbols, list[Symbols]] = {}
-        for tail in sorted(tails, key=bool):
-            groups.setdefault(tail[:1] if depth < _DEEPEST else tail, []).append(tail)
+        groups = grouped(sorted(tails, key=bool), lambda tail: tail[:1] if depth < _DEEPEST else tail)
         parts = []
         for group in groups.values():
             shared = tuple(column[0] for column in itertools.takewhile(_alike, zip(*group, strict=False)))

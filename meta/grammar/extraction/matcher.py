@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from meta.core.files import nfc
 from meta.core.log_tokenizer import LogTokenizer, compiled_headers, words_of
+from meta.core.sequences import gathered
 from meta.grammar.extraction.classes import form_of, is_plain
 from meta.grammar.extraction.record import HOLE, field_names, shown
 from meta.grammar.model.grammar import Grammar
@@ -150,9 +151,7 @@ class Matcher:
 
     def __init__(self, grammar: Grammar[Any], tokenizer: LogTokenizer) -> None:
         self.tokenizer = tokenizer
-        self._tails: dict[Symbol, list[Tail]] = {}
-        for rule in grammar.rules:
-            self._tails.setdefault(rule.left, []).append(rule.tail)
+        self._tails: dict[Symbol, list[Tail]] = gathered((rule.left, rule.tail) for rule in grammar.rules)
         self._templates: dict[Symbol, list[Template]] = {}
         self.headless = Branch(None, tokenizer)
         self.headed = [(pattern, Branch(None, tokenizer)) for pattern in compiled_headers(tokenizer.headers)]

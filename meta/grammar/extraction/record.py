@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from meta.core.sequences import numberings
+
 HOLE = "\ufdd0"
 """Stands for a field while a template is put together. Unicode sets it aside for a program's own use."""
 SHOWN_HOLE = "<*>"
@@ -61,11 +63,8 @@ def field_names(marked: str, symbols: Sequence[str], taken: Iterable[str] = (), 
         stem = re.split(r"[\[<^]", symbol)[0] or symbol
         if stem.isupper():
             stem = _from_context(re.sub(r"^OPTIONAL_|_\d+$", "", stem), before[-60:], after, by_words)
-        name = stem = re.sub(r"\W+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", stem)).strip("_").lower() or "field"
-        count = 1
-        while name in used:
-            count += 1
-            name = f"{stem}_{count}"
+        stem = re.sub(r"\W+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", stem)).strip("_").lower() or "field"
+        name = next(name for name in numberings(stem) if name not in used)
         used.add(name)
         names.append(name)
     return names

@@ -1,10 +1,10 @@
 """The template and fields of a sentence of any context-free grammar, read from its tree."""
 
 import re
-from collections import defaultdict
 from typing import Any
 
 from meta.core.log_tokenizer import LogTokenizer
+from meta.core.sequences import gathered
 from meta.grammar.extraction.classes import form_of
 from meta.grammar.extraction.record import HOLE, field_names, shown
 from meta.grammar.model.grammar import Grammar
@@ -19,9 +19,7 @@ class TreeReader:
 
     def __init__(self, grammar: Grammar[Any]) -> None:
         self._tokenizer = grammar.tokenizer
-        self._tails: dict[str, list[Tail]] = defaultdict(list)
-        for rule in grammar.rules:
-            self._tails[rule.left.name].append(rule.tail)
+        self._tails: dict[str, list[Tail]] = gathered((rule.left.name, rule.tail) for rule in grammar.rules)
         starts = {start.name for start in grammar.starts}
         self._is_log = isinstance(grammar.tokenizer, LogTokenizer)
         if self._is_log:

@@ -3,10 +3,12 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike
+from meta.core.sequences import grouped
 from meta.core.tokenizer import Tokenizer, tokenizers
 from meta.grammar.formats.escapes import json_object, json_text
 from meta.grammar.model.grammar import Grammar
@@ -96,10 +98,7 @@ def with_one_start(grammar: Grammar[Any], name: str = "START") -> tuple[NonTermi
 
 
 def by_head(rules: Iterable[GrammaticalRule]) -> dict[Symbols, list[GrammaticalRule]]:
-    groups: dict[Symbols, list[GrammaticalRule]] = {}
-    for rule in rules:
-        groups.setdefault(rule.head, []).append(rule)
-    return groups
+    return grouped(rules, attrgetter("head"))
 
 
 def wrapped(lead: str, alternatives: list[str], line_end: str = "", width: int = 100, bar: str = "|") -> str:

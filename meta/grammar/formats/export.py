@@ -9,6 +9,7 @@ from typing import Any
 from meta.core.errors import MetaError
 from meta.core.graphs import components
 from meta.core.program_tokenizer import ProgramTokenizer
+from meta.core.sequences import gathered
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer, tokenizers
 from meta.grammar.formats.building import require, unique_names, with_one_start
 from meta.grammar.formats.program_tokens import cut_regex, require_flat, skipped_regex, with_open_end
@@ -41,9 +42,8 @@ def readable_rules(grammar: Grammar[Any], format: str) -> tuple[NonTerminal, Tai
         require_flat(grammar.tokenizer, format)
         if grammar.tokenizer.lines and format == "Lark":
             start, readable = with_open_end(start, readable)
-    tails: Tails = {}
-    for head, tail, _ in useful_productions([(head, tail, 1) for head, tail in readable], [start]):
-        tails.setdefault(head, []).append(tail)
+    useful = useful_productions([(head, tail, 1) for head, tail in readable], [start])
+    tails = gathered((head, tail) for head, tail, _ in useful)
     if not tails:
         raise MetaError(f"{format} cannot hold a grammar that accepts no text", "See `meta grammar check`.")
     return start, tails

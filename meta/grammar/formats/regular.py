@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from meta.core.errors import MetaError
 from meta.core.graphs import components
+from meta.core.sequences import gathered
 from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.token_shapes import shape_of
@@ -40,10 +41,7 @@ Leaves = Callable[[Terminal], Pattern]
 
 
 def useful_tails(grammar: Grammar[Any]) -> Tails:
-    tails: Tails = {}
-    for head, tail, _ in useful_productions(productions(grammar), grammar.starts):
-        tails.setdefault(head, []).append(tail)
-    return tails
+    return gathered((head, tail) for head, tail, _ in useful_productions(productions(grammar), grammar.starts))
 
 
 def recursions(tails: Tails) -> list[tuple[set[Symbol], str]]:

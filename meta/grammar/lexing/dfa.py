@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from meta.core.graphs import reachable
+from meta.core.sequences import gathered
 from meta.grammar.lexing.elimination import PatternGraph
 from meta.grammar.lexing.machine import Letters, Machine, Policy, State, TooComplexError
 from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Pattern
@@ -64,10 +65,7 @@ class DFA(NamedTuple):
 
     def arrows(self, state: int) -> dict[int, list[int]]:
         """The letters that lead from a state to each other one."""
-        letters = defaultdict(list)
-        for letter, target in self.moves[state].items():
-            letters[target].append(letter)
-        return letters
+        return gathered((target, letter) for letter, target in self.moves[state].items())
 
     def pattern(
         self, label: Callable[[list[int]], Pattern], ending: Callable[[Hashable], Pattern] = lambda _: EMPTY

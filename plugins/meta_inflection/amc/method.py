@@ -3,13 +3,14 @@
 Unlike the thesis, it passes over a transformation that does not fit the word, and takes the next likeliest.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from meta.core.sequences import batches, gathered
 from meta.core.transformation import Transformation
 from meta_inflection.amc.classifiers import Classifier, Name
 from meta_inflection.storing import Array, Arrays, Text, checked_record, checked_rows, joined, parted
@@ -35,20 +36,18 @@ class MemoryAndClassifier(Rewriter):
         return examples if self._settings.remember_all else [examples[row] for row in self._memorised]
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
-        rows_of = defaultdict(list)
-        for row, (_, tag) in enumerate(queries):
-            rows_of[tag].append(row)
+        rows_of = gathered((tag, row) for row, (_, tag) in enumerate(queries))
         results: list[list[Guess]] = [[] for _ in queries]
         for tag, rows in rows_of.items():
             part = self._parts[tag if tag in self._parts else nearest_tag(tag, self._parts)]
             widest = max([len(part.transformations), *self._settings.hidden])
             chunk = _NUMBERS_AT_ONCE // (widest + len(part.learned.get("letters", " ")) * self._settings.length) + 1
-            for start in range(0, len(rows), chunk):
-                words = [queries[row][0] for row in rows[start : start + chunk]]
+            for batch in batches(rows, chunk):
+                words = [queries[row][0] for row in batch]
                 table = self._settings.method().probabilities(
                     part.learned, self._settings.vectors(words, self._alphabet)
                 )
-                for row, word, shares in zip(rows[start : start + chunk], words, table, strict=True):
+                for row, word, shares in zip(batch, words, table, strict=True):
                     results[row] = _fitting(word, part.transformations, shares, count)
         return results
 
@@ -124,9 +123,8 @@ class AMC(InflectStrategy):
         return sum(size for size in Counter(classes).values() if size <= largest)
 
     def fit(self, examples: Sequence[Example], seed: int, jobs: int | None) -> MemoryAndClassifier:
-        alphabet, parts, memorised, rows_of = Alphabet.find(self.language), {}, [], defaultdict(list)
-        for row, example in enumerate(examples):
-            rows_of[example.tag].append(row)
+        alphabet, parts, memorised = Alphabet.find(self.language), {}, []
+        rows_of = gathered((example.tag, row) for row, example in enumerate(examples))
         for tag, rows in rows_of.items():
             classes = [Transformation.between(*examples[row][:2]) for row in rows]
             order, size = rarest_first(classes), self._memory_size(classes)

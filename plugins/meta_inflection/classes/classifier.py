@@ -14,6 +14,7 @@ from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.saving import loading_model, save_model
+from meta.core.sequences import batches
 from meta.core.tables import read_table
 from meta_inflection.classes.methods import ClassStrategy, class_strategies
 from meta_inflection.entries import HEADINGS, checked_word
@@ -60,9 +61,7 @@ def read_labelled(source: Labelled, encoding: str | None = None, separator: str 
     )
     words = []
     for row in rows:
-        word, label, count = (
-            "".join(row.cells[at : at + 1]) for at in (places.get(name, 1 << 20) for name in _HEADINGS)
-        )
+        word, label, count = (row.cell(places[name]) if name in places else "" for name in _HEADINGS)
         if not label:
             raise InputError(source, row.line, "the row has no class", "Write the word, a tab and its class.")
         words.append(
@@ -115,8 +114,7 @@ class WordClassifier(NamedTuple):
         words = [checked_word(word, "word") for word in words]
         answers = {word: (self.known[word], 1.0) for word in words if word in self.known}
         new = [word for word in dict.fromkeys(words) if word not in answers]
-        for start in range(0, len(new), _CHUNK):
-            chunk = new[start : start + _CHUNK]
+        for chunk in batches(new, _CHUNK):
             scores = self.strategy.scores(self.alphabet, self.learned, chunk)
             labels = [self.labels[number] for number in scores.argmax(axis=1)]
             answers.update(zip(chunk, zip(labels, scores.max(axis=1).tolist(), strict=True), strict=True))

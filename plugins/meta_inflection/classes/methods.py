@@ -7,7 +7,6 @@ import itertools
 import sys
 import warnings
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from pydantic import Field
 
 from meta.core.errors import MetaError
 from meta.core.registry import Registry
+from meta.core.sequences import gathered
 from meta.core.strategy import Strategy
 from meta_inflection.storing import Array, Arrays, checked_array
 from meta_inflection.transducer.sounds import is_vowel
@@ -82,9 +82,7 @@ def _chunks(rows: Array) -> list[Array]:
 
 def _telling(words: Sequence[str], labels: Array) -> list[int]:
     """The rows to learn from. Where all words with the same last two letters are of one class, a dozen say as much."""
-    groups = defaultdict(list)
-    for row, word in enumerate(words):
-        groups[word[-2:]].append(row)
+    groups = gathered((word[-2:], row) for row, word in enumerate(words))
     return [row for rows in groups.values() for row in rows[:: 1 if np.ptp(labels[rows]) else len(rows) // 12 + 1]]
 
 
@@ -242,9 +240,8 @@ class NearestNeighbour(ClassStrategy):
         differing = np.maximum.outer(has.sum(axis=1), has.sum(axis=1)) - has @ has.T
         likeness = np.equal.outer(kinds, kinds) * 0.5**differing
         asked, weights = _endings(alphabet, words, _NEAREST_LETTERS), self.fading ** np.arange(_NEAREST_LETTERS)
-        groups, patterns = defaultdict(list), kinds[known[:, :4]]
-        for row, pattern in enumerate(kinds[asked[:, :4]].tolist()):
-            groups[tuple(pattern)].append(row)
+        patterns = kinds[known[:, :4]]
+        groups = gathered((tuple(pattern), row) for row, pattern in enumerate(kinds[asked[:, :4]].tolist()))
         letters, result = np.eye(len(sounds), dtype=np.float32), np.zeros((len(words), labels.max() + 1))
         for shape, rows in groups.items():
             # Only words whose last four letters have the same pattern of vowels compete, if there are any.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.core.jobs import map_ordered
+from meta.core.sequences import batches
 from meta_inflection.completion.proportions import Paradigm, Proportions
 from meta_inflection.strategy import Example, Query
 from meta_inflection.tags import Features
@@ -65,7 +66,7 @@ class Reinflector:
         def votes(number: int) -> list[dict[str, float]]:
             network = self._trained(_VIEWS[number], np.random.default_rng([seed, number]), stop)
             found = []
-            for chunk in (queries[start : start + _CHUNK] for start in range(0, len(queries), _CHUNK)):
+            for chunk in batches(queries, _CHUNK):
                 words = [word for word, _ in chunk]
                 found += network.guess(words, tag_fingerprints(chunk), no_guides(len(chunk)), _FLOOR)
             return found

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from meta.core.jobs import map_ordered
+from meta.core.sequences import batches
 from meta_inflection.entries import MAX_WORD_LENGTH
 from meta_inflection.segmentation import kernels
 from meta_inflection.segmentation.kernels import Integers, Lattice, Model, Words
@@ -139,7 +140,7 @@ class RandomField:
 
     def segment(self, words: Sequence[str], jobs: int | None) -> list[str]:
         """The morphemes of each word, joined."""
-        chunks = [words[start : start + _CHUNK] for start in range(0, len(words), _CHUNK)]
+        chunks = batches(words, _CHUNK)
         return list(itertools.chain.from_iterable(map_ordered(self._segment, chunks, jobs if len(chunks) > 1 else 1)))
 
     def _segment(self, words: Sequence[str]) -> list[str]:

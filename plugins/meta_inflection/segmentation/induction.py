@@ -13,6 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from meta.core.sequences import grouped
+
 Array: TypeAlias = NDArray[Any]
 
 _PREFIX, _STEM, _SUFFIX, _EDGE = range(4)
@@ -103,12 +105,9 @@ def induce(words: Sequence[str], seed: int) -> dict[str, list[str]]:
     """The morphemes of distinct words. Very long ones are passed over, and of very many a sample is taken."""
     words = [word for word in words if len(word) <= _MAX_LENGTH]
     words = [words[at] for at in np.sort(np.random.default_rng(seed).permutation(len(words))[:_MAX_WORDS])]
-    by_length = defaultdict(list)
-    for word in words:
-        by_length[len(word)].append(word)
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     spelling = _Spelling(words)
-    groups = [_Group(found, numbers, spelling) for found in by_length.values()]
+    groups = [_Group(found, numbers, spelling) for found in grouped(words, len).values()]
     transitions = _FIRST_TRANSITIONS
     for progress in np.linspace(0, 1.3, _ROUNDS).clip(max=1):
         counts = np.zeros((len(numbers), _EDGE))

@@ -4,11 +4,13 @@ import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import TypeAlias
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Prefix
 
+from meta.core.sequences import grouped, thinned
 from meta_inflection.strategy import Example, Query
 from meta_inflection.tags import Features
 
@@ -58,9 +60,7 @@ class Analogy:
 
     @functools.cached_property
     def _by_tag(self) -> dict[Features, _Ending]:
-        groups = defaultdict(list)
-        for example in self._examples:
-            groups[example.tag].append(example)
+        groups = grouped(self._examples, attrgetter("tag"))
         return {tag: _Ending(group, 0) for tag, group in groups.items()}
 
     def _endings(self, word: str, tag: Features) -> Iterator[_Ending]:
@@ -86,7 +86,7 @@ class Analogy:
     def trust(self) -> float:
         """From 0 to 1, by how often the other rows predict a training row."""
         tagged = [example for example in self._examples if example.tag] or self._examples
-        sample, right = tagged[:: len(tagged) // _SAMPLE + 1], 0
+        sample, right = thinned(tagged, _SAMPLE), 0
         for source, target, tag, _ in sample:
             found = self.targets((source, tag), _change(source, target))
             right += bool(found) and max(found, key=found.__getitem__) == target

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from meta.core.jobs import map_ordered
+from meta.core.sequences import batches
 from meta_inflection.storing import Arrays, checked_record, checked_rows, joined, parted
 from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.transducer.analogy import Analogy
@@ -76,7 +77,7 @@ class Ensemble(Rewriter):
         return Guides(self._examples)
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
-        chunks = [queries[start : start + _CHUNK] for start in range(0, len(queries), _CHUNK)]
+        chunks = batches(queries, _CHUNK)
         results = map_ordered(lambda chunk: self._rewrite(chunk, count), chunks, jobs if len(chunks) > 1 else 1)
         return list(itertools.chain.from_iterable(results))
 

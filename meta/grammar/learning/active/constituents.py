@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from operator import attrgetter
 
+from meta.core.sequences import representatives, thinned
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.chart import Chart
-from meta.grammar.learning.active.table import Cell, Context, Frame, Hole, Pattern, Phrase, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Cell, Context, Frame, Hole, Pattern, Phrase, Table, Tokens
 
 Span = tuple[int, int]
 _VARIANTS = 3
@@ -115,9 +116,9 @@ class Constituents:
         """Whether the phrase stays valid there with other things in its holes."""
         texts = [frame.around(phrase.instance)]
         for hole in phrase.holes:
-            rows = grouped(self._table.phrases_in(hole.members & ~1), attrgetter("valid"))
+            members = representatives(self._table.phrases_in(hole.members & ~1), attrgetter("valid"))
             # Those that could be bracketed otherwise may fail in any case.
-            plain = [row[0] for row in rows if not Cell(row[0], hole).is_rotatable]
+            plain = [member for member in members if not Cell(member, hole).is_rotatable]
             inner = phrase.frame_of(hole, frame)
             texts += [inner.around(member.instance) for member in sorted(plain, key=self._table.width)[:_VARIANTS]]
         return all(self._teacher.each(texts))
@@ -136,7 +137,7 @@ class Constituents:
         best = 0.0, 0
         for column in sorted(fair, key=lambda column: (-(column & home.members).bit_count(), column))[:_COLUMNS]:
             members = self._table.phrases_in(column)
-            relatives = members[:: len(members) // _RELATIVES + 1]
+            relatives = thinned(members, _RELATIVES)
             count = sum(self._teacher.each(frame.around(other.instance) for other in relatives))
             best = max(best, (count / (len(relatives) or 1), count))
             if best[0] >= 2 / 3:

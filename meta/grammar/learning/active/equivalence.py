@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 from random import Random
 
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, grouped, indices
+from meta.core.sequences import grouped, representatives
+from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, indices
 from meta.grammar.learning.active.trees import Node, Tree
 
 _DEPTH_FIRST = 0.5
@@ -28,7 +29,7 @@ class Tests:
         """The fillers and the contexts that each phrase had when it was last tested."""
         self._uses: Counter[Cell] = Counter()
         self._cached = functools.lru_cache(4096)(lambda bits, _: table.phrases_in(bits))
-        self._kinds = functools.lru_cache(4096)(lambda bits, _: grouped(table.phrases_in(bits), _kind))
+        self._kinds = functools.lru_cache(4096)(lambda bits, _: [*grouped(table.phrases_in(bits), _kind).values()])
 
     def _phrases_in(self, bits: int) -> list[Phrase]:
         return self._cached(bits, len(self._table.scoped))
@@ -36,9 +37,9 @@ class Tests:
     def systematic(self) -> list[Tree]:
         """The untried derivations of two levels that are likeliest to be wrong, one of each kind."""
         table = self._table
-        columns = [alike[0] for alike in grouped(table.live_contexts, attrgetter("members", "valid"))]
-        fillers = sum(alike[0].bit for alike in grouped(table.live_phrases, _as_filler))
-        owners = [alike[0] for alike in grouped(table.live_phrases, _as_owner) if alike[0].holes and alike[0].row]
+        columns = representatives(table.live_contexts, attrgetter("members", "valid"))
+        fillers = sum(phrase.bit for phrase in representatives(table.live_phrases, _as_filler))
+        owners = [phrase for phrase in representatives(table.live_phrases, _as_owner) if phrase.holes and phrase.row]
         trees: list[Tree] = []
         places = {context.index: context for context in columns}
         mask = sum(1 << index for index in places)

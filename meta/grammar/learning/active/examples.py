@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
+from meta.core.sequences import thinned
 from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.sentence import Sentence
@@ -25,7 +26,7 @@ class Examples:
             oracle.tell(text, False)
 
     def check_oracle(self) -> None:
-        some = self.texts[:: len(self.texts) // _FIRST_CHECKED + 1]
+        some = thinned(self.texts, _FIRST_CHECKED)
         self.valid_among(some)
         rejected = self.rejected
         if 2 * len(rejected) > len(some):

@@ -1,10 +1,10 @@
 """From a grammar to a table, so that learning can go on from it."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from meta.core.sequences import gathered
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.table import Cell, Context, Hole, Phrase, Tokens
 from meta.grammar.model.grammar import Grammar
@@ -23,9 +23,7 @@ def read_grammar(grammar: Grammar[Any], learner: Learner) -> None:
 class _Reader:
     def __init__(self, grammar: Grammar[Any], learner: Learner) -> None:
         self._grammar, self._learner, self._alphabet = grammar, learner, learner.teacher.alphabet
-        self._bodies: dict[Symbol, list[Body]] = defaultdict(list)
-        for rule in grammar.rules:
-            self._bodies[rule.left].append(rule.tail)
+        self._bodies: dict[Symbol, list[Body]] = gathered((rule.left, rule.tail) for rule in grammar.rules)
         self._shortest: dict[Symbol, Tokens] = {symbol: self._alphabet.code(symbol) for symbol in grammar.terminals}
         """Of the texts that are not empty."""
         self._nullable: set[Symbol] = set()
@@ -77,7 +75,7 @@ class _Reader:
         found: dict[Body, None] = {}
         heads: list[Symbol] = [symbol]
         for head in heads:
-            for body in (variant for own in self._bodies[head] for variant in self._variants(own)):
+            for body in (variant for own in self._bodies.get(head, ()) for variant in self._variants(own)):
                 if len(body) == 1 and isinstance(body[0], NonTerminal):
                     heads += [body[0]] * (body[0] not in heads)
                 elif body:

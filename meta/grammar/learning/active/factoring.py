@@ -47,7 +47,7 @@ def _without_repeats(rules: Rules) -> Rules:
     def units(symbol: str | int) -> list[str | int]:
         return [body[0] for body in rules[symbol] if len(body) == 1] if isinstance(symbol, int) else []
 
-    below: dict[str | int, set[str | int]] = {head: set(reachable([head], units)) for head in rules}
+    below: dict[str | int, set[str | int]] = {head: {head, *reachable(units(head), units)} for head in rules}
 
     def covers(wide: Body, narrow: Body) -> bool:
         return len(wide) == len(narrow) and all(b in below.get(a, {a}) for a, b in zip(wide, narrow, strict=True))

@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
+from meta.core.sequences import grouped
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.earley import Recogniser
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, Tokens
 
 _WELL_KNOWN = 4
 """Lines of the table that agree in fewer valid cells than this have too little in common to vouch for each other."""
@@ -20,7 +21,7 @@ class Filler:
     def introduce(self, phrase: Phrase, witnesses: Sequence[Cell]) -> None:
         """Fill the row of a new phrase and the columns of its holes. The witnesses are cells known to be valid."""
         table = self._table
-        rows = grouped(table.live_phrases[1:-1], self._row_key)
+        rows = grouped(table.live_phrases[1:-1], self._row_key).values()
         groups = [[Cell(member, hole) for member in row] for hole in phrase.holes for row in rows]
         groups += [[Cell(table.empty, hole)] for hole in phrase.holes]
         weak = [group[0].phrase.valid.bit_count() < _WELL_KNOWN for group in groups]
@@ -66,7 +67,7 @@ class Filler:
     def recheck_column(self, context: Context) -> None:
         """After the context has been given another frame."""
         context.asked &= ~context.valid
-        rows = grouped(self._table.phrases_in(context.valid), attrgetter("valid"))
+        rows = grouped(self._table.phrases_in(context.valid), attrgetter("valid")).values()
         self._fill([[Cell(phrase, context) for phrase in row] for row in rows], [False] * len(rows), [])
 
     def ask(self, cells: Sequence[Cell]) -> list[Cell]:
@@ -131,7 +132,7 @@ class Filler:
         return all(self._teacher(frame.around(instance)) for frame in frames for instance in instances)
 
     def _fill_row(self, phrase: Phrase, contexts: Sequence[Context], known: Sequence[Cell]) -> list[Cell]:
-        columns = grouped(contexts, attrgetter("valid"))
+        columns = grouped(contexts, attrgetter("valid")).values()
         groups = [[Cell(phrase, context) for context in column] for column in columns]
         return self._fill(groups, [column[0].valid.bit_count() < _WELL_KNOWN for column in columns], known)
 

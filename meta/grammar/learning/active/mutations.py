@@ -7,8 +7,9 @@ import itertools
 from collections.abc import Iterator
 from operator import attrgetter
 
+from meta.core.sequences import representatives
 from meta.grammar.learning.active.alphabet import Alphabet
-from meta.grammar.learning.active.table import Context, Phrase, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Context, Phrase, Table, Tokens
 from meta.grammar.model.symbols import Terminal
 
 _SEPARATORS = ",;"
@@ -41,7 +42,7 @@ class Mutations:
     def nestings(self) -> Iterator[Tokens]:
         """Phrases that are valid in a hole, within a phrase that is valid in a context."""
         table = self._table
-        fillers = sum(alike[0].bit for alike in grouped(table.live_phrases, attrgetter("valid")))
+        fillers = sum(phrase.bit for phrase in representatives(table.live_phrases, attrgetter("valid")))
         columns = sum(1 << context.index for context in self._columns())
         for phrase in self._kinds():
             for context in [phrase.home, *table.contexts_in(phrase.valid & columns & table.closed)[:_ITEMS]]:
@@ -98,11 +99,11 @@ class Mutations:
         def kind(phrase: Phrase) -> tuple[int, ...]:
             return phrase.valid, len(phrase.parts), *(hole.valid for hole in phrase.holes)
 
-        return [alike[0] for alike in grouped(self._shown(), kind)]
+        return representatives(self._shown(), kind)
 
     def _columns(self) -> list[Context]:
         used = (context for context in self._table.live_contexts if context.owner is None or context.owner.row)
-        return [alike[0] for alike in grouped(used, attrgetter("valid", "is_enclosed"))]
+        return representatives(used, attrgetter("valid", "is_enclosed"))
 
     def _terminals(self) -> list[str]:
         return [code for code in self._alphabet if code not in self._paired]

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
+from meta.core.sequences import representatives
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.chart import Chart, Gap
 from meta.grammar.learning.active.constituents import Constituents
 from meta.grammar.learning.active.lists import Lists
-from meta.grammar.learning.active.table import Cell, Context, Hole, Pattern, Phrase, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Cell, Context, Hole, Pattern, Phrase, Table, Tokens
 
 _MAX_CHARTED = 120
 _READINGS = 5
@@ -127,7 +128,7 @@ class Reader:
     def _hosts(self, span: Tokens, context: Context) -> Iterator[Context]:
         """Enclosed contexts, like this one, that take the span. At an edge it may be valid as a part of another."""
         enclosed = (other for other in self._table.live_contexts if other.is_enclosed)
-        columns = [alike[0] for alike in grouped(enclosed, attrgetter("valid")) if alike[0].valid & context.valid > 1]
+        columns = [other for other in representatives(enclosed, attrgetter("valid")) if other.valid & context.valid > 1]
         columns.sort(key=lambda other: (other.valid ^ context.valid).bit_count())
         return (other for other in columns[:_HOSTS] if self._fits(span, other))
 
@@ -137,7 +138,7 @@ class Reader:
         others = (other for other in self._table.live_contexts if other.owner is not home.owner)
         sure = (other for other in others if other.is_enclosed or (len(span) == 1 and other.has_neighbour))
         nearest = sorted(sure, key=lambda other: (other.valid ^ home.valid).bit_count())
-        different = (alike[0] for alike in grouped(nearest, lambda other: other.owner and other.owner.terminals))
+        different = representatives(nearest, lambda other: other.owner and other.owner.terminals)
         own = home.owner and home.owner.terminals
         trials = (other for other in different if not other.owner or other.owner.terminals != own)
         return any(self._fits(span, other) for other in itertools.islice(trials, _HOSTS))

@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 
+from meta.core.sequences import grouped
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.cuts import LONG, TRIES, Cuts, Edit, Text, edited, frame_length, partners_of
-from meta.grammar.learning.active.table import Frame, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Frame, Table, Tokens
 
 Focus = Callable[[Tokens], int]
 """The place of what matters in a text, or -1."""
@@ -90,7 +91,7 @@ class Shrinker:
         table = self._table
         commonest = sorted(self._teacher.alphabet.classes, key=self.frequency.__getitem__)[-1:]
         shortest: Counter[Tokens] = Counter()
-        for column in grouped(table.contexts, lambda context: context.members >> 1):
+        for column in grouped(table.contexts, lambda context: context.members >> 1).values():
             instances = [phrase.instance for phrase in table.phrases_in(column[0].members & ~1)]
             if instances:
                 shortest[min(instances, key=len)] += len(column)
@@ -100,7 +101,7 @@ class Shrinker:
     def _frames(self) -> list[Frame]:
         """Those of the widest enclosed contexts, the shortest first."""
         enclosed = (context for context in self._table.live_contexts[1:] if context.is_enclosed)
-        columns = sorted(grouped(enclosed, attrgetter("valid")), key=lambda alike: -alike[0].valid.bit_count())
+        columns = sorted(grouped(enclosed, attrgetter("valid")).values(), key=lambda alike: -alike[0].valid.bit_count())
         frames = [min((context.frame for context in alike), key=frame_length) for alike in columns[:_FRAMES]]
         return sorted(frames, key=frame_length)
 

@@ -5,14 +5,13 @@ column is a nonterminal. Rows and columns are bit sets.
 """
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 Tokens: TypeAlias = str
 """A sequence of terminals, one character each, since Python joins and hashes strings fastest."""
-Item = TypeVar("Item")
 _WIDE = 8
 
 
@@ -321,13 +320,6 @@ def indices(bits: int) -> Iterator[int]:
     while index >= 0:
         yield index
         index = digits.find("1", index + 1)
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
-    groups: dict[Hashable, list[Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
 
 
 def _filled(parts: Sequence[str | Hole | Context]) -> Tokens:

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Sequence
 from operator import attrgetter
 
+from meta.core.sequences import grouped, representatives
 from meta.grammar.learning.active.earley import Recogniser
-from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, grouped
+from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens
 
 _PLACES = 3
 _FEWEST_TWINS = 4
@@ -21,7 +22,7 @@ def clear_needless(table: Table, recogniser: Recogniser) -> None:
     """Columns that take the same texts should come to have the same members."""
     for phrase in _narrowest_first(table):
         variants = [phrase.instance, *(text for hole in phrase.holes for text in _variants(phrase, hole, table))]
-        for alike in grouped(table.contexts_in(phrase.row), attrgetter("members")):
+        for alike in grouped(table.contexts_in(phrase.row), attrgetter("members")).values():
             table.set_member(Cell(phrase, alike[0]), False)
             is_needless = all(recogniser.failure(variant, alike[0].index) < 0 for variant in variants)
             for context in alike:
@@ -37,7 +38,7 @@ def align_twins(table: Table) -> None:
     enclosed = sum(1 << context.index for context in table.live_contexts if context.is_enclosed)
     atoms = sum(phrase.bit for phrase in table.live_phrases if not phrase.holes)
     operators = (phrase for phrase in table.live_phrases if phrase.holes and len(phrase.terminals) == 1 and phrase.row)
-    for twins in (alike for alike in grouped(operators, kind) if len(alike) >= _FEWEST_TWINS):
+    for twins in (alike for alike in grouped(operators, kind).values() if len(alike) >= _FEWEST_TWINS):
         for context in table.live_contexts:
             _follow_most([Cell(phrase, context) for phrase in twins], table)
         for holes in zip(*(phrase.holes for phrase in twins), strict=True):
@@ -69,7 +70,7 @@ def _is_needless(phrase: Phrase, contexts: Sequence[Context], table: Table, reco
     outer = [context for context in contexts if context.owner is not phrase]
     if contexts and not outer:
         return False
-    some = [alike[0] for alike in grouped(outer, attrgetter("members"))][:_PLACES]
+    some = representatives(outer, attrgetter("members"))[:_PLACES]
     texts = itertools.chain(
         (context.frame.around(phrase.instance) for context in outer),
         (

@@ -2,11 +2,12 @@
 
 import random
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from meta.core.errors import MetaError
 from meta.core.program_tokenizer import DEDENT, INDENT, ProgramTokenizer, look
+from meta.core.sequences import grouped
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.lexical.classes import Classes
 from meta.grammar.learning.lexical.keywords import USUAL_WORDS, Host, Keywords, NamePlaces
@@ -206,9 +207,7 @@ class Abstraction:
                 renamed.update(trial)
             return is_valid
 
-        by_word: dict[str, list[int]] = defaultdict(list)
-        for at in candidates:
-            by_word[keywords.folded(tokens[at])].append(at)
+        by_word = grouped(candidates, lambda at: keywords.folded(tokens[at]))
         if rename(list(by_word.values())):
             return renamed
         suspects = [word for word in by_word if self._is_suspect(word)]
@@ -223,10 +222,8 @@ class Abstraction:
                 if self._shows_a_class(tokens, group, candidates[group[0]]):
                     return self._renamed(tokens)
                 self._add_keyword(tokens, group)
-            usages: dict[tuple[str, str], list[int]] = defaultdict(list)
-            for at in () if keywords.reserved[keywords.folded(word)] else group:
-                usages[keywords.usage(tokens, at)].append(at)
-            for usage, places in usages.items():
+            soft = () if keywords.reserved[keywords.folded(word)] else group
+            for usage, places in grouped(soft, lambda at: keywords.usage(tokens, at)).items():
                 keywords.is_needed[usage] = keywords.is_needed.get(usage) or not rename([places])
         return renamed
 
@@ -281,10 +278,8 @@ class Abstraction:
         """Each class keeps the text, of fair size, in which it has the most different neighbours."""
         if len(tokens) > FAIR_SIZE and all(kind in self.hosts for kind in set(kinds.values())):
             return
-        slots: dict[TokenClass, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
         padded = [look(token) if at in kinds else token for at, token in enumerate(tokens)] + [""]
-        for at in sorted(kinds):
-            slots[kinds[at]][padded[at - 1], padded[at + 1]].append(at)
-        for kind, own in slots.items():
+        for kind, places in grouped(sorted(kinds), kinds.__getitem__).items():
+            own = grouped(places, lambda at: (padded[at - 1], padded[at + 1]))
             if kind not in self.hosts or (len(tokens) <= FAIR_SIZE and len(own) > len(self.hosts[kind].slots)):
-                self.hosts[kind] = Host(self.spelt(tokens, kinds), dict(own))
+                self.hosts[kind] = Host(self.spelt(tokens, kinds), own)

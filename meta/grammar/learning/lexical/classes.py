@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Collection, Iterator, Sequence
 
+from meta.core.sequences import numberings
 from meta.grammar.learning.lexical.patterns import Form, pattern_of
 from meta.grammar.model.symbols import TokenClass
 
@@ -24,8 +25,7 @@ class Classes:
         self._of: dict[str, TokenClass | None] = {}
 
     def add(self, name: str, forms: Sequence[Form], examples: Sequence[str] = (), first: bool = False) -> TokenClass:
-        names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
-        kind = TokenClass(next(name for name in names if name not in self.specimens), pattern_of(forms))
+        kind = TokenClass(next(free for free in numberings(name) if free not in self.specimens), pattern_of(forms))
         self.adopt(kind, forms, examples, first)
         return kind
 

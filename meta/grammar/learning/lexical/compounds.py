@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from meta.core.program_tokenizer import ProgramTokenizer, look
+from meta.core.sequences import grouped
 from meta.grammar.learning.lexical.operators import bound_runs
 from meta.grammar.learning.lexical.places import Oracle, Scan, is_sign, scans, sift
 
@@ -29,9 +29,7 @@ def mended(tokenizer: ProgramTokenizer, text: str, others: Sequence[str], ask: O
 
 def _bound_gaps(host: Scan, tokenizer: ProgramTokenizer, ask: Oracle) -> list[int]:
     """Gaps between like tokens are tried together, and of those that fail, the first few alone."""
-    by_pair: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for at in host.touching():
-        by_pair[look(host.tokens[at - 1]), look(host.tokens[at])].append(at)
+    by_pair = grouped(host.touching(), host.looks)
 
     def partable(groups: Sequence[Sequence[int]]) -> bool:
         return ask(host.with_gaps(dict.fromkeys(itertools.chain(*groups), " ")))

@@ -4,7 +4,8 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from meta.core.program_tokenizer import BRACKETS, ProgramTokenizer, look
+from meta.core.program_tokenizer import BRACKETS, ProgramTokenizer
+from meta.core.sequences import thinned
 from meta.grammar.learning.lexical.places import Oracle, Scan, is_sign
 
 _GAPS = 14
@@ -23,7 +24,7 @@ def spaces_are_free(hosts: Sequence[Scan], ask: Oracle) -> bool:
     spaced: dict[tuple[str, str], str] = {}
     for host in hosts:
         for at in range(1, len(host.tokens)):
-            pair = look(host.tokens[at - 1]), look(host.tokens[at])
+            pair = host.looks(at)
             gap = host.gaps[at]
             found = spaced if gap else touching
             if len(found) < _GAPS and pair not in found and "\n" not in gap and not all(map(is_sign, pair)):
@@ -63,7 +64,7 @@ def with_layout(tokenizer: ProgramTokenizer, hosts: Sequence[Scan], ask: Oracle,
     open_lines = "".join(bracket for bracket in BRACKETS if _ignores_lines(bracket, hosts, ask))
     tokenizer = tokenizer.replace(open_lines=open_lines)
     indented = [host for host in broken if _indented(host)]
-    flush = (host.with_gaps(dict.fromkeys(_indented(host), "\n")) for host in _spread(indented))
+    flush = (host.with_gaps(dict.fromkeys(_indented(host), "\n")) for host in thinned(indented, _HOSTS))
     if not all(ask.each(flush)):
         by_tabs = sum("\n\t" in host.text for host in indented) > len(indented) / 2
         return tokenizer.replace(indent="\t" if by_tabs else "    ")
@@ -76,14 +77,10 @@ def _flattened(host: Scan) -> str:
 
 def _needs_no_line_ends(hosts: Sequence[Scan], ask: Oracle) -> bool:
     """Where they are seldom needed, it is better to lose those texts than to learn all places where they may stand."""
-    some = hosts[:: len(hosts) // (3 * _HOSTS) + 1]
+    some = thinned(hosts, 3 * _HOSTS)
     refusals = (valid for valid in ask.each(map(_flattened, some)) if not valid)
     allowed = len(some) // (2 * _HOSTS)
     return len(list(itertools.islice(refusals, allowed + 1))) <= allowed
-
-
-def _spread(hosts: Sequence[Scan]) -> Sequence[Scan]:
-    return hosts[:: len(hosts) // _HOSTS + 1]
 
 
 def _inner(host: Scan) -> range:
@@ -120,7 +117,7 @@ def _breaks_anywhere(hosts: Sequence[Scan], ask: Oracle) -> bool:
     trials: dict[tuple[str, str], str] = {}
     for host in hosts:
         for at in _inner(host):
-            pair = look(host.tokens[at - 1]), look(host.tokens[at])
+            pair = host.looks(at)
             may_be_spaced = host.gaps[at] == " " or (not host.gaps[at] and {*pair} & {*"()[]{},"})
             if may_be_spaced and len(trials) < _GAPS // 2 and pair not in trials:
                 trials[pair] = host.with_gaps({at: "\n"})

@@ -59,10 +59,14 @@ class Scan:
         """The empty gaps between tokens."""
         return [at for at in range(1, len(self.tokens)) if not self.gaps[at]]
 
+    def looks(self, gap: int) -> tuple[str, str]:
+        """Those of the tokens on both sides of it."""
+        return look(self.tokens[gap - 1]), look(self.tokens[gap])
+
     def spaced_pairs(self) -> set[tuple[str, str]]:
         """The looks of tokens that have a space between them, and another behind them."""
         gaps = (at for at in range(1, len(self.tokens)) if self.gaps[at] == self.gaps[at + 1] == " ")
-        return {(look(self.tokens[at - 1]), look(self.tokens[at])) for at in gaps}
+        return set(map(self.looks, gaps))
 
     def context(self, at: int) -> tuple[str, str]:
         """The looks of a token's neighbours."""

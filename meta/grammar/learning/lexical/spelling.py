@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from meta.core.code_tokenizer import WORD
+from meta.core.sequences import thinned
 from meta.grammar.learning.lexical.patterns import (
     QUOTES,
     Spelling,
@@ -49,7 +50,7 @@ def narrowed(seen: Sequence[str], members: Sequence[str]) -> Terminal:
     It is narrower than the class if chance would hardly have kept to it.
     """
     counts = Counter(seen)
-    some = members[:: len(members) // _MAX_COMPARED + 1]
+    some = thinned(members, _MAX_COMPARED)
     choices: list[Terminal] = [class_of(seen)] if seen else []
     if seen and min(counts.values()) > 1 and len(seen) >= weights.USES_OF_A_LISTED_VALUE * len(counts):
         choices.insert(0, listing(seen))

@@ -4,13 +4,15 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from meta.core.log_tokenizer import LogTokenizer, words_of
+from meta.core.sequences import gathered, grouped, numberings
 from meta.grammar.learning.records.field_types import escaped
 from meta.grammar.learning.records.recognition import OPTION
 from meta.grammar.learning.records.shapes import secrets_in
-from meta.grammar.learning.records.templates import Fields, Tail, numberings
+from meta.grammar.learning.records.templates import Fields, Tail
 from meta.grammar.learning.records.values.patterns import value_pattern
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -87,18 +89,12 @@ class _Writer:
         self._calls, self._secrets = calls, secrets
         self._fields = Fields()
         self._tails: dict[NonTerminal, list[Tail]] = {_START: []}
-        self._values: dict[str, list[str]] = defaultdict(list)
-        for call in calls:
-            for name, value in call.options:
-                self._values[name].append(value)
+        self._values = gathered(option for call in calls for option in call.options)
         self._options = {name: self._option(name, values) for name, values in sorted(self._values.items())}
         self._lists: dict[tuple[str, ...], NonTerminal] = {}
 
     def grammar(self) -> Grammar[Any]:
-        by_command = defaultdict(list)
-        for call in self._calls:
-            by_command[call.command].append(call)
-        for command, calls in sorted(by_command.items()):
+        for command, calls in sorted(grouped(self._calls, attrgetter("command")).items()):
             head = self._new("".join(re.findall(r"[^\W_]+", " ".join(command).title())) or "Command")
             self._tails[_START].append((head,))
             self._tails[head] = [(*map(Terminal, command), *tail) for tail in self._rests(head.name, calls)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from meta.core.log_tokenizer import compiled_headers
+from meta.core.sequences import thinned
 from meta.grammar.learning.records.field_types import LEVELS, TYPES, escaped
 from meta.grammar.learning.records.stamps import stamp_pattern
 
@@ -37,7 +38,7 @@ def headers_of(lines: Sequence[str]) -> tuple[str, ...]:
     # Each kind of line has one vote, or the commonest message would pass for a part of the header.
     voters = list({_DIGITS.sub("0", line): line.lstrip() for line in lines if line.strip()}.values())
     while voters and len(headers) < _MAX_HEADERS:
-        some = voters[:: len(voters) // _MAX_READ + 1]
+        some = thinned(voters, _MAX_READ)
         header = _header(some) or _header(_stamped(some, lines if not headers else ()))
         if not header:
             break
@@ -93,7 +94,7 @@ def _share(pattern: str, texts: Sequence[str]) -> float:
 
 def _typed(texts: Sequence[str], end: str) -> tuple[str, str] | None:
     """The kind and pattern of what the texts begin with, up to `end`."""
-    some = texts[:: len(texts) // _STAMPS_TRIED + 1]
+    some = thinned(texts, _STAMPS_TRIED)
     stamps = filter(None, (stamp_pattern(text, loose) for loose in (False, True) for text in some))
     shares = {stamp: _share(stamp + end, texts) for stamp in dict.fromkeys(stamps)}
     if shares and max(shares.values()) >= _NEARLY_ALL:

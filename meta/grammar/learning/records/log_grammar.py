@@ -9,6 +9,7 @@ from meta.core.errors import MetaError
 from meta.core.files import nfc
 from meta.core.graphs import reachable
 from meta.core.log_tokenizer import INDENTED, LogTokenizer
+from meta.core.sequences import gathered, numberings
 from meta.grammar.extraction.classes import form_of
 from meta.grammar.extraction.matcher import CONTINUATION, LINE_END, Matcher
 from meta.grammar.extraction.record import HOLE
@@ -16,7 +17,7 @@ from meta.grammar.learning.records.headers import headers_of
 from meta.grammar.learning.records.mining import literals, mine
 from meta.grammar.learning.records.recognition import has_stamp
 from meta.grammar.learning.records.shapes import VALUE, WORDS, message_of
-from meta.grammar.learning.records.templates import Fields, Tail, numberings
+from meta.grammar.learning.records.templates import Fields, Tail
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -103,8 +104,7 @@ class _RuleBook:
         self._fields = Fields()
         self._tails: dict[NonTerminal, list[Tail]] = {}
         if earlier:
-            for rule in earlier.rules:
-                self._tails.setdefault(rule.left, []).append(rule.tail)
+            self._tails = gathered((rule.left, rule.tail) for rule in earlier.rules)
             self._fields.classes = {kind.name: kind for kind in earlier.terminals if isinstance(kind, TokenClass)}
             self._fields.phrases = {head: tails for head, tails in self._tails.items() if head.name.isupper()}
 

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
+from meta.core.sequences import gathered
 from meta.grammar.learning.records.field_types import UNITS
 from meta.grammar.learning.records.shapes import MARKS, PIECE, PIECES, VALUE, WORDS, shape_of
 from meta.grammar.learning.records.wording import STRING, KnownValues, Place, settings_in, values_among
@@ -63,11 +64,7 @@ def _merge(groups: Groups, step: Callable[[Groups], Merges]) -> bool:
 
 def _alike(shapes: Iterable[str], keys: Callable[[str], Iterable[object]], fewest: int = 2) -> list[list[str]]:
     """The sets of shapes that share a key, largest first."""
-    sets = defaultdict(list)
-    for shape in shapes:
-        if len(shape) <= _LONGEST_COMPARED:
-            for key in keys(shape):
-                sets[key].append(shape)
+    sets = gathered((key, shape) for shape in shapes if len(shape) <= _LONGEST_COMPARED for key in keys(shape))
     return sorted((alike for alike in sets.values() if len(alike) >= fewest), key=len, reverse=True)
 
 

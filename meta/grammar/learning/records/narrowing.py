@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from meta.core.sequences import numberings
 from meta.grammar.extraction.classes import form_of
 from meta.grammar.extraction.matcher import Matcher, Template
 from meta.grammar.learning.records.field_types import TYPES
 from meta.grammar.learning.records.shapes import secrets_in
-from meta.grammar.learning.records.templates import numberings
 from meta.grammar.learning.records.values.patterns import value_pattern
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from meta.core.files import PathLike, extension, files_in, read_lines
+from meta.core.sequences import thinned
 
 _MAX_READ, _FIRST_LINES, _FILES_OPENED = 2000, 4000, 100
 _LABELLED = re.compile(r"(?i)^{0}[\t,;]|[\t,;]{0}\Z".format("(?:[-+01]|yes|no|true|false|(?:in)?valid)"))
@@ -36,17 +37,13 @@ _FEWEST_CHARACTERS = 8
 """A formal language has fewer letters and digits than this."""
 
 
-def some_of(lines: Sequence[str]) -> Sequence[str]:
-    return lines[:: len(lines) // _MAX_READ + 1]
-
-
 def has_stamp(line: str) -> bool:
     return _STAMP.search(line, 0, _BEGINNING) is not None
 
 
 def is_stamped(lines: Sequence[str]) -> bool:
     """Whether many lines have a time or a level near their beginning, and words too. Stack traces may stand between."""
-    outer = [line for line in some_of(lines) if line[:1].strip()]
+    outer = [line for line in thinned(lines, _MAX_READ) if line[:1].strip()]
     stamped = [line for line in outer if has_stamp(line)]
     worded = sum(not all(map(_CALENDAR.fullmatch, _WORD.findall(line))) and len(line) > 24 for line in stamped[:200])
     leading = sum(bool(_STAMP.search(line, 0, 32)) for line in stamped)
@@ -63,7 +60,7 @@ def has_few_shapes(lines: Sequence[str]) -> bool:
 
     The sentences of a language combine few words in many ways, whereas each kind of message brings words of its own.
     """
-    some = some_of(lines)
+    some = thinned(lines, _MAX_READ)
     wordy = [line for line in some if " " in line.strip() and _has_two_words(line)]
     values = {value for line in some for value in _WITH_DIGITS.findall(line)}
     if len(some) < _FEWEST_UNSTAMPED or len(wordy) < min(len(some) / 4, 50) or len(values) < _FEWEST_UNSTAMPED:
@@ -86,7 +83,7 @@ def _has_two_words(line: str) -> bool:
 
 def are_commands(lines: Sequence[str]) -> bool:
     """Whether they begin with one of a few words, and many have options."""
-    rows = [line.split() for line in dict.fromkeys(some_of(lines))]
+    rows = [line.split() for line in dict.fromkeys(thinned(lines, _MAX_READ))]
     if len(rows) < _FEWEST_VALUES or not all(row and re.fullmatch(r"[A-Za-z./][\w./-]*", row[0]) for row in rows):
         return False
     with_options = sum(any(map(OPTION.match, row)) for row in rows)
@@ -96,7 +93,7 @@ def are_commands(lines: Sequence[str]) -> bool:
 
 def are_values(texts: Sequence[str], is_raw: bool) -> bool:
     """Whether they are codes, numbers or addresses: flat, with digits or signs, and with parts that seldom recur."""
-    some = some_of(list(dict.fromkeys(text.strip() for text in texts)))
+    some = thinned(list(dict.fromkeys(text.strip() for text in texts)), _MAX_READ)
     if len(some) < _FEWEST_VALUES or not all(0 < len(text) <= _LONGEST_VALUE and "\n" not in text for text in some):
         return False
     runs = [run for text in some for run in _RUN.findall(text)]
@@ -134,7 +131,7 @@ def are_long_logs(paths: Sequence[str], encoding: str | None = None) -> bool:
 
 
 def first_lines(files: Sequence[PathLike], encoding: str | None) -> list[str]:
-    some = files[:: len(files) // _FILES_OPENED + 1]
+    some = thinned(files, _FILES_OPENED)
     lines: list[str] = []
     for file in some:
         lines += itertools.islice(filter(str.strip, read_lines(file, encoding)), _FIRST_LINES // len(some))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from meta.core.sequences import numberings
 from meta.grammar.learning.records.field_types import TYPES, escaped, few_words, type_of
 from meta.grammar.learning.records.shapes import PIECES, VALUE, WORDS
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -88,14 +89,6 @@ class Fields:
             else:
                 yield tail[0]
             at += len(tail)
-
-
-def numberings(name: str) -> Iterator[str]:
-    yield name
-    count = 2
-    while True:
-        yield f"{name}_{count}"
-        count += 1
 
 
 def _typed(values: Counter[str], among: list[str], has_wording: bool) -> tuple[str, str]:

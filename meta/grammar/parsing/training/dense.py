@@ -5,7 +5,6 @@ preterminal child are multiplied out once for each token. Only the small block o
 after the sum over split points. Every span has a scale of its own, so long sentences do not underflow.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from meta.core.jobs import map_ordered
+from meta.core.sequences import batches, gathered
 from meta.grammar.parsing.binary import Floats, Integers
 
 Array: TypeAlias = NDArray[Any]
@@ -183,10 +183,8 @@ def expected_counts(
 
 
 def _batches(sentences: Sequence[Sequence[int]], model: Dense) -> Iterator[list[int]]:
-    by_length = defaultdict(list)
-    for number, sentence in enumerate(sentences):
-        by_length[len(sentence)].append(number)
+    by_length = gathered((len(sentence), number) for number, sentence in enumerate(sentences))
     n, children, _ = model.rules.shape
     for length, numbers in by_length.items():
         size = _NUMBERS_A_BATCH // (length * n * (length * (n + length + 12) // 2 + 3 * children)) + 1
-        yield from (numbers[low : low + size] for low in range(0, len(numbers), size))
+        yield from batches(numbers, size)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from meta.core.jobs import map_ordered
+from meta.core.sequences import batches
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProbabilisticRule
 from meta.grammar.model.sentence import Sentence
@@ -59,8 +60,7 @@ class ChartEstimator:
             return uses, logs
 
         total, logs = np.zeros(len(binary.rules) + len(binary.lexicon.symbols)), []
-        tasks = [work[low : low + _SENTENCES_A_TASK] for low in range(0, len(work), _SENTENCES_A_TASK)]
-        for uses, task_logs in map_ordered(run, tasks, self._jobs):
+        for uses, task_logs in map_ordered(run, batches(work, _SENTENCES_A_TASK), self._jobs):
             total += uses
             logs += task_logs
         return self._counts(binary, total[: len(binary.rules)], total[len(binary.rules) :]), np.array(logs)

@@ -2,9 +2,9 @@
 
 import re
 import string
-from collections import defaultdict
 from collections.abc import Iterable
 
+from meta.core.sequences import gathered, thinned
 from meta.grammar.model.symbols import TokenClass
 
 _LONGEST_ENDING = 4
@@ -34,16 +34,13 @@ class WordClasses:
         self._shape_finder = re.compile(
             "|".join(f"(?P<{name}>{test})" for name, test in self._shapes.items()), re.DOTALL
         )
-        members: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for word in words:
-            for key in self._keys(word):
-                members[key].append(word)
+        members = gathered((key, word) for word in words for key in self._keys(word))
         common = sorted(members, key=lambda key: (bool(key[1]), -len(members[key])))[:_MAX_CLASSES]
         self._classes = {
             (shape, ending): TokenClass(
                 f"<{shape}{'-' * bool(ending)}{ending}>",
                 f"(?s){self._shapes.get(shape, '')}.+{re.escape(ending)}",
-                tuple(members[shape, ending][:: len(members[shape, ending]) // _EXAMPLES + 1]),
+                tuple(thinned(members[shape, ending], _EXAMPLES)),
             )
             for shape, ending in common
             if not ending or len(members[shape, ending]) >= _LEAST_WORDS

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from meta.core.sequences import thinned
 from meta.grammar.learning.records.shapes import secrets_in
 from meta.grammar.learning.records.values.nodes import regex
 from meta.grammar.learning.records.values.search import best_pattern
@@ -12,7 +13,7 @@ _MAX_SEARCHED, _MAX_ADDED, _ROUNDS = 150, 30, 6
 
 def value_pattern(values: Sequence[str], negatives: Iterable[str] = (), secrets: str = "") -> str:
     """Of many values some are searched, and then those too that their pattern rejects."""
-    some = list(values[:: len(values) // _MAX_SEARCHED + 1])
+    some = list(thinned(values, _MAX_SEARCHED))
     distinct = list(dict.fromkeys(values))
     patterns = []
     for count in range(1, 2 * _ROUNDS):
@@ -22,7 +23,7 @@ def value_pattern(values: Sequence[str], negatives: Iterable[str] = (), secrets:
         if not missed:
             break
         if count < _ROUNDS:
-            some += missed[:: len(missed) // _MAX_ADDED + 1]
+            some += thinned(missed, _MAX_ADDED)
         else:  # the stragglers get a pattern of their own
             patterns.append(pattern.pattern)
             some, distinct = missed[: _MAX_SEARCHED * count], missed

@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from meta.core.sequences import grouped
 from meta.grammar.learning.records.stamps import DAY, HOUR, MINUTE, MONTH, YEAR
 from meta.grammar.learning.records.values.leaves import CHARACTER_BITS, NODE_BITS, Description, Leaves, choice_bits
 from meta.grammar.learning.records.values.nodes import NOTHING, Choice, Leaf, List, Node, Series, as_quantities, literal
@@ -212,9 +213,7 @@ def _cut(texts: Texts, places: Sequence[int]) -> Iterator[_Step]:
 
 
 def _parted(texts: Texts, key: Callable[[str], object]) -> Iterator[_Step]:
-    sets: dict[object, list[str]] = {}
-    for text in texts:
-        sets.setdefault(key(text), []).append(text)
+    sets = grouped(texts, key)
     if len(sets) > 1:
         bits = NODE_BITS * len(sets) + choice_bits(map(len, sets.values()))
         yield _Step(bits, tuple(map(tuple, sets.values())), Choice)
