@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
+from meta.grammar.formats.escapes import SHORT_ESCAPES
 from meta.grammar.formats.notation import Notation
 from meta.grammar.lexing.patterns import AT_END, Characters, Look, Pattern, Repeat, series, union
-
-_SHORT = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 
 
 class ANTLRNotation(Notation):
@@ -35,4 +34,4 @@ def _character(code: int, special: str) -> str:
     character = chr(code)
     if character.isascii() and character.isprintable():
         return "\\" + character if character in special else character
-    return _SHORT.get(character) or (f"\\u{code:04X}" if code < 0x10000 else f"\\u{{{code:X}}}")
+    return SHORT_ESCAPES.get(character) or (f"\\u{code:04X}" if code < 0x10000 else f"\\u{{{code:X}}}")

@@ -11,7 +11,7 @@ from meta.grammar.formats.antlr_syntax import IGNORE, ANTLRFile, OtherToken, Tok
 from meta.grammar.formats.building import located
 from meta.grammar.formats.end_of_file import EOF, without_end_of_file
 from meta.grammar.formats.inlining import inlined, substituted
-from meta.grammar.formats.lowering import Refusal, called_from, calls_in, lowered
+from meta.grammar.formats.lowering import called_from, calls_in, lowered, raise_refusal
 from meta.grammar.lexing.lexer import DEFAULT_MODE, Lexer, LexerRule, token_name
 from meta.grammar.lexing.patterns import (
     AT_END,
@@ -135,8 +135,8 @@ class _Tokens:
             bodies = file.missing_rules("Give it one.") | bodies
         roots = [rule for rule in rules if not rule.is_fragment]
         needed = called_from([rule.name for rule in roots], bodies)
-        for piece in (piece for name in needed for piece in pieces(bodies[name]) if isinstance(piece, Refusal)):
-            raise InputError(piece.source, piece.line, piece.description, piece.remedy)
+        for name in needed:
+            raise_refusal(bodies[name])
         whole = inlined({name: bodies[name] for name in needed})
         recursive = {name: whole[name] for body in whole.values() for name in calls_in(body)}
         plain = {name: body for name, body in whole.items() if name not in recursive}

@@ -8,9 +8,10 @@ from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike, nfc
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.formats.building import located
+from meta.grammar.formats.escapes import ESCAPED_LETTERS
 from meta.grammar.formats.inlining import inlined, substituted
 from meta.grammar.formats.layout import BRACKETED, EMPTY_MARKS
-from meta.grammar.formats.lowering import Refusal, called_from, calls_in, lowered
+from meta.grammar.formats.lowering import Refusal, called_from, calls_in, lowered, raise_refusal
 from meta.grammar.formats.reading import C_COMMENT, RuleReader
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.lexing.dfa import difference
@@ -148,8 +149,7 @@ def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None)
     phrases = {name: phrases[name] for name in used if name in phrases}
     classes: dict[str, Pattern] = {}
     for name in {name for rule in phrases.values() for name in calls_in(rule) if name in names}:
-        if fault := next((piece for piece in pieces(whole[name]) if isinstance(piece, Refusal)), None):
-            raise InputError(fault.source, fault.line, fault.description, fault.remedy)
+        raise_refusal(whole[name])
         if calls_in(whole[name]) or regex(whole[name]) is None:
             raise MetaError(f"the token {name} is not regular", "Move its rule above the tokens.")
         classes[name] = Word(TokenClass(name, regex(difference(whole[name], EMPTY)) or ""))
@@ -251,19 +251,11 @@ class _Reader(RuleReader):
     def _set(self, members: str, negated: bool) -> Characters:
         # The W3C has no escapes, but who never writes its #x9 means a tab by \t.
         escapes = "" if "#x" in self.text else r"\\[nrt\\]|"
-        one = rf"{_CODE}|{escapes}."
-
-        def code(spelt: str) -> int:
-            if len(spelt) > 2:
-                return self.code_point(spelt[2:])
-            return ord({r"\n": "\n", r"\r": "\r", r"\t": "\t"}.get(spelt, spelt[-1]))
-
-        spans = re.findall(rf"({one})(?:-({one}))?", members)
-        return Characters(tuple(self.span(code(low), code(high or low)) for low, high in spans), negated)
+        return self.character_set(members, rf"{_CODE}|{escapes}.", negated)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[0] if escape[1].isalnum() else escape[1])
+    return ESCAPED_LETTERS.get(escape[1], escape[0] if escape[1].isalnum() else escape[1])
 
 
 def _bare(name: str) -> str:

@@ -16,7 +16,7 @@ from meta.grammar.formats.program_tokens import cut_regex, require_flat, skipped
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.token_shapes import class_pattern, lexer_automaton, widened
 from meta.grammar.lexing.lexer import Lexer
-from meta.grammar.lexing.patterns import Pattern, Repeat, either, nonempty, pieces, regex, series, structure
+from meta.grammar.lexing.patterns import Pattern, Repeat, either, nonempty, regex, series, size_of, structure
 from meta.grammar.lexing.text_tokenizer import PatternTokenizer, TextTokenizer, is_token
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -125,7 +125,7 @@ def folded(
         if others or not bodies or any(head in body or nullable.issuperset(body) for body in bodies):
             continue
         pattern = Repeat(choice(bodies), 0, None if is_loop else 1) if () in hidden[head] else choice(bodies)
-        if sum(1 for _ in pieces(pattern)) <= _MOST_FOLDED:
+        if size_of(pattern) <= _MOST_FOLDED:
             inline[head] = pattern
     return {head: choice(sorted(tails[head], key=operator.not_)) for head in tails if head not in inline}
 

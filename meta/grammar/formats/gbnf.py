@@ -4,6 +4,7 @@ from typing import Any
 
 from meta.core.files import PathLike
 from meta.grammar.formats.building import wrapped
+from meta.grammar.formats.escapes import SHORT_ESCAPES
 from meta.grammar.formats.gbnf_reader import read_gbnf
 from meta.grammar.formats.notation import Notation
 from meta.grammar.formats.text_rules import text_rules
@@ -102,5 +103,5 @@ def _character(code: int, special: str) -> str:
         return "\\" + character
     if character.isprintable() and character not in special:
         return character
-    short = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}.get(character)
+    short = SHORT_ESCAPES.get(character)
     return short or (f"\\x{code:02X}" if code < 0x100 else f"\\u{code:04X}" if code < 0x10000 else f"\\U{code:08X}")

@@ -7,7 +7,7 @@ from meta.core.files import PathLike
 from meta.grammar.formats.building import located
 from meta.grammar.formats.lowering import lowered
 from meta.grammar.formats.reading import RuleReader
-from meta.grammar.lexing.patterns import ANY, Characters, Pattern, Repeat, literal
+from meta.grammar.lexing.patterns import ANY, Pattern, Repeat, literal
 from meta.grammar.model.grammar import Grammar
 
 _NAME = r"[A-Za-z0-9_-]++"
@@ -37,11 +37,11 @@ class _Reader(RuleReader):
 
     def _element(self) -> Pattern:
         if quoted := self.take(r'"((?:[^"\\]|\\.)*+)"'):
-            return literal("".join(chr(self._code(character)) for character in re.findall(_CHARACTER, quoted[1])))
+            return literal(
+                "".join(chr(self.character_code(character)) for character in re.findall(_CHARACTER, quoted[1]))
+            )
         if members := self.take(r"\[(\^?+)((?:[^]\\]|\\.)*+)\]"):
-            spans = re.findall(rf"({_CHARACTER})(?:-({_CHARACTER}))?", members[2])
-            ranges = tuple(self.span(self._code(low), self._code(high or low)) for low, high in spans)
-            return Characters(ranges, negated=bool(members[1]))
+            return self.character_set(members[2], _CHARACTER, negated=bool(members[1]))
         if self.take(r"\("):
             return self.group("(", ")")
         if self.take(r"\."):
@@ -50,9 +50,7 @@ class _Reader(RuleReader):
             raise self.fault(f"{token[0]} is a token of some model's vocabulary", "Write it as text, in double quotes.")
         return self.call(self.need(_NAME, "a name, a string or a set", "Put text in double quotes.")[0])
 
-    def _code(self, character: str) -> int:
-        if len(character) > 2:
-            return self.code_point(character[2:])
-        if len(character) == 2 and character[1].isalnum() and character[1] not in "nrt":
-            raise self.fault(f"{character} is an unknown escape", r"Use \n, \r, \t, \xXX, \uXXXX or \\.")
-        return ord({r"\n": "\n", r"\r": "\r", r"\t": "\t"}.get(character, character[-1]))
+    def character_code(self, spelt: str) -> int:
+        if len(spelt) == 2 and spelt[1].isalnum() and spelt[1] not in "nrt":
+            raise self.fault(f"{spelt} is an unknown escape", r"Use \n, \r, \t, \xXX, \uXXXX or \\.")
+        return super().character_code(spelt)

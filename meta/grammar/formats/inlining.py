@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from meta.core.graphs import components
 from meta.grammar.formats.lowering import calls_in
 from meta.grammar.lexing.machine import TooComplexError
-from meta.grammar.lexing.patterns import Call, Pattern, pieces, with_leaves
+from meta.grammar.lexing.patterns import Call, Pattern, size_of, with_leaves
 
 _MAX_PIECES = 300_000
 
@@ -18,7 +18,7 @@ def inlined(rules: Mapping[str, Pattern]) -> dict[str, Pattern]:
     sizes: dict[str, int] = {}
     for group in components(calls):
         for name in group:
-            sizes[name] = sum(1 for _ in pieces(rules[name])) + sum(sizes[c] for c in calls[name] if c in plain)
+            sizes[name] = size_of(rules[name]) + sum(sizes[c] for c in calls[name] if c in plain)
             if sizes[name] > _MAX_PIECES:
                 raise TooComplexError(f"the rule {name}, written out, has more than {_MAX_PIECES:,} parts")
             done[name] = substituted(rules[name], plain)

@@ -5,6 +5,7 @@ from typing import Any
 
 from meta.core.files import PathLike
 from meta.grammar.formats.building import wrapped
+from meta.grammar.formats.escapes import SHORT_ESCAPES
 from meta.grammar.formats.export import gap_regex, identifiers, readable_rules, token_regex
 from meta.grammar.formats.lark_reader import read_lark
 from meta.grammar.lexing.patterns import literal, regex
@@ -66,10 +67,8 @@ def _slashed(pattern: str) -> str:
         character = text[-1]
         if character.isprintable():
             return r"\/" if character == "/" else re.escape(character)
-        short = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
-        return short.get(character) or (
-            f"\\u{ord(character):04x}" if ord(character) < 0x10000 else f"\\U{ord(character):08x}"
-        )
+        code = ord(character)
+        return SHORT_ESCAPES.get(character) or (f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}")
 
     spelt = re.sub(r"\\(?:x\w\w|u\w{4}|U\w{8}|[\s\S])|[^ -~]|/", spell, pattern)
     return "/{}/".format(spelt.replace('\\"', r"\\x22"))  # Lark would drop the backslash before a quote

@@ -52,6 +52,13 @@ class Refusal(Condition):
     line: int | None = None
 
 
+def raise_refusal(pattern: Pattern) -> None:
+    """The first one in it, if there is any."""
+    for piece in pieces(pattern):
+        if isinstance(piece, Refusal):
+            raise InputError(piece.source, piece.line, piece.description, piece.remedy)
+
+
 def calls_in(pattern: Pattern) -> list[str]:
     return [piece.name for piece in pieces(pattern) if isinstance(piece, Call)]
 
@@ -77,8 +84,7 @@ def lowered(rules: Mapping[str, Pattern], start: str | None, tokenizer: str | To
     start = known_rule(start, rules) if start else next(iter(rules))
     faults = {name: piece for name in rules for piece in pieces(rules[name]) if isinstance(piece, Condition)}
     if fault := next((faults[name] for name in called_from([start], rules) if name in faults), None):
-        if isinstance(fault, Refusal):
-            raise InputError(fault.source, fault.line, fault.description, fault.remedy)
+        raise_refusal(fault)
         raise MetaError(f"no context-free rule can say {fault.description}", "Write it without that.")
     callers = gathered((called, name) for name, pattern in rules.items() for called in calls_in(pattern))
     spoilt = set(reachable(faults, lambda name: callers.get(name, ())))

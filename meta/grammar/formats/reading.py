@@ -6,8 +6,9 @@ from typing import ClassVar
 
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike
+from meta.grammar.formats.escapes import ESCAPED_LETTERS
 from meta.grammar.formats.lowering import Refusal
-from meta.grammar.lexing.patterns import Call, Pattern, Repeat, either, series
+from meta.grammar.lexing.patterns import Call, Characters, Pattern, Repeat, either, series
 
 C_COMMENT = r"/\*[\s\S]*?\*/|//.*"
 _DEEPEST = 100
@@ -127,6 +128,18 @@ class RuleReader(ABC):
                 self.move_to(piece.end())
                 return self.text[began : piece.end()]
         raise self.fault(f"a {opener} is not closed")
+
+    def character_code(self, spelt: str) -> int:
+        """Of a character as it is, after a backslash, or in hexadecimal digits after a mark of two characters."""
+        if len(spelt) > 2:
+            return self.code_point(spelt[2:])
+        return ord(ESCAPED_LETTERS.get(spelt[1:], spelt[-1]))
+
+    def character_set(self, members: str, one: str, negated: bool) -> Characters:
+        """What stands between square brackets. `one` is the pattern of a character there."""
+        spans = re.findall(rf"({one})(?:-({one}))?", members)
+        code = self.character_code
+        return Characters(tuple(self.span(code(low), code(high or low)) for low, high in spans), negated)
 
     def code_point(self, digits: str, base: int = 16) -> int:
         if len(digits) > 30 or int(digits, base) > 0x10FFFF:

@@ -25,16 +25,16 @@ from meta.grammar.lexing.patterns import (
     EMPTY,
     NO_MATCH,
     Characters,
-    Condition,
     Pattern,
     Repeat,
     Verbatim,
     as_characters,
     either,
-    pieces,
+    has_conditions,
     ranges_of,
     regex,
     series,
+    size_of,
     structure,
     with_leaves,
 )
@@ -67,8 +67,7 @@ class RegexFormat(GrammarFormat):
             raise InputError(source, line, f"not a regular expression: {error}", "Write it as for Python.") from None
         with located(source):
             pattern = structure(text)
-            has_conditions = any(isinstance(piece, Condition) for piece in pieces(pattern))
-            return lowered({"start": without_conditions(pattern) if has_conditions else pattern}, None)
+            return lowered({"start": without_conditions(pattern) if has_conditions(pattern) else pattern}, None)
 
     def write(self, grammar: Grammar[Any]) -> str:
         require_regular(grammar, "a regular expression")
@@ -107,13 +106,9 @@ def _pattern(grammar: Grammar[Any], leaf: Any) -> Pattern:
     with contextlib.suppress(*[TooComplexError] * (direct is not None)):
         dfa, letters = joint_automaton([grammar], [leaf])
         minimal = dfa.pattern(letters.characters)
-        if direct is None or _size(minimal) <= 2 * _size(direct):
+        if direct is None or size_of(minimal) <= 2 * size_of(direct):
             return minimal
     return direct or NO_MATCH
-
-
-def _size(pattern: Pattern) -> int:
-    return sum(1 for _ in pieces(pattern))
 
 
 def _as_written(grammar: Grammar[Any], leaf: Any) -> Pattern | None:

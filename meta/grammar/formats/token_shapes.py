@@ -20,13 +20,13 @@ from meta.grammar.lexing.patterns import (
     EMPTY,
     NO_MATCH,
     Characters,
-    Condition,
     Look,
     Pattern,
     Repeat,
     Verbatim,
     either,
     exact_structure,
+    has_conditions,
     literal,
     nonempty,
     pieces,
@@ -76,15 +76,11 @@ def shape_of(terminal: Terminal, grammar: Grammar[Any], format: str, generated: 
         if isinstance(terminal, TokenClass) and (remainder := without_exclusions(terminal)):
             return Shape(nonempty(remainder))
         pattern = class_pattern(terminal, grammar) if isinstance(terminal, TokenClass) else literal(terminal.name)
-        return Shape(nonempty(without_conditions(pattern) if _has_conditions(pattern) else pattern))
+        return Shape(nonempty(without_conditions(pattern) if has_conditions(pattern) else pattern))
     except TooComplexError as error:
         raise MetaError(
             f"{format} cannot hold the token {terminal}: {error.problem}", error.remedy or "Simplify it."
         ) from None
-
-
-def _has_conditions(pattern: Pattern) -> bool:
-    return any(isinstance(piece, Condition) for piece in pieces(pattern))
 
 
 def _matched_shape(pattern: Pattern) -> Shape:
@@ -107,7 +103,7 @@ def _matched_shape(pattern: Pattern) -> Shape:
 def _plainest(written: Pattern, dfa: DFA, letters: Letters) -> Pattern:
     """The pattern as it is written, if that says just what the automaton does."""
     exact = dfa.marked(bool).minimal()
-    if not _has_conditions(written) and not any(isinstance(p, Repeat) and p.lazy for p in pieces(written)):
+    if not has_conditions(written) and not any(isinstance(p, Repeat) and p.lazy for p in pieces(written)):
         with contextlib.suppress(TooComplexError):
             if determinised(Machine([written], letters=letters), [0]).marked(bool).minimal() == exact:
                 return nonempty(written)

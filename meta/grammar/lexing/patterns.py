@@ -200,10 +200,8 @@ def single_characters(pattern: str) -> Characters:
         return whole
     if isinstance(whole, Repeat) and isinstance(whole.part, Characters) and whole.least <= 1 <= (whole.most or 1):
         return whole.part
-    ranges: list[tuple[int, int]] = []
-    for code in map(ord, filter(re.compile(pattern).fullmatch, every_character())):
-        ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == code - 1 else code, code))
-    return Characters(tuple(ranges))
+    codes = map(ord, filter(re.compile(pattern).fullmatch, every_character()))
+    return Characters(ranges_of(Characters(tuple((code, code) for code in codes))))
 
 
 def without_space(pattern: Pattern) -> Pattern:
@@ -278,6 +276,14 @@ def pieces(pattern: Pattern) -> Iterator[Pattern]:
             pending += reversed(piece.parts)
         elif isinstance(piece, Repeat):
             pending.append(piece.part)
+
+
+def size_of(pattern: Pattern) -> int:
+    return sum(1 for _ in pieces(pattern))
+
+
+def has_conditions(pattern: Pattern) -> bool:
+    return any(isinstance(piece, Condition) for piece in pieces(pattern))
 
 
 def with_leaves(pattern: Pattern, change: Callable[[Pattern], Pattern]) -> Pattern:
@@ -393,5 +399,4 @@ def _spelt(code: int, special: str) -> str:
     # What NFC would change or join to a neighbour must not stand for itself.
     if character.isprintable() and (code < 0x300 or (character.isalnum() and nfc(character) == character)):
         return "\\" + character if character in special else character
-    short = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}.get(character)
-    return short or (f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}")
+    return character.encode("unicode_escape").decode()
