@@ -1,4 +1,4 @@
-"""Sorting items into groups, cutting them into batches, and taking a fair few of them."""
+"""Small jobs on sequences that the standard library lacks: groups, batches, thinning and counting off."""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -45,3 +45,12 @@ def numberings(name: str) -> Iterator[str]:
     yield name
     for number in itertools.count(2):
         yield f"{name}_{number}"
+
+
+def set_bits(bits: int) -> Iterator[int]:
+    """The places of the ones, from the lowest."""
+    digits = bin(bits)[:1:-1]
+    place = digits.find("1")
+    while place >= 0:
+        yield place
+        place = digits.find("1", place + 1)

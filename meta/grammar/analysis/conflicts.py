@@ -7,14 +7,15 @@ from random import Random
 from typing import Any, Literal, NamedTuple
 
 from meta.core.arguments import public
-from meta.core.sequences import gathered
+from meta.core.sequences import gathered, set_bits
 from meta.grammar.analysis.outline import MAX_LENGTH
 from meta.grammar.analysis.tokens import TokenSource, leaf
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import Symbol
-from meta.grammar.parsing.lookahead import NumberedGrammar, members
+from meta.grammar.parsing.lookahead import NumberedGrammar
 from meta.grammar.parsing.lr.automaton import LRAutomaton
+from meta.grammar.transforms.semirings import openers
 
 Yield = tuple[int, ...]
 
@@ -59,7 +60,7 @@ def ll1_conflicts(grammar: Grammar[Any]) -> list[Conflict]:
             uses[symbol].append(_Use(head, rule, place))
     examples, predicted, conflicts = _Examples(grammar, uses, numbered.top), predictions(numbered), []
     for head, own in enumerate(numbered.rules_of):
-        rules_on = gathered((terminal, rule) for rule in own for terminal in members(predicted[rule]))
+        rules_on = gathered((terminal, rule) for rule in own for terminal in set_bits(predicted[rule]))
         clashes = gathered((tuple(rules), terminal) for terminal, rules in sorted(rules_on.items()) if rules[1:])
         for rules, terminals in clashes.items():
             begun = [rule for rule in rules if numbered.first_of(numbered.tails[rule]) >> terminals[0] & 1]
@@ -131,7 +132,7 @@ class _Examples:
             pass
         self._corners = defaultdict(list)
         for rule, tail in enumerate(numbered.tails):
-            for place, symbol in enumerate(numbered.openers(tail)):
+            for place, symbol in enumerate(openers(tail, numbered.nullable)):
                 self._corners[symbol].append((rule, place))
         self._beginnings: dict[int, dict[int, Yield]] = {}
         below = gathered((use.parent, (node, use)) for node, some in uses.items() for use in some)
@@ -163,8 +164,8 @@ class _Examples:
         if terminal not in self._beginnings:
             self._beginnings[terminal] = dict(self._begun(terminal))
         begun = self._beginnings[terminal]
-        openers = enumerate(self._numbered.openers(symbols))
-        return min((begun[s] + self.shortest(symbols[place + 1 :]) for place, s in openers if s in begun), key=len)
+        firsts = enumerate(openers(symbols, self._numbered.nullable))
+        return min((begun[s] + self.shortest(symbols[place + 1 :]) for place, s in firsts if s in begun), key=len)
 
     def _begun(self, terminal: int) -> Iterator[tuple[int, Yield]]:
         pending, seen = [(terminal, (terminal,))], {terminal}

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from meta.core.arguments import public
 from meta.core.reports import text_table
+from meta.core.sequences import set_bits
 from meta.grammar.analysis.conflicts import predictions
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import EMPTY
-from meta.grammar.parsing.lookahead import NumberedGrammar, members
+from meta.grammar.parsing.lookahead import NumberedGrammar
 from meta.grammar.parsing.lr.automaton import LRAutomaton
 
 
@@ -26,7 +27,7 @@ def first_and_follow(grammar: Grammar[Any]) -> ParserTable:
     numbered = grammar.derived(NumberedGrammar)
 
     def shown(bits: int, empty: bool = False) -> str:
-        return " ".join([*(_name(numbered, terminal) for terminal in members(bits)), *[EMPTY] * empty])
+        return " ".join([*(_name(numbered, terminal) for terminal in set_bits(bits)), *[EMPTY] * empty])
 
     rows = [
         [_name(numbered, head), shown(numbered.first[head], head in numbered.nullable), shown(numbered.follow[head])]
@@ -41,7 +42,7 @@ def ll1_table(grammar: Grammar[Any]) -> ParserTable:
     numbered = grammar.derived(NumberedGrammar)
     cells = defaultdict(list)
     for rule, bits in enumerate(predictions(numbered)):
-        for terminal in members(bits):
+        for terminal in set_bits(bits):
             cells[numbered.heads[rule], terminal].append(numbered.rule_text(rule).partition(" -> ")[2])
     columns = range(numbered.end + 1)
     rows = [[_name(numbered, head), *(" / ".join(cells[head, t]) for t in columns)] for head in _nonterminals(numbered)]
@@ -63,7 +64,7 @@ def lalr1_table(grammar: Grammar[Any]) -> ParserTable:
         for rule, bits in sorted(automaton.reductions[state].items()):
             head, *tail = (numbered.symbols[s] for s in (numbered.heads[rule], *numbered.tails[rule]))
             action = "acc" if numbered.heads[rule] == numbered.top else f"r{places[head, tuple(tail)]}"
-            for terminal in members(bits):
+            for terminal in set_bits(bits):
                 cells[terminal].append(action)
         items = ";  ".join(numbered.rule_text(*item) for item in kernel)
         rows.append([str(state), *("/".join(cells[symbol]) for symbol in columns), items])

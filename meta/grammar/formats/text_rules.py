@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,6 +35,7 @@ from meta.grammar.lexing.text_tokenizer import TextTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
 from meta.grammar.transforms.left_recursion import Rest, Rightwards, Tail, Way
+from meta.grammar.transforms.semirings import openers
 
 _PUNCTUATION = frozenset("()[]{},;:")
 _SPACE = "white--space"
@@ -137,8 +137,8 @@ class _Writer:
         return literal(self._separator or " " * must_part)
 
     def _lasts(self, before: Tail) -> set[Terminal]:
-        solid = (n for n, earlier in enumerate(reversed(before), 1) if earlier not in self._rightwards.nullable)
-        return {last for earlier in before[::-1][: next(solid, None)] for last in self._ends[True][earlier]}
+        closers = openers(reversed(before), self._rightwards.nullable)
+        return {last for closer in closers for last in self._ends[True][closer]}
 
     def _may_touch(self, one: Terminal, other: Terminal) -> bool:
         """Whether one of the two is punctuation, which the tokeniser is seen to cut off from the other."""
@@ -170,11 +170,10 @@ class _Writer:
         """The terminals with which each symbol can begin, and those with which it can end."""
         found: list[dict[Symbol, set[Terminal]]] = []
         for side in 1, -1:
-            corners: dict[Symbol, list[Symbol]] = defaultdict(list)
-            for head, tails in self._tails.items():
-                for tail in tails:
-                    solid = (n for n, s in enumerate(tail[::side], 1) if s not in self._rightwards.nullable)
-                    corners[head] += tail[::side][: next(solid, None)]
+            corners = {
+                head: [symbol for tail in tails for symbol in openers(tail[::side], self._rightwards.nullable)]
+                for head, tails in self._tails.items()
+            }
             ends: dict[Symbol, set[Terminal]] = {terminal: {terminal} for terminal in self._shapes}
             for group in components(corners):
                 terminals = {t for head in group for corner in corners[head] for t in ends.get(corner, ())}

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from meta.core.graphs import components
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
 from meta.grammar.transforms.cleanup import Names, productions, useful_productions
-from meta.grammar.transforms.semirings import derivable
+from meta.grammar.transforms.semirings import derivable, openers
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -24,12 +24,6 @@ class _End(Terminal):
 
 END = _End("$")
 """The end of the input."""
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
 
 
 def propagated(own: Mapping[Node, int], sources: Mapping[Node, Iterable[Node]]) -> dict[Node, int]:
@@ -71,7 +65,7 @@ class NumberedGrammar:
         """The terminals with which each symbol can begin."""
         corners: dict[int, list[int]] = defaultdict(list)
         for head, tail in zip(self.heads, self.tails, strict=True):
-            corners[head] += self.openers(tail)
+            corners[head] += openers(tail, self.nullable)
         return propagated({n: (n <= self.end) << n for n in range(len(self.symbols))}, corners)
 
     @cached_property
@@ -87,16 +81,9 @@ class NumberedGrammar:
                     enclosing[symbol] += [head] * self.nullable.issuperset(tail[place + 1 :])
         return propagated(own, enclosing)
 
-    def openers(self, symbols: Sequence[int]) -> Iterator[int]:
-        """Those of the symbols that can be the first to yield a token."""
-        for symbol in symbols:
-            yield symbol
-            if symbol not in self.nullable:
-                return
-
     def first_of(self, symbols: Sequence[int]) -> int:
         bits = 0
-        for symbol in self.openers(symbols):
+        for symbol in openers(symbols, self.nullable):
             bits |= self.first[symbol]
         return bits
 

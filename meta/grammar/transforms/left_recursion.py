@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from meta.core.graphs import components
 from meta.grammar.model.symbols import Symbol
-from meta.grammar.transforms.semirings import derivable
+from meta.grammar.transforms.semirings import derivable, openers
 
 Tail: TypeAlias = tuple[Symbol, ...]
 Tails: TypeAlias = Mapping[Symbol, Sequence[Tail]]
@@ -66,7 +66,4 @@ class Rightwards:
 
     def _begun(self, tail: Tail) -> Iterator[Tail]:
         """The tail from each symbol that can be the first to yield something."""
-        for place, symbol in enumerate(tail):
-            yield tail[place:]
-            if symbol not in self.nullable:
-                return
+        return (tail[place:] for place, _ in enumerate(openers(tail, self.nullable)))

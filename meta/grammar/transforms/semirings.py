@@ -6,7 +6,7 @@ Cycles make these sums infinite series, so they are solved once for a grammar, i
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
@@ -138,3 +138,11 @@ def derivable(rules: Iterable[tuple[Node, Sequence[Node]]]) -> set[Node]:
                 if not missing[number]:
                     ready.append(heads[number])
     return found
+
+
+def openers(symbols: Iterable[Node], nullable: Container[Node]) -> Iterator[Node]:
+    """Those of the symbols that can be the first to yield a token."""
+    for symbol in symbols:
+        yield symbol
+        if symbol not in nullable:
+            return

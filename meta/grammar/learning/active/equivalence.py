@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 from random import Random
 
-from meta.core.sequences import grouped, representatives
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, indices
+from meta.core.sequences import grouped, representatives, set_bits
+from meta.grammar.learning.active.table import Cell, Context, Phrase, Table
 from meta.grammar.learning.active.trees import Node, Tree
 
 _DEPTH_FIRST = 0.5
@@ -47,7 +47,7 @@ class Tests:
             holes = tuple(hole.members & fillers for hole in owner.holes)
             earlier_holes, earlier_row = self._seen.get(owner, ((), 0))
             self._seen[owner] = holes, owner.row & mask
-            for index in indices(owner.row & mask & ~(earlier_row if holes == earlier_holes else 0)):
+            for index in set_bits(owner.row & mask & ~(earlier_row if holes == earlier_holes else 0)):
                 trees += self._nestings(places[index], owner, fillers)
                 trees += self._chains(places[index], owner)
             if holes != earlier_holes:

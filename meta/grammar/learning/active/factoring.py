@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 
 from meta.core.graphs import reachable
+from meta.core.sequences import set_bits
 from meta.grammar.learning.active.nonterminals import Body, Rules
-from meta.grammar.learning.active.table import indices
 
 _ROUNDS = 3
 _NAME = 3
@@ -94,7 +94,7 @@ def _share(rules: Rules) -> None:
         if not best:
             return
         for users in best[:_AT_ONCE]:
-            listing = [heads[at] for at in indices(users)]
+            listing = [heads[at] for at in set_bits(users)]
             shared = [body for body in rules[listing[0]] if body and all(body in rules[head] for head in listing)]
             if (len(listing) - 1) * _size(shared) > 2 * len(listing) + _NAME:
                 symbol = _symbol_for(rules, shared)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens, indices
+from meta.core.sequences import set_bits
+from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens
 from meta.grammar.learning.active.trees import Node, cells_below
 
 _MAX_PLACES = 30
@@ -63,7 +64,7 @@ class _Expansion:
 
     def _members(self, state: _State, frame: Frame) -> list[Phrase]:
         found = []
-        for phrase in (self._table.phrases[index] for index in indices(state.members)):
+        for phrase in (self._table.phrases[index] for index in set_bits(state.members)):
             if phrase.scope and phrase not in state.allowed:
                 continue
             if (phrase, state.allowed) not in self._variants:

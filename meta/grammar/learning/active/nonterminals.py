@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from meta.core.sequences import set_bits
 from meta.grammar.learning.active.chart import Chart
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, indices
+from meta.grammar.learning.active.table import Cell, Context, Phrase, Table
 
 Body = tuple[str | int, ...]
 """Terminals, and the numbers of nonterminals."""
@@ -38,7 +39,7 @@ def rules_of(table: Table, class_of: Callable[[str], str]) -> Rules:
             bodies.append((numbers[best],))
             left &= ~best
         kept = column
-        for index in indices(left):
+        for index in set_bits(left):
             if derivers.get(index, 0) & kept:
                 kept &= ~(1 << index)
             else:

@@ -6,9 +6,11 @@ column is a nonterminal. Rows and columns are bit sets.
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
+
+from meta.core.sequences import set_bits
 
 Tokens: TypeAlias = str
 """A sequence of terminals, one character each, since Python joins and hashes strings fastest."""
@@ -297,29 +299,21 @@ class Table:
     def restore(self, columns: Sequence[int]) -> None:
         """Give the contexts the members that they once had. Only the hypothesis is restored, not the observations."""
         for context, members in zip(self.contexts, itertools.chain(columns, itertools.repeat(0)), strict=False):
-            for index in indices(context.members ^ members):
+            for index in set_bits(context.members ^ members):
                 self.phrases[index].row ^= 1 << context.index
             context.members = members
         self.changed.update(self.contexts)
 
     def phrases_in(self, bits: int) -> list[Phrase]:
         """But for those with a scope."""
-        return [phrase for index in indices(bits) if not (phrase := self.phrases[index]).scope]
+        return [phrase for index in set_bits(bits) if not (phrase := self.phrases[index]).scope]
 
     def contexts_in(self, bits: int) -> list[Context]:
-        return [self.contexts[index] for index in indices(bits)]
+        return [self.contexts[index] for index in set_bits(bits)]
 
     def width(self, phrase: Phrase) -> tuple[int, int]:
         """How freely a phrase is used. At an edge it may be valid by accident, so those contexts count less."""
         return (phrase.valid & self.closed).bit_count(), phrase.valid.bit_count()
-
-
-def indices(bits: int) -> Iterator[int]:
-    digits = bin(bits)[:1:-1]
-    index = digits.find("1")
-    while index >= 0:
-        yield index
-        index = digits.find("1", index + 1)
 
 
 def _filled(parts: Sequence[str | Hole | Context]) -> Tokens:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from typing import Any, TypeAlias
 
 from meta.core.errors import UndecidedError
+from meta.core.sequences import set_bits
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.parsing.lookahead import NumberedGrammar, members, propagated
+from meta.grammar.parsing.lookahead import NumberedGrammar, propagated
 
 Item: TypeAlias = tuple[int, int]
 """A rule, and how many symbols of it have been read."""
@@ -99,4 +100,4 @@ class LRAutomaton:
         for bits in reductions.values():
             clashes |= taken & bits
             taken |= bits
-        return {t: [rule for rule in sorted(reductions) if reductions[rule] >> t & 1] for t in members(clashes)}
+        return {t: [rule for rule in sorted(reductions) if reductions[rule] >> t & 1] for t in set_bits(clashes)}
