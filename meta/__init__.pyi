@@ -46,7 +46,6 @@ from .grammar.learning.automata.strategies import RPNIStrategy as RPNIStrategy
 from .grammar.learning.contrastive.strategy import ContrastiveStrategy as ContrastiveStrategy
 from .grammar.learning.mdl.strategies import CompressionStrategy as CompressionStrategy
 from .grammar.learning.oracle.membership import MembershipOracle as MembershipOracle
-from .grammar.learning.oracle.membership import OutOfQuestions as OutOfQuestions
 from .grammar.learning.records.long_logs import learn_logs as learn_logs
 from .grammar.learning.records.summary import summarize as summarize
 from .grammar.learning.report import Account as Account
@@ -66,6 +65,7 @@ from .grammar.model.parser import Rejection as Rejection
 from .grammar.model.rules import GrammaticalRule as GrammaticalRule
 from .grammar.model.rules import ProbabilisticRule as ProbabilisticRule
 from .grammar.model.rules import ProductionRule as ProductionRule
+from .grammar.model.run import OutOfQuestions as OutOfQuestions
 from .grammar.model.run import Run as Run
 from .grammar.model.sample import Sample as Sample
 from .grammar.model.sentence import Sentence as Sentence

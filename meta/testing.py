@@ -5,19 +5,22 @@ def test_keeps_the_contract(check):
     check()
 """
 
+import contextlib
 import itertools
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from meta.core.strategy import Strategy
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.learner import GRACE_SECONDS, LearningError, LearnStrategy
+from meta.grammar.model.learner import GRACE_SECONDS, LearningError, LearnStrategy, proposals
 from meta.grammar.model.parser import ParseStrategy
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
+
+Oracle: TypeAlias = Callable[[str], bool] | None
 
 _TIME_LIMIT = 60
 
@@ -36,12 +39,15 @@ class Check:
         return self.function.__name__.lstrip("_")
 
 
-def learner_checks(learner: LearnStrategy, sample: Sample | None = None) -> list[Check]:
-    """Checks of a learner. The sample should take it a moment at most; by default it is of the language a+ b."""
+def learner_checks(learner: LearnStrategy, sample: Sample | None = None, oracle: Oracle = None) -> list[Check]:
+    """Checks of a learner. The sample should take it a moment at most; by default it is of the language a+ b.
+
+    A learner that needs an oracle gets the one given, which must be of the sample's language.
+    """
     if sample is None:
         sample = Sample(["a b", "a a b", "a a a b"], ["a", "b", "b a", "a b b", "a a", "a b a b"])
     checks = _fits_its_sample, _same_seed_same_grammar, _result_survives_saving, _keeps_the_deadline
-    return [Check(_settings_rebuild_it, (learner,)), *(Check(check, (learner, sample)) for check in checks)]
+    return [Check(_settings_rebuild_it, (learner,)), *(Check(check, (learner, sample, oracle)) for check in checks)]
 
 
 def parser_checks(parser: ParseStrategy) -> list[Check]:
@@ -59,38 +65,39 @@ def _settings_rebuild_it(strategy: Strategy) -> None:
     _expect(type(strategy)(**strategy.settings()) == strategy, "its settings do not make an equal strategy")
 
 
-def _learned(learner: LearnStrategy, sample: Sample, jobs: int = 1) -> Grammar[Any]:
+def _learned(learner: LearnStrategy, sample: Sample, oracle: Oracle, jobs: int = 1) -> Grammar[Any]:
     try:
-        return Grammar.learn(sample, learner, seed=1, time_limit=_TIME_LIMIT, jobs=jobs)
+        return Grammar.learn(sample, learner, seed=1, time_limit=_TIME_LIMIT, jobs=jobs, oracle=oracle)
     except LearningError as error:
         raise AssertionError(str(error)) from None
 
 
-def _fits_its_sample(learner: LearnStrategy, sample: Sample) -> None:
+def _fits_its_sample(learner: LearnStrategy, sample: Sample, oracle: Oracle) -> None:
     before = dict(vars(sample))
-    _learned(learner, sample)
+    _learned(learner, sample, oracle)
     _expect(vars(sample) == before, "it changed the sample")
 
 
-def _same_seed_same_grammar(learner: LearnStrategy, sample: Sample) -> None:
-    first, second = (_learned(learner, sample, jobs) for jobs in (1, 2))
+def _same_seed_same_grammar(learner: LearnStrategy, sample: Sample, oracle: Oracle) -> None:
+    first, second = (_learned(learner, sample, oracle, jobs) for jobs in (1, 2))
     _expect(first.rules == second.rules, "one seed gave two grammars: draw all that is random from run.seed")
 
 
-def _result_survives_saving(learner: LearnStrategy, sample: Sample) -> None:
-    grammar = _learned(learner, sample)
+def _result_survives_saving(learner: LearnStrategy, sample: Sample, oracle: Oracle) -> None:
+    grammar = _learned(learner, sample, oracle)
     with tempfile.TemporaryDirectory() as folder:
         grammar.save(Path(folder) / "learned.xml")
         loaded = Grammar.load(Path(folder) / "learned.xml")
     _expect((loaded, loaded.origin) == (grammar, grammar.origin), "saving changed it: run.account takes JSON values")
 
 
-def _keeps_the_deadline(learner: LearnStrategy, sample: Sample) -> None:
+def _keeps_the_deadline(learner: LearnStrategy, sample: Sample, oracle: Oracle) -> None:
     # Generous, because a busy machine is no breach of contract.
     grace = Deadline(10 * GRACE_SECONDS)
-    for _ in learner.learn(sample, Run(deadline=Deadline(0))):
-        if grace.expired:
-            break
+    with contextlib.suppress(LearningError):
+        for _ in proposals(learner, sample, Run(deadline=Deadline(0), oracle=oracle)):
+            if grace.expired:
+                break
     _expect(not grace.expired, "it went on long after run.expired became true")
 
 

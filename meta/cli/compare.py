@@ -47,6 +47,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--size", type=_COUNT, default=300, metavar="N", help="Sentences, and near misses, drawn from a grammar.")
 @click.option("--max-length", type=_COUNT, default=16, metavar="N", help="The most tokens in one of those.")
 @click.option("--positive-only", is_flag=True, help="Keep the negative examples from the learners.")
+@click.option("--oracle", is_flag=True, help="Let learners ask the target grammar what is valid, and count queries.")
 @click.option("--tokens", default="auto", metavar="NAME", help="How the sentences in files are cut into tokens.")
 @click.option("-o", "--output", metavar="FOLDER", help="Keep results.csv, report.html and every run there.")
 @output_option("Write a row for each run.", flag="--csv")
@@ -143,11 +144,11 @@ def _usual_journal() -> Path | None:
 
 def _print(comparison: "Comparison", thesis: bool, each_run: bool, as_json: bool) -> None:
     from meta.cli.output import note, print_table
-    from meta.grammar.comparison.results import RUN_COLUMNS, Status, Summary
+    from meta.grammar.comparison.results import Status
     from meta.grammar.comparison.thesis import tables
 
     if each_run:
-        print_table(RUN_COLUMNS, comparison.rows(), as_json)
+        print_table(*comparison.table(each_run=True), as_json)
         return
     if thesis and not as_json:
         for title, header, rows in tables(comparison):
@@ -155,7 +156,7 @@ def _print(comparison: "Comparison", thesis: bool, each_run: bool, as_json: bool
             print_table(header, rows)
             print()
     else:
-        print_table(Summary._fields, comparison.summaries(), as_json)
+        print_table(*comparison.table(), as_json)
     failed = (run for run in comparison.outcomes if run.status != Status.MISFITS and run.recall is None)
     for (learner, status), run in {(run.learner, run.status): run for run in failed}.items():
         note(f"{learner} on {run.problem}: {status}: {run.detail}")

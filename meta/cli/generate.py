@@ -98,8 +98,8 @@ def _valid(
 ) -> list["Sentence"]:
     from meta.cli.output import note
     from meta.core.jobs import job_count
-    from meta.grammar.learning.oracle.membership import MembershipOracle, OutOfQuestions
-    from meta.grammar.model.run import Run
+    from meta.grammar.learning.oracle.membership import MembershipOracle
+    from meta.grammar.model.run import OutOfQuestions, Run
 
     ask = MembershipOracle(Run(oracle=oracle, jobs=job_count(jobs), oracle_timeout=timeout))
     verdicts: list[bool] = []

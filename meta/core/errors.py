@@ -10,7 +10,7 @@ class MetaError(Exception):
     exit_code = 2
 
     def __init__(self, problem: str, remedy: str = "") -> None:
-        super().__init__(f"{problem}. {remedy}" if remedy else problem)
+        super().__init__(f"{problem.removesuffix('.')}. {remedy}" if remedy else problem)
         self.problem = problem
         self.remedy = remedy
 

@@ -60,6 +60,13 @@ class Problem:
         same_tokens = learned_from.tokenizer if isinstance(learned_from, Sample) else tokens
         return cls(name, learned_from, None if test is None else _read(test, same_tokens, encoding, form))
 
+    def teacher(self) -> Grammar[Any]:
+        """The grammar that can serve as an oracle."""
+        for source in self.test, self.train:
+            if isinstance(source, Grammar):
+                return source
+        raise InputError(self.name, None, "only a grammar can answer as an oracle", "Give a target with --pair.")
+
     def split(self, seed: int, size: int, max_length: int, positive_only: bool) -> tuple[Sample, Source]:
         """The sample for one seed, and what judges the result. The size and length are for drawing from a grammar."""
         train, test = self.train, self.test

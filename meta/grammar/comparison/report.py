@@ -5,7 +5,7 @@ import statistics
 from typing import TYPE_CHECKING
 
 from meta.core.reports import Report, plotting
-from meta.grammar.comparison.results import RUN_COLUMNS, Comparison, Summary
+from meta.grammar.comparison.results import Comparison, Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,8 +27,8 @@ def report(comparison: Comparison) -> Report:
         with plotting(10, 1.1 + 0.35 * len(learners)) as figure:
             _draw_runs(figure, comparison, learners, columns)
             page.figure(figure, f"{', '.join(columns.values())} of every run, by learner")
-    page.heading("By problem and learner").table(Summary._fields, comparison.summaries())
-    return page.heading("Every run").table(RUN_COLUMNS, comparison.rows())
+    page.heading("By problem and learner").table(*comparison.table())
+    return page.heading("Every run").table(*comparison.table(each_run=True))
 
 
 def _draw_identified(figure: "Figure", learners: list[str], rows: list[list[Summary]]) -> None:

@@ -44,6 +44,8 @@ class Outcome:
     megabytes: int | None = None
     detail: str = ""
     xml: str = dataclasses.field(default="", repr=False)
+    queries: int | None = None
+    """How many texts it asked about, where there was an oracle."""
 
     @property
     def grammar(self) -> Grammar[Any] | None:
@@ -65,6 +67,7 @@ class Summary(NamedTuple):
     seconds: float | None
     megabytes: int | None
     failures: str
+    queries: int | None = None
 
     @classmethod
     def of(cls, runs: Sequence[Outcome]) -> "Summary":
@@ -83,14 +86,20 @@ class Summary(NamedTuple):
             over("recall"),
             over("rejection"),
             over("precision"),
-            over("size", lambda sizes: round(statistics.fmean(sizes))),
+            over("size", _whole_mean),
             over("seconds"),
             over("megabytes", max),
             ", ".join(f"{count} {status}" for status, count in statuses.items()),
+            over("queries", _whole_mean),
         )
 
 
-RUN_COLUMNS = [field.name for field in dataclasses.fields(Outcome) if field.name != "xml"]
+def _whole_mean(counts: list[int]) -> int:
+    return round(statistics.fmean(counts))
+
+
+_RUN_COLUMNS = [field.name for field in dataclasses.fields(Outcome) if field.name not in ("xml", "queries")]
+_SUMMARY_COLUMNS = Summary._fields[:-1]
 
 
 @dataclass(frozen=True)
@@ -101,9 +110,13 @@ class Comparison:
     conditions: str
     """How the runs were made, in words."""
 
-    def rows(self) -> list[list[Any]]:
-        """A row of `RUN_COLUMNS` for each run."""
-        return [[getattr(outcome, column) for column in RUN_COLUMNS] for outcome in self.outcomes]
+    def table(self, each_run: bool = False) -> tuple[list[str], list[list[Any]]]:
+        """A header, and a row for each problem and learner, or for each run. Queries need an oracle."""
+        header = list(_RUN_COLUMNS if each_run else _SUMMARY_COLUMNS)
+        if any(outcome.queries is not None for outcome in self.outcomes):
+            header.insert(header.index("seconds"), "queries")
+        records = self.outcomes if each_run else self.summaries()
+        return header, [[getattr(record, column) for column in header] for record in records]
 
     def summaries(self) -> list[Summary]:
         cells = defaultdict(list)
@@ -119,10 +132,10 @@ class Comparison:
         return ["problem", *dict.fromkeys(outcome.learner for outcome in self.outcomes)], list(rows.values())
 
     def save_csv(self, path: PathLike) -> None:
-        save_table(path, RUN_COLUMNS, self.rows())
+        save_table(path, *self.table(each_run=True))
 
     def __str__(self) -> str:
-        return text_table(Summary._fields, self.summaries())
+        return text_table(*self.table())
 
     def _repr_html_(self) -> str:
-        return html_table(Summary._fields, self.summaries())
+        return html_table(*self.table())

@@ -44,6 +44,7 @@ def compare(
     size: int = 300,
     max_length: int = 16,
     positive_only: bool = False,
+    oracle: bool = False,
     journal: PathLike | None = None,
     resume: bool = True,
     keep: bool = True,
@@ -55,7 +56,8 @@ def compare(
 
     Each run has one core, `time_limit` seconds and `memory_limit` MB. From a grammar, `size` sentences of up to
     `max_length` tokens are drawn, and as many near misses. Finished runs are stored in the folder `journal`, where a
-    later call finds them if it is to `resume`; without `keep` they are removed once all are done.
+    later call finds them if it is to `resume`; without `keep` they are removed once all are done. With `oracle`,
+    a learner that can ask is told by the target grammar whether a text is valid, and its queries are counted.
     """
     if isinstance(problems, str | os.PathLike | Problem) or isinstance(learners, str | LearnStrategy):
         raise MetaError("compare takes a list of problems and a list of learners")
@@ -68,7 +70,8 @@ def compare(
     if not (time_limit > 0 and min(memory_limit, size, max_length) > 0 and min(seeds) >= 0):
         raise MetaError("the limits, the size and the length must be above 0, and seeds at least 0")
 
-    conditions = float(time_limit), memory_limit, size, max_length, positive_only
+    conditions = float(time_limit), memory_limit, size, max_length, positive_only, oracle
+    teachers = [problem.teacher() if oracle else None for problem in chosen]
     sources = [(source_digest(problem.train), source_digest(problem.test)) for problem in chosen]
     codes = {label: learner_digest(learner) for label, learner in labelled.items()}
     cells = [
@@ -88,7 +91,8 @@ def compare(
     scored_length = max(2 * max_length, _LEAST_SCORED_LENGTH)
 
     def task(cell: _Cell) -> tuple[str, str, bytes]:
-        trial = Trial(labelled[cell.learner], *splits[cell.problem, cell.seed], cell.seed, time_limit, scored_length)
+        learner, split = labelled[cell.learner], splits[cell.problem, cell.seed]
+        trial = Trial(learner, *split, cell.seed, time_limit, scored_length, teachers[cell.problem])
         return cell.key, cell.learner, cloudpickle.dumps(trial)
 
     tasks = map(task, sorted(pending.values(), key=lambda cell: cell.learner))
@@ -106,6 +110,7 @@ def compare(
         f"Samples drawn from grammars have up to {size} sentences of up to {max_length} tokens"
         f"{'' if positive_only else ' and as many near misses'}; scoring uses sentences of up to {scored_length}."
         f"{' Learners saw no negative examples.' if positive_only else ''}"
+        f"{' The target answered membership queries.' if oracle else ''}"
     )
     return Comparison(tuple(outcomes), description)
 

@@ -11,8 +11,10 @@ import os
 import pickle
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -43,6 +45,18 @@ class Trial:
     time_limit: float
     max_length: int
     """The most tokens in a sentence that is drawn for scoring."""
+    teacher: Grammar[Any] | None = None
+    """The grammar that answers as an oracle, for a learner that can ask one."""
+
+
+class _Oracle:
+    def __init__(self, teacher: Grammar[Any]) -> None:
+        self._teacher = teacher
+        self.queries = 0
+
+    def __call__(self, text: str) -> bool:
+        self.queries += 1
+        return self._teacher.accepts(text)
 
 
 class _Watchdog:
@@ -77,11 +91,13 @@ class _Watchdog:
         os._exit(1)
 
 
-def _learned(trial: Trial) -> tuple[Grammar[Any] | None, Status, str]:
+def _learned(trial: Trial, oracle: _Oracle | None) -> tuple[Grammar[Any] | None, Status, str]:
     if reason := trial.learner.objection(trial.sample):
         return None, Status.REFUSED, reason
     try:
-        grammar = learn(trial.sample, trial.learner, seed=trial.seed, time_limit=trial.time_limit, jobs=1)
+        grammar = learn(
+            trial.sample, trial.learner, seed=trial.seed, time_limit=trial.time_limit, jobs=1, oracle=oracle
+        )
     except LearningError as error:
         return error.grammar, Status.NO_GRAMMAR if error.grammar is None else Status.MISFITS, error.problem
     stopped = grammar.origin is not None and grammar.origin.account["ending"] != "finished"
@@ -102,9 +118,10 @@ def _scores(grammar: Grammar[Any], trial: Trial) -> dict[str, Any]:
 
 def _answers(trial: Trial, watchdog: _Watchdog) -> Iterator[dict[str, Any]]:
     threads = threading.active_count()
+    oracle = _Oracle(trial.teacher) if trial.teacher and "oracle" in trial.learner.uses else None
     with watchdog.allowing(trial.time_limit + _OVERTIME):
         began = working_clock()
-        grammar, status, detail = _learned(trial)
+        grammar, status, detail = _learned(trial, oracle)
         seconds = working_clock() - began
     if status == Status.NO_GRAMMAR and seconds > trial.time_limit and threading.active_count() > threads:
         status, detail = Status.HUNG, "it went on past the time limit, and gave no grammar"
@@ -112,10 +129,18 @@ def _answers(trial: Trial, watchdog: _Watchdog) -> Iterator[dict[str, Any]]:
         yield {"status": status, "detail": detail}
     else:
         yield {"status": status, "detail": detail, "seconds": seconds, "megabytes": _megabytes()}
+    if trial.teacher:
+        yield {"queries": oracle.queries if oracle else 0}
     if grammar is not None:
         with watchdog.allowing(max(trial.time_limit, _LEAST_SCORING_SECONDS)):
             yield {"rules": len(grammar.rules), "size": grammar.size, "xml": grammar.to_text("xml")}
             yield _scores(grammar, trial)
+
+
+def _located(error: BaseException) -> str:
+    """The exception, and the line that raised it."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
 def _megabytes() -> int:
@@ -144,7 +169,7 @@ def serve() -> None:
             print(json.dumps({"failure": Status.OUT_OF_MEMORY, "reason": "memory was refused"}), file=replies)
             os._exit(1)
         except BaseException as error:
-            reason = str(error) if isinstance(error, MetaError) else f"{type(error).__name__}: {error}"
+            reason = str(error) if isinstance(error, MetaError) else _located(error)
             print(json.dumps({"failure": Status.CRASHED, "reason": reason}), file=replies)
             os._exit(1)
         reusable = threading.active_count() == threads and _megabytes() <= _SETTLED * fresh

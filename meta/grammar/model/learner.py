@@ -8,7 +8,7 @@ from meta.core.errors import MetaError
 from meta.core.registry import Registry
 from meta.core.strategy import Strategy
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.run import Run
+from meta.grammar.model.run import OutOfQuestions, Run
 from meta.grammar.model.sample import Sample
 
 GRACE_SECONDS = 1.5
@@ -69,9 +69,27 @@ class LearningError(MetaError):
 
 
 def proposals(learner: LearnStrategy, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
-    """The grammars that a learner yields, or the one that it returns."""
-    found: Iterable[object] | Grammar[Any] = learner.learn(sample, run)
-    for grammar in [found] if isinstance(found, Grammar) else found:
-        if not isinstance(grammar, Grammar):
-            raise MetaError(f"{learners.name_of(learner)} yielded {grammar!r}, which is not a Grammar")
-        yield grammar
+    """The grammars that a learner yields, or the one that it returns. The end of the questions ends it in order."""
+    has_grammar = False
+    try:
+        found: Iterable[object] | Grammar[Any] = learner.learn(sample, run)
+        for grammar in [found] if isinstance(found, Grammar) else found:
+            if not isinstance(grammar, Grammar):
+                raise MetaError(f"{learners.name_of(learner)} yielded {grammar!r}, which is not a Grammar")
+            has_grammar = True
+            yield grammar
+    except OutOfQuestions as reason:
+        if not has_grammar:
+            problem = f"{learners.name_of(learner)} had no grammar when the questions ended: {reason}"
+            raise LearningError(problem, "Allow more questions or more time.") from None
+        _note(run, f"The questions ended early: {reason}.")
+    finally:
+        for asker in run.askers:
+            asker.close()
+    if run.askers and "oracle calls" not in run.account:
+        run.account["oracle calls"] = sum(asker.calls for asker in run.askers)
+        _note(run, *run.askers[-1].notes())
+
+
+def _note(run: Run, *notes: str) -> None:
+    run.account["notes"] = list(dict.fromkeys([*run.account.get("notes", ()), *notes]))

@@ -125,7 +125,7 @@ class Parse(ABC):
         """Where the sentence went wrong and what was expected, or None if it is accepted."""
         if self.accepted:
             return None
-        return self._charted.rejection if self.grammar.is_context_free else Rejection()
+        return (self._charted.rejection if self.grammar.is_context_free else None) or Rejection()
 
     @property
     def spans(self) -> Sequence[Span]:

@@ -5,13 +5,28 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from meta.core.jobs import Item, Result, map_ordered
 from meta.core.kernels import working_clock
 
 if TYPE_CHECKING:
     from meta.grammar.model.grammar import Grammar
+
+
+class OutOfQuestions(Exception):  # noqa: N818
+    """No more may be asked of the oracle. The text says why."""
+
+
+class Asker(Protocol):
+    """What asks the oracle for a learner."""
+
+    @property
+    def calls(self) -> int: ...
+
+    def notes(self) -> list[str]: ...
+
+    def close(self) -> None: ...
 
 
 class Deadline:
@@ -71,6 +86,8 @@ class Run:
     left_out: set[str] = field(default_factory=set)
     """A learner adds the texts of examples that it disregards, such as those that the oracle rejects, and says why in
     the account's notes. They are then no part of the fit."""
+    askers: list[Asker] = field(default_factory=list)
+    """Each `MembershipOracle` enters itself here, so that the run's learners share one budget and one count."""
 
     @property
     def expired(self) -> bool:

@@ -30,7 +30,7 @@ def test_a_failure_costs_one_cell():
     comparison = compare(["formal-anbn"], learners, seeds=1, time_limit=0.5, jobs=3, **SMALL)
     outcomes = {outcome.learner: outcome for outcome in comparison.outcomes}
     assert {learner: outcome.status for learner, outcome in outcomes.items()} == expected
-    assert outcomes["raise"].detail == "ZeroDivisionError: <b>oops</b>"
+    assert outcomes["raise"].detail.startswith("ZeroDivisionError: <b>oops</b> (unruly.py, line ")
     assert "status 7" in outcomes["exit"].detail
     right, wrong = outcomes["nothing"], outcomes["misfit"]
     assert (right.identified, right.recall, right.rejection, right.precision, right.size) == (True, 1, 1, 1, 5)

@@ -6,7 +6,7 @@ from meta.grammar.learning.active.lists import grown
 from meta.grammar.learning.active.readings import Reader
 from meta.grammar.learning.active.scopes import Scopes
 from meta.grammar.learning.active.table import Cell, Context, Pattern, Phrase, Table, Tokens
-from meta.grammar.learning.oracle.membership import OutOfQuestions
+from meta.grammar.model.run import OutOfQuestions
 
 
 class Repairer:

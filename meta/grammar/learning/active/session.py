@@ -19,10 +19,10 @@ from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.learning.automata.characters import Automaton, automaton_grammar, suits
 from meta.grammar.learning.fit import Fit
 from meta.grammar.learning.lexical.lexicon import Lexicon
-from meta.grammar.learning.oracle.membership import MembershipOracle, OutOfQuestions
+from meta.grammar.learning.oracle.membership import MembershipOracle
 from meta.grammar.learning.presentation.lengths import usual_lengths
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.run import Run
+from meta.grammar.model.run import OutOfQuestions, Run
 from meta.grammar.model.sample import Sample
 
 _STUDYING, _EXPLORING, _TESTING, _SCOPES = 0.86, 0.65, 0.8, 0.8

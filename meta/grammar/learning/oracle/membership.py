@@ -10,7 +10,7 @@ from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.programs import ProgramOracle, Reply, Verdict
 from meta.grammar.learning.oracle.callers import Abandoned, Caller, FunctionCaller, ProgramCaller, Result
-from meta.grammar.model.run import Deadline, Run
+from meta.grammar.model.run import Deadline, OutOfQuestions, Run
 
 _TIME_RAN_OUT = "the time ran out (--time-limit), or the run was interrupted"
 _MAX_HANGS = 5
@@ -23,10 +23,6 @@ _SPOT_CHECK_GAPS = 20, 500
 """An answer is checked by asking again after this many others: often at first, and ever more seldom."""
 _CRASHES_FOLLOWED_UP = 10
 _VALID, _INVALID = Verdict.VALID, Verdict.INVALID
-
-
-class OutOfQuestions(Exception):  # noqa: N818
-    """No more may be asked. The text says why."""
 
 
 def needs_callers_thread(run: Run) -> bool:
@@ -44,7 +40,7 @@ class MembershipOracle:
     @public
     def __init__(self, run: Run) -> None:
         if run.oracle is None:
-            raise MetaError("this needs an oracle", "Give --oracle.")
+            raise MetaError("this needs an oracle", "Give --oracle, or oracle= in Python.")
         self._run = run
         self._program = run.oracle if isinstance(run.oracle, ProgramOracle) else None
         self._caller: Caller = ProgramCaller(self._program, run) if self._program else FunctionCaller(run.oracle, run)
@@ -57,10 +53,12 @@ class MembershipOracle:
         self._next_look = 0.0
         self._ending = ""
         self.budget = math.inf if run.oracle_budget is None else run.oracle_budget
+        self.budget -= sum(asker._wanted for asker in run.askers if isinstance(asker, MembershipOracle))
         self.unanswered: list[str] = []
         """The texts on which it hung."""
         self.crashes = 0
         self._first_crash = ""
+        run.askers.append(self)
 
     @property
     def calls(self) -> int:
