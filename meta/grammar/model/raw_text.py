@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from meta.core.code_tokenizer import CodeTokenizer, shape
 
+SETTING_MARKS = "=", ":"
 _MAX_READ = 2000
 _FEWEST_LETTERS = 8
 """A formal language without spaces has fewer letters and digits than this."""
@@ -17,6 +18,11 @@ _DIGIT_CHAIN = re.compile(
 )
 _TIMESTAMP = re.compile(r"(?<!\w)\d{4}-\d\d-\d\dT\d\d(?::\d\d)+(?:\.\d+)?")
 _BRACKETS = "()[]{}"
+_REMARK = re.compile(r"(#|//|;|--|%)[#/;%]* +[^\W\d]+ [^\W\d]+ [^\W\d]+")
+_SETTING = re.compile(r"[\w.@\[\]-]+ *([=:]) *(.*)")
+_FREE_VALUE = re.compile(r"/|[^\W\d]+ [^\W\d]+ ?[\w ]*$")
+"""A path or words without quotes, which no expression has."""
+_MOSTLY = 0.9
 
 
 def is_raw(texts: Sequence[str]) -> bool:
@@ -45,6 +51,36 @@ def _has_raw_words(texts: Sequence[str]) -> bool:
     cut_open += [word for word in odd if word.count('"') % 2]
     enough = len(texts) / 10
     return len(mixed) >= max(2, enough) or len(single) >= max(6, 2 * enough) or len(cut_open) >= max(2, enough / 4)
+
+
+def commented_tokenizer_for(texts: Sequence[str], has_negatives: bool) -> CodeTokenizer:
+    """As `code_tokenizer_for`, but a comment or a setting's value is one token.
+
+    A negative may be wrong in just such a value, so then values are cut up.
+    """
+    texts = _some(texts)
+    marks = tuple(mark for mark in _comment_marks(texts) if not (has_negatives and mark in SETTING_MARKS))
+    if marks:
+        to_line_end = re.compile(f"(?:{'|'.join(map(re.escape, marks))}).*")
+        texts = [to_line_end.sub("", text) for text in texts]
+    code = code_tokenizer_for(texts)
+    return code.model_copy(
+        update={"comments": marks, "skip": " \t\r" if set(marks) & set(SETTING_MARKS) else code.skip}
+    )
+
+
+def _comment_marks(texts: Sequence[str]) -> tuple[str, ...]:
+    """The signs after which the rest of a line is free text: those of comments, and those before settings' values."""
+    lines = [line.strip() for text in texts if "\n" in text.strip() for line in text.split("\n") if line.strip()]
+    remarks = Counter(remark[1] for remark in map(_REMARK.match, lines) if remark)
+    marks = tuple(sorted(mark for mark, count in remarks.items() if count >= max(2, len(texts) / 10)))
+    code = [line for line in lines if not line.startswith(marks)]
+    settings = [setting for setting in map(_SETTING.fullmatch, code) if setting]
+    are_settings = len(settings) + sum(line.startswith("[") for line in code) >= _MOSTLY * len(code)
+    has_free_values = sum(bool(_FREE_VALUE.match(setting[2])) for setting in settings) > len(settings) / 10
+    if are_settings and has_free_values:
+        return (*marks, *sorted({setting[1] for setting in settings}))
+    return marks
 
 
 def code_tokenizer_for(texts: Sequence[str]) -> CodeTokenizer:

@@ -9,7 +9,7 @@ from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer, tokenizers
-from meta.grammar.model.raw_text import code_tokenizer_for, is_raw
+from meta.grammar.model.raw_text import commented_tokenizer_for, is_raw
 from meta.grammar.model.sample_files import Example, read_examples
 from meta.grammar.model.sentence import EMPTY, Sentence, SentenceLike
 
@@ -131,7 +131,7 @@ def _tokenizer(examples: Sequence[Example], tokens: str | Tokenizer, marked: boo
         return WordTokenizer() if filters is None else cast(Tokenizer, tokenizers.load("filters").of(filters))
     judged = _beginnings(right or texts)
     if tokens == "code" or (not marked and is_raw(judged)):
-        code = code_tokenizer_for(judged)
+        code = commented_tokenizer_for(judged, has_negatives=len(right) < len(texts))
         if "\r" not in code.skip and any("\r\n" in text for text in judged):  # either kind of line end will do
             return code.model_copy(update={"skip": code.skip + "\r"})
         return code

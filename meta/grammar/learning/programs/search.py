@@ -7,16 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from meta.core.code_tokenizer import CodeTokenizer
-from meta.grammar.learning.fit import Fit
+from meta.grammar.learning.fit import Fit, allowed_errors
 from meta.grammar.learning.lexical.marks import with_number_marks
 from meta.grammar.learning.lexical.vocabulary import family
 from meta.grammar.learning.presentation.rules import presented
 from meta.grammar.learning.programs.annealing import best_parsers
 from meta.grammar.learning.programs.rows import Rows, Word
+from meta.grammar.learning.programs.settings import grammar_of_lines
 from meta.grammar.learning.programs.skeleton import Lexicon, Skeleton
 from meta.grammar.learning.programs.trees import Treebank
 from meta.grammar.learning.programs.writing import grammar_of
 from meta.grammar.model.grammar import Grammar
+from meta.grammar.model.raw_text import SETTING_MARKS
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
@@ -32,10 +34,15 @@ _GUESS = "Without an oracle the grammar is a guess. Check what it generates, or 
 def search(sample: Sample, run: Run, patience: float) -> Iterator[Grammar[Any]]:
     assert isinstance(sample.tokenizer, CodeTokenizer)
     sample = sample.recut(with_number_marks(sample.tokenizer, sample.positive))
-    lexicon = _lexicon(sample)
+    lexicon = _lexicon(sample, allowed_errors(sample, run))
     examples = list(map(lexicon.skeleton, sample.positive))
     if not any(example.tokens for example in examples):
         yield Grammar([ProductionRule(NonTerminal("S"), ())], tokenizer=sample.tokenizer)
+        return
+    if set(sample.tokenizer.comments) & set(SETTING_MARKS):
+        grammar = grammar_of_lines(sample.positive, lexicon).replace(tokenizer=sample.tokenizer)
+        run.account["notes"] = ["Read as files of settings, in which a value is any text to the end of its line."]
+        yield grammar
         return
     numbers: dict[Word, int] = {}
     Rows(examples, numbers)
@@ -65,18 +72,23 @@ def _corrected(grammar: Grammar[Any], sample: Sample, run: Run, patience: float)
         yield found.replace(tokenizer=sample.tokenizer)
 
 
-def _lexicon(sample: Sample) -> Lexicon:
-    """A class that hides the difference between a positive and a negative example is given up."""
+def _lexicon(sample: Sample, wrong_labels: int) -> Lexicon:
+    """A class that hides the difference between a positive and a negative example is given up.
+
+    It stays if there are no more such negatives than labels may be wrong.
+    """
+    assert isinstance(sample.tokenizer, CodeTokenizer)
     literal = frozenset[str]()
     while True:
-        lexicon = Lexicon(sample.positive, literal)
+        lexicon = Lexicon(sample.positive, literal, sample.tokenizer.comments)
         positives = map(lexicon.skeleton, sample.positive if sample.negative else ())
         alike = {(example.terminals, example.gaps): example.tokens for example in positives}
-        clashes = Counter[str]()
+        clashes, clashing = Counter[str](), 0
         for example in map(lexicon.skeleton, sample.negative):
             pairs = zip(example.tokens, alike.get((example.terminals, example.gaps), ()), strict=False)
             clashes.update(family(token) for token, other in pairs if token != other)
-        if not clashes.keys() - literal:
+            clashing += (example.terminals, example.gaps) in alike
+        if clashing <= wrong_labels or not clashes.keys() - literal:
             return lexicon
         literal |= {max(sorted(clashes.keys() - literal), key=clashes.__getitem__)}
 

@@ -88,7 +88,7 @@ class Treebank:
         if hole.in_markup and shape == SIDE_BY_SIDE:
             hole.gaps["between"].add(self._example.gaps[phrase.parts[1].start])
             self._pending += [(hole, part) for part in phrase.parts if isinstance(part, _Phrase)]
-        elif shape and phrase.is_local and (shape == SIDE_BY_SIDE or not hole.in_markup):
+        elif _is_list(phrase) and (shape == SIDE_BY_SIDE or not hole.in_markup):
             self._see_list(hole, phrase)
         else:
             hole.rules[shape] += self._weight
@@ -151,6 +151,12 @@ def is_element(shape: Shape) -> bool:
 
 def is_string(shape: Shape) -> bool:
     return len(shape) == 1 and isinstance(shape[0], TokenClass) and shape[0].name.startswith("STRING")
+
+
+def _is_list(phrase: _Phrase) -> bool:
+    """Two phrases, side by side or with one token between them. A group there, such as a heading, is no separator."""
+    operands = [word is None for word in phrase.shape]
+    return phrase.is_local and not phrase.contents and operands in ([True, True], [True, False, True])
 
 
 def _chain(phrase: _Phrase) -> list[_Phrase]:

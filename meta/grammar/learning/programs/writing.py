@@ -152,7 +152,7 @@ class _Writer:
                 yield from map(Terminal, word.opening)
                 yield self.symbol(("inside", rule.holes[at]))
                 yield from map(Terminal, word.closing)
-            elif isinstance(word, TokenClass) and word.name != "BOOLEAN":
+            elif isinstance(word, TokenClass) and not word.name.startswith(("BOOLEAN", "COMMENT")):
                 tokens = rule.tokens[at]
                 is_reserved = self._reserved.issuperset(tokens)
                 yield self._distinct(listing(tokens) if is_reserved else narrowed(tokens, self._members[word]))

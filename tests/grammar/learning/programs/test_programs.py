@@ -4,6 +4,7 @@ import ast
 import json
 import random
 
+import lark
 import numpy as np
 import pytest
 
@@ -131,3 +132,50 @@ SAMPLE = Sample(["1+2", "(3)", "4", "(5+6)+7"], tokens="code")
 @pytest.mark.parametrize("check", meta.testing.learner_checks(ProgramsStrategy(), SAMPLE), ids=str)
 def test_it_keeps_the_contract(check):
     check()
+
+
+def test_a_wrong_label_does_not_cost_a_class():
+    texts = [f"x={number};" for number in range(100, 900, 21)]
+    assert learned(texts, ["x=555;"], noise=0.05, patience=0.1).accepts("x=777;")
+
+
+@pytest.mark.parametrize("parts", [("a", "b", ";"), ("a", "[]", "b")])
+def test_only_two_phrases_with_at_most_a_separator_are_a_list(parts):
+    (example,) = skeletons([" ".join(parts)])
+    numbers = {}
+    rows = Rows([example], numbers)
+    powers = np.full((len(numbers) + 1, 3), [kernels.CLOSED, kernels.CLOSED, 0])
+    exceptions = np.zeros(kernels.EXCEPTIONS, np.int8)
+    powers[-1, :2] = 5
+    if parts[1] == "[]":
+        powers[rows.arrays[0][1], :2] = 5
+    else:
+        exceptions[kernels._joint(-1, rows.arrays[0][2], 1)] = 1
+    assert grammar_of(Treebank([example], numbers, (powers, exceptions))).accepts(
+        Sample([" ".join(parts)], tokens="code").positive[0]
+    )
+
+
+UNITS = [
+    f"# Keeps the {name} up (see below\n[Unit]\n{key}=The {name} here\n\n[Service]\n{other}=/bin/{name}\n"
+    for name, key, other in [
+        ("clock", "Description", "ExecStart"),
+        ("printer", "Summary", "PidFile"),
+        ("mailer", "Title", "WorkingDirectory"),
+        ("backup", "Remark", "Root"),
+    ]
+]
+
+
+def test_in_files_of_settings_a_value_is_the_rest_of_its_line():
+    grammar = Grammar.learn(UNITS, jobs=1)
+    valid = "[Service]\r\nAfter = a.target b.target # ( \r\n\r\n# why\r\n[Unit]"
+    texts = [valid, "[Unit\nAfter=a\n", "[Unit]\nAfter\n", "[Unit]\n=a\n"]
+    assert grammar.accepts_many(texts) == [True, False, False, False]
+    assert len(grammar.rules) < 10
+    assert lark.Lark(grammar.to_text("lark")).parse(valid)
+
+
+def test_a_comment_is_one_token():
+    texts = [f"// adds {word} to it (or not\nx = y + {at};\nf(x);\n" for at, word in enumerate(["one", "two", "six"])]
+    assert learned(texts, patience=0.1).accepts("// any ] text\nx = y + 1;\nf(x);\n")
