@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from meta.cli.grammar_argument import grammar_format_option, load_grammar, predicates_option
-from meta.cli.options import encoding_option, json_option
+from meta.cli.options import encoding_option, json_option, output_option
 from meta.core.errors import InputError, MetaError, UndecidedError
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ bound_option = click.option(
     metavar="N",
     help="Examine every sentence of up to N tokens.  [default: 20, or as far as a few seconds go]",
 )
+_HEADER = "verdict", "grammar", "detail"
 _VERDICTS = {2: "unreadable", 1: "differs", 3: "undecided", 0: "agrees"}
 """By exit status, the gravest first."""
 
@@ -76,6 +77,7 @@ def _files(path: str) -> list[str]:
     help="The rule to start from. Given twice, the second is OTHER's.",
 )
 @predicates_option
+@output_option("Also write the table of verdicts.", flag="--csv")
 @encoding_option
 @json_option
 def diff(
@@ -85,6 +87,7 @@ def diff(
     grammar_format: str | None,
     starts: tuple[str, ...],
     lenient: bool,
+    csv: str | None,
     encoding: str | None,
     as_json: bool,
 ) -> None:
@@ -114,13 +117,17 @@ def diff(
                     raise
                 findings.append(_Finding(path, error, []))
     statuses = [finding.status for finding in findings]
+    folder = f"{Path(others[0])}{os.sep}" if len(others) == 1 else ""
+    rows = [(_VERDICTS[f.status], f.path.removeprefix(folder), f.detail()) for f in findings]
+    if csv:
+        from meta.core.tables import save_table
+
+        save_table(csv, _HEADER, rows)
     if as_json:
         for finding in findings:
             print_json(finding.record(reference))
     elif several:
-        folder = f"{Path(others[0])}{os.sep}" if len(others) == 1 else ""
-        rows = [(_VERDICTS[f.status], f.path.removeprefix(folder), f.detail()) for f in findings]
-        print_table(["verdict", "grammar", "detail"], rows)
+        print_table(_HEADER, rows)
         note(f"\n{statuses.count(0)} of {len(findings)} agree with {reference}.")
     else:
         print(result.describe(reference, paths[0]))

@@ -15,6 +15,7 @@ _ELIDED = r"(?i:(?:[cdjlmnst]|qu|un|[dn]?[ae]ll|sull)'(?=[aeiouhyàâéèêîô�
 _INITIALS = r"(?:[^\W\d_]\.){2,}(?=\s*\S)|(?:[^\W\d_]\.)+[^\W\d_](?=\.\s*$)"
 _TITLE = r"(?:Mrs?|Ms|Dr|Prof|Sra?)\.(?=\s+\S)"
 _WORD = rf"{_LETTER}+(?:(?:'(?!s\b)|(?<=\d)[.,:](?=\d)|\.(?=[a-z])){_LETTER}+)*"
+_LIST_MARKER = re.compile(r"\A\s*(?:\(\d+[a-z]?\)|\d+[a-z]?[.)]|[a-z][.)]|[-–•])\s+(?:[a-z][.)]\s+)?")
 _TOKEN = re.compile(rf"{_ELIDED}|{_INITIALS}|{_TITLE}|'s\b|{_WORD}|\.{{2,}}|\S")
 
 
@@ -27,11 +28,15 @@ class SentenceTokenizer(Tokenizer):
     """Whether to write a sentence with a capital."""
     spaced: str = ""
     """The closing marks that are written after a space, as ? is in French."""
+    numbered: bool = False
+    """Whether a number or bullet before a sentence, such as `1.` or `(2b)`, is passed over."""
 
     @classmethod
     def fitted(cls, texts: Iterable[str]) -> Self:
         """The tokeniser that writes as these texts are written."""
         texts = list(texts)
+        numbered = 2 * sum(bool(_LIST_MARKER.match(text)) for text in texts) > len(texts)
+        texts = list(map(without_marker, texts)) if numbered else texts
         first: Counter[bool] = Counter()
         inside: Counter[str] = Counter()
         for tokens in map(_cut, texts):
@@ -43,10 +48,11 @@ class SentenceTokenizer(Tokenizer):
         spaced = [
             mark for mark in _CLOSING if 2 * len(re.findall(rf"\s{re.escape(mark)}", joined)) > joined.count(mark)
         ]
-        return cls(names=tuple(sorted(names)), capital=first[True] > first[False], spaced="".join(spaced))
+        capital = first[True] > first[False]
+        return cls(names=tuple(sorted(names)), capital=capital, spaced="".join(spaced), numbered=numbered)
 
     def split(self, text: str) -> list[str]:
-        tokens = _cut(text)
+        tokens = _cut(without_marker(text) if self.numbered else text)
         for at in _openers(tokens):
             if tokens[at] not in self.names:
                 tokens[at] = _folded(tokens[at])
@@ -75,6 +81,11 @@ class SentenceTokenizer(Tokenizer):
         if pattern[0].islower() and _capitalised(pattern) != pattern:
             pattern = f"[{_capitalised(pattern)[0]}{pattern[0]}]{pattern[1:]}"
         return pattern + r"(?!\w)" * all(example[-1].isalnum() for example in examples)
+
+
+def without_marker(text: str) -> str:
+    """Without its number or bullet in a list."""
+    return _LIST_MARKER.sub("", text)
 
 
 def _cut(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Postfix
 
 from meta.core.sequences import gathered
 from meta_inflection.entries import Entry
-from meta_inflection.tags import Features, category, features
+from meta_inflection.tags import Features, category, features, looks_like_tag
 
 _NOUNS = ("N", "NOUN", "PROPN")
 _USUALLY_INHERENT = re.compile(r"(MASC|FEM|NEUT)(\+.*)?|ANIM|INAN|N?HUM|BANTU\d+|(GENDER|ANIMACY|NOUNCLASS|N1|N2)=.*")
@@ -45,15 +45,19 @@ class _PartOfSpeech:
 class Paradigms:
     def __init__(self, entries: Sequence[Entry], is_strict: bool = False) -> None:
         """If `is_strict`, one lemma that varies in a feature shows that any may."""
+        self._has_word_tags = _has_word_tags(entries)
         tags_of: dict[str, dict[str, set[Features]]] = defaultdict(lambda: defaultdict(set))
         for entry in entries:
-            tags_of[category(entry.tag)][entry.lemma].add(features(entry.tag))
+            tags_of[self._category(entry.tag)][entry.lemma].add(features(entry.tag))
         self._parts = {name: _PartOfSpeech(name, found, is_strict) for name, found in tags_of.items()}
+
+    def _category(self, tag: str) -> str:
+        return "" if self._has_word_tags else category(tag)
 
     def tags(self, lemma: str, spelled: Mapping[Features, str], wanted: set[str]) -> list[str]:
         """Those of the tags that suit the lemma. The `wanted` features overrule what the table says of it."""
         own = {name for name, part in self._parts.items() if lemma in part.tags_of}
-        by_category = gathered((category(tag), key) for key, tag in spelled.items())
+        by_category = gathered((self._category(tag), key) for key, tag in spelled.items())
         if "" in own or own.isdisjoint(by_category):
             own = set(by_category)
         allowed: set[Features] = set()
@@ -61,6 +65,14 @@ class Paradigms:
             keys = by_category[name]
             allowed.update(self._parts[name].allowed(lemma, keys, wanted) or keys if name in self._parts else keys)
         return [tag for key, tag in spelled.items() if key in allowed]
+
+
+def _has_word_tags(entries: Sequence[Entry]) -> bool:
+    """`Plural` and `Ablative` are spelled like MULTEXT-East's tags, but parts of speech would not share lemmas."""
+    if any(looks_like_tag(tag) and category(tag) for tag in {entry.tag for entry in entries}):
+        return False
+    categories = Counter(lemma for lemma, _ in {(entry.lemma, category(entry.tag)) for entry in entries})
+    return sum(count > 1 for count in categories.values()) > _TOLERANCE * len(categories)
 
 
 def _inherent_features(is_noun: bool, paradigms: Sequence[set[Features]], tolerance: float) -> frozenset[str]:

@@ -93,6 +93,9 @@ def test_diff_judges_a_whole_folder_past_a_faulty_file(meta):
     right, faulty, wrong = records(result)
     assert (result.exit_code, right["differ"], faulty["differ"], wrong["differ"]) == (2, False, None, True)
     assert "line 1" in faulty["error"] and wrong["slips"] == ["has other terminals: 'e'"]
+    meta("grammar", "diff", "anbn.cfg", "class", "--csv", "marks.csv")
+    verdicts = [row.split(",")[0] for row in Path("marks.csv").read_text(encoding="utf-8").splitlines()]
+    assert verdicts == ["verdict", "agrees", "unreadable", "differs"]
     assert meta("grammar", "diff", "anbn.cfg", "class/a.txt", "class/c.txt").exit_code == 1
     assert meta("grammar", "diff", "anbn.cfg", "class/a.txt", "anbn.cfg").exit_code == 0
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pytest
 
-from meta import Grammar, MetaError
+from meta import Grammar, MetaError, Terminal, Tree
 from meta.core.arguments import public
 
 
@@ -30,6 +30,8 @@ def rules_of(grammar: "Grammar") -> Iterator[str]:
         (lambda: list(rules_of("g.xml")), r"as Grammar, not 'g.xml'. For a file, pass Grammar.load\(path\)"),
         (lambda: Grammar(["S -> a"]), r"Grammar\(\) takes rules as Iterable\[GrammaticalRule\]"),
         (lambda: Grammar.load(None), "path as str"),
+        (lambda: Terminal(5), r"Terminal\(\) takes name as str"),
+        (lambda: Tree.from_text(5), "text as str"),
     ],
 )
 def test_the_argument_at_fault_is_named(call, message):

@@ -38,3 +38,11 @@ def test_any_tokens_are_read_back():
         tokens = rng.choices(pool, k=rng.randint(1, 6))
         if "l'" not in tokens:  # it is a token only before a vowel
             assert tokenizer.split(tokenizer.join(tokens)) == tokens
+
+
+@pytest.mark.parametrize("marker", ["{}. ", "({}) ", "{}a)\t", "({})  b. ", "- "])
+def test_the_numbers_of_examples_are_passed_over(marker):
+    texts = ["Il gatto dorme.", "Vedo Anna.", "Anna ha 2 gatti."]
+    tokenizer = SentenceTokenizer.fitted(marker.format(at) + text for at, text in enumerate(texts, 9))
+    assert tokenizer == SentenceTokenizer.fitted(texts).model_copy(update={"numbered": True})
+    assert tokenizer.split(marker.format(1) + texts[0]) == tokenizer.split(texts[0]) == ["il", "gatto", "dorme", "."]

@@ -114,3 +114,10 @@ def test_what_cannot_be_completed_is_said(tmp_path, text, message):
     (tmp_path / "in.tsv").write_text(text)
     with pytest.raises(MetaError, match=message):
         complete(tmp_path / "in.tsv")
+
+
+def test_headings_that_are_words_are_no_parts_of_speech():
+    headings = dict(zip(TAGS, ["Plural", "Locative", "Ablative", "Mehrzahlort"], strict=True))
+    gaps = {(WORDS[at], tag) for at, tag in enumerate(TAGS)}
+    rows = [(stem, None if (stem, tag) in gaps else form(stem, tag), headings[tag]) for stem in WORDS for tag in TAGS]
+    assert [cell.tag for cell in complete(rows, strategy="rules", jobs=1).cells] == list(headings.values())

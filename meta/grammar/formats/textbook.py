@@ -17,7 +17,7 @@ from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal
 from meta.grammar.model.tree import ANNOTATION
 from meta.grammar.transforms.cleanup import Names
 
-_SPELT_EMPTY = re.compile(r"\$?\\?(?:(?:var)?epsilon|eps|lambda)\$?|[𝜀𝜖𝜆]", re.IGNORECASE)
+_SPELT_EMPTY = re.compile(r"\$?\\?(?:(?:var)?epsilon|eps|lambda)\$?|[𝜀𝜖𝜆]|<(?:empty|eps|epsilon)>", re.IGNORECASE)
 _QUOTED = r"""(?<![\w'])'[^']*'(?!\w)|"[^"]*\""""
 _CAPITAL = r"[A-Z](?:_?\d+|[₀-₉]+)?['′’]*"
 _WORD = re.compile(rf"{_QUOTED}|{BRACKETED}|\||(?:(?!{BRACKETED})[^\s|])+")
@@ -39,7 +39,7 @@ def is_textbook(lines: Lines) -> bool:
     rules = re.sub(r"(?m)^#(?!%).*|[ \t]#[ \t].*", "", "\n".join(line for _, line in lines))
     if re.match(rf"\s*{BRACKETED}\s*(?:{ARROW.pattern})", rules):
         return True
-    if _NOT_TEXTBOOK.search(rules) or not (ARROW.search(rules) or "=" in rules):
+    if _NOT_TEXTBOOK.search(rules) or not (ARROW.search(rules) or re.search("=|- >", rules)):
         return False
     heads = {line.partition("->")[0].strip() for line in rules.split("\n") if "->" in line}
     return any(not re.fullmatch(r"[A-Z][\w/^<>-]*", word) for word in set(re.split(r"->|[\s|]", rules)) - heads - {""})
@@ -120,16 +120,20 @@ def with_fitting_tokens(grammar: Grammar[Any]) -> Grammar[Any]:
 def _statements(lines: Lines, source: PathLike) -> list[tuple[int, list[str], list[str]]]:
     """Each alternative as its line, the words of its head and the words of its tail."""
     statements: list[tuple[int, list[str], list[str]]] = []
+    is_open = False
     for number, line in lines:
         if line.startswith("|") and statements:
             head, right = statements[-1][1], line[1:]
             if not statements[-1][2]:  # the line above ended in its arrow or in a bar
                 statements.pop()
+        elif is_open and not ARROW.search(line):
+            head, right = statements.pop()[1], line
         else:
             left, *sides = ARROW.split(line, maxsplit=1)
             if not sides or not (head := _WORD.findall(left)) or "|" in head:
                 raise InputError(source, number, f"{excerpt(line)} is no rule", "Write a rule like: S → aSb | ε")
             right = sides[0]
+        is_open = line.endswith("|")
         statements.append((number, head, []))
         for word in _WORD.findall(right):
             if word == "|":
@@ -188,15 +192,22 @@ class _Spelling:
         is_word = word.isalpha() and len(word) > 2 and (word.istitle() or word.isupper())
         return not is_word and any(piece in self._names for piece in pieces)
 
+    def _is_empty(self, word: str) -> bool:
+        """Among words, `empty` may be one, and `ɛ` a sound."""
+        is_spelt = _SPELT_EMPTY.fullmatch(word) or (self._letters and word.lower() in ("empty", "ɛ"))
+        return bool(is_spelt) and word not in self._names
+
     def symbols(self, words: list[str]) -> list[Symbol]:
         symbols: list[Symbol] = []
         for word in words:
             if re.fullmatch(_QUOTED, word):
                 text = word[1:-1]
                 symbols += map(Terminal, text if self._letters else [text] * bool(text))
+            elif len(words) == 1 and self._is_empty(word):
+                break
             elif re.fullmatch(BRACKETED, word) and (word in self._names or not self._letters):
                 symbols.append(NonTerminal(word[1:-1]))
-            elif len(words) > 1 or not _SPELT_EMPTY.fullmatch(word) or word in self._names:
+            else:
                 for piece in self._cut(word) if self._letters else self._parted(word):
                     if piece in self._names or (self._capitals and re.fullmatch(_CAPITAL, piece) and piece != "I"):
                         symbols.append(NonTerminal(piece))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from meta.core.arguments import ArgumentError
 from meta.core.errors import MetaError
 from meta.core.files import nfc
 
@@ -14,6 +15,8 @@ class Symbol:
     def __post_init__(self) -> None:
         if type(self) is Symbol:
             raise MetaError("Symbol is only a base class", "Use Terminal or NonTerminal.")
+        if not isinstance(self.name, str):
+            raise ArgumentError(f"{type(self).__name__}() takes name as str, not {self.name!r}")
         object.__setattr__(self, "name", nfc(self.name))
 
     def __hash__(self) -> int:

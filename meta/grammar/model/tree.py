@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from meta.core.arguments import public
 from meta.core.errors import InputError, excerpt
 from meta.core.files import PathLike, nfc
 from meta.core.registry import Registry
@@ -84,6 +85,7 @@ class Tree:
         return self.fold(lambda _, below: 1 + max((h for h in below if isinstance(h, int)), default=0))
 
     @staticmethod
+    @public
     def from_text(text: str) -> "Tree":
         """The tree that `str` wrote."""
         trees = list(read_trees(text))
