@@ -1,6 +1,6 @@
-"""Every command but `learn` and `inflect`, beside its Python twin, on generated inputs of three sizes.
+"""The commands beside their Python twins and their peers, on generated inputs of three sizes.
 
-Both are timed as whole processes. The command also prints its result, which the twin only computes.
+All are timed as whole processes. The command also prints its result, which the twin only computes.
 """
 
 import contextlib
@@ -8,6 +8,7 @@ import itertools
 import random
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,8 +16,11 @@ from pathlib import Path
 import meta_corpora
 from meta import Grammar, Tree, generate, near_misses, to_cnf
 from tests.benchmarks.harness import main, watched
+from tests.benchmarks.made_up_logs import made_up
 
 SCALES = {"small": 0.01, "usual": 1, "ten times": 10}
+PATIENCE = 20
+"""The seconds after which a peer is given up."""
 SYLLABLES = [onset + vowel + end for onset in "bdfgklmnprstv" for vowel in "aáeéioöu" for end in ("", "l", "sz")]
 ROLES = "nsubj", "obj", "obl", "root", "amod", "det", "nmod", "advmod", "case", "punct"
 
@@ -31,6 +35,10 @@ def meta(*names):
 
 def loaded(file, *names):
     return meta("Grammar", *names) + f"g = Grammar.load('{file}'); "
+
+
+def learned(file, strategy="auto"):
+    return meta("Grammar", "Sample") + f"Grammar.learn(Sample.read('{file}'), '{strategy}')"
 
 
 def corpus(name):
@@ -63,6 +71,13 @@ GRAMMAR_JOBS = [
     ("compare english.cfg -l rpni --seeds 1 --size {n}", "300 sentences",
      meta("compare") + "compare(['english.cfg'], ['rpni'], seeds=1, size={n})"),
 ]  # fmt: skip
+LEARNING_JOBS = [
+    ("learn server.log -o log.xml", "20,000 lines", learned("server.log") + ".save('log.xml')"),
+    ("extract log.xml server.log --json", "20,000 lines",
+     loaded("log.xml") + "list(g.extract_many(open('server.log').read().splitlines()))"),
+    ("learn orders.txt", "2,000 values", learned("orders.txt")),
+    ("learn thirds.tsv --strategy rpni", "4,000 examples", learned("thirds.tsv", "rpni")),
+]  # fmt: skip
 WORD_JOBS = [
     ("rewrite increment.markov numbers.txt", "5,000 lines",
      meta("MarkovAlgorithm as M") + "M.load('increment.markov').rewrite_many(open('numbers.txt').read().split())"),
@@ -75,6 +90,8 @@ WORD_JOBS = [
      "from meta_phonetic import WordEncoding; WordEncoding().encode(open('words.txt').read().split())"),
     ("linsep points.csv", "5,000 points",
      "from meta_linsep import *; ClassSeparability(*read_points('points.csv')).against_rest"),
+    ("inflect segment words.txt", "20,000 words",
+     "from meta_inflection import Segmenter as S; S.train('words.txt').segment_many(open('words.txt').read().split())"),
 ]  # fmt: skip
 TAGGING_JOBS = [
     ("tag train train.conllu -o tagger.npz", "10,000 words",
@@ -94,6 +111,8 @@ TEXT_JOBS = [
         ("analyze", "Frequencies", "Frequencies().analyze(c)"),
         ("keywords", "Keywords", "Keywords().analyze(c)"),
         ("concordance --word the", "Concordance", "Concordance(word='the').analyze(c)"),
+        ("collocations", "Collocations", "Collocations().analyze(c)"),
+        ("similar-words --word the", "SimilarWords", "SimilarWords(word='the').analyze(c)"),
         ("similarity", "Similarity", "Similarity().analyze(c)"),
         ("classify -o topics.npz", "MaximumEntropy as M", "M().analyze(c); M().train(c).save('topics.npz')"),
         ("predict topics.npz", "ClassifierModel", "ClassifierModel.load('topics.npz').predict_many(c)"),
@@ -111,6 +130,37 @@ JOBS_OF_ONE_SIZE = [
     ("phonetic page -o page.html", "",
      HUNGARIAN + "from meta_phonetic.charts import alphabet_page; alphabet_page(a).save('page.html')"),
 ]  # fmt: skip
+PEERS = {
+    "parse english.cfg sentences": "lark_trees",
+    "parse english.cfg lines": "lark_verdicts",
+    "generate english.cfg -n {n}$": "grammarinator_sentences {n}",
+    "evaluate english": "lark_score",
+    "grammar show": "nltk_rules",
+    "grammar convert": "pyformlang_normal_form",
+    "grammar train trees": "nltk_training",
+    "evaluate bank": "nltk_best_trees",
+    "learn server": "drain3_templates",
+    "extract": "drain3_fields",
+    "learn orders": "grex_pattern",
+    "learn thirds": "aalpy_automaton",
+    "distance all": "rapidfuzz_table",
+    "distance nearest": "rapidfuzz_nearest",
+    "linsep": "scipy_separability",
+    "inflect segment": "morfessor_morphemes",
+    "tag train": "crfsuite_training",
+    "tag apply": "crfsuite_tags",
+    "tag evaluate": "crfsuite_score",
+    "text sentences": "nltk_sentences",
+    "text frequencies": "nltk_frequencies",
+    "text concordance": "nltk_concordance",
+    "text collocations": "nltk_collocations",
+    "text keywords": "sklearn_keywords",
+    "text similarity": "sklearn_neighbours",
+    "text classify": "sklearn_classifier",
+    "text predict": "sklearn_labels",
+    "text cluster": "sklearn_clusters",
+}
+"""The function in `peers` for each command that begins so."""
 
 
 def write(name, lines):
@@ -131,6 +181,11 @@ def grammar_inputs(chance, scaled):
     text = Path(shutil.copy(meta_corpora.path("large-english.cfg"), "english.cfg")).read_text(encoding="utf-8")
     english = Grammar.from_text(text)
     to_cnf(english).save("normal.xml")
+    english.save("english.lark")
+    english.save("English.g4")
+    subprocess.run(
+        [sys.executable, "-m", "grammarinator.process", "English.g4", "-o", "."], check=True, stderr=subprocess.DEVNULL
+    )
     sentences = generate(english, scaled(2000), seed=0, length=(3, 25))
     write("sentences.txt", sentences)
     write("lines.txt", sentences * 25)
@@ -150,6 +205,13 @@ def grammar_inputs(chance, scaled):
         for n in range(scaled(100))
     )
     write("wide.cfg", statements)
+
+
+def learning_inputs(chance, scaled):
+    write("server.log", made_up("log4j", scaled(20_000), seed=7))
+    write("orders.txt", (f"PO-{chance.randint(2000, 2030)}/{chance.randrange(10**5):05}" for _ in range(scaled(2000))))
+    numbers = chance.sample(range(20 * scaled(4000)), scaled(4000))
+    write("thirds.tsv", (f"{number:b}\t{'no' if number % 3 else 'yes'}" for number in numbers))
 
 
 def word_inputs(chance, scaled):
@@ -189,41 +251,64 @@ def text_inputs(chance, scaled):
     write("documents.tsv", ["label\ttext", *(f"topic{n % 5}\t{document(n % 5)}" for n in range(scaled(2000)))])
 
 
-def measured(job, scale):
-    """The use of the command and of its twin."""
+def quickest(arguments, stdin, statuses=(0,), patience=None):
+    """A short run is noisy, and a first one may compile, so those are repeated."""
+    uses = [watched([sys.executable, *arguments], stdin, statuses, patience)]
+    while uses[-1] and (uses[-1].compiled or (uses[-1].seconds < 1 and len(uses) < 3)):
+        uses.append(watched([sys.executable, *arguments], stdin, statuses, patience))
+    return uses[-1] and min(uses)
+
+
+def peer_of(command):
+    return next((peer for start, peer in PEERS.items() if f"{command}$".startswith(start)), None)
+
+
+def measured(job, scale, peer):
+    """The use of the command, of its twin, and of the peer if there is one that ends in time."""
     command, usual, twin = job
     n = max(1, round(scale * int(usual.partition(" ")[0].replace(",", "") or 0)))
     command, _, stdin = command.format(n=n).partition(" < ")
-    return [
-        watched([sys.executable, *arguments], stdin or None, statuses)
-        for arguments, statuses in [(["-m", "meta", *shlex.split(command)], (0, 1)), (["-c", twin.format(n=n)], (0,))]
-    ]
+    script = Path(__file__).with_name("peers.py")
+    return (
+        quickest(["-m", "meta", *shlex.split(command)], stdin, (0, 1)),
+        quickest(["-c", twin.format(n=n)], stdin),
+        peer and quickest(["-P", script, *peer.format(n=n).split()], stdin, patience=PATIENCE),
+    )
+
+
+def print_row(job, folders):
+    """The seconds of command / twin / peer at each size, and their peak memory at the last."""
+    peer = still_able = peer_of(job[0])
+    cells = []
+    for scale, folder in folders.items():
+        with contextlib.chdir(folder):
+            uses = measured(job, scale, still_able)
+        still_able = uses[2] and peer
+        cells.append(" / ".join(f"{use.seconds:.2f}" if use else f">{PATIENCE}" for use in uses[: 3 if peer else 2]))
+    memory = " / ".join(f"{use.memory / 1e6:.0f}" for use in uses if use)
+    print(f"| `{job[0]}` | {job[1]} | {(peer or '').partition('_')[0]} | {' | '.join(cells)} | {memory} |", flush=True)
 
 
 def table(jobs, inputs=None):
-    """Prints a row for each job: the seconds of command / twin at each size, and their peak memory at the last."""
     scales = SCALES if inputs else {"small": SCALES["small"]}
-    print(f"| Command | Usual input | {' | '.join(scales)} | MB |")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, scale in scales.items():
-            Path(folder, name).mkdir()
+    print(f"| Command | Usual input | Peer | {' | '.join(scales)} | MB |")
+    with tempfile.TemporaryDirectory() as root:
+        folders = {scale: Path(root, name) for name, scale in scales.items()}
+        for scale, folder in folders.items():
+            folder.mkdir()
             if inputs:
-                with contextlib.chdir(Path(folder, name)):
+                with contextlib.chdir(folder):
                     inputs(random.Random(0), lambda usual, scale=scale: round(scale * usual))
         for job in jobs:
-            cells = []
-            for name, scale in scales.items():
-                with contextlib.chdir(Path(folder, name)):
-                    command, twin = measured(job, scale)
-                    if command.compiled or twin.compiled:
-                        command, twin = measured(job, scale)
-                cells.append(f"{command.seconds:.2f} / {twin.seconds:.2f}")
-            memory = f"{command.memory / 1e6:.0f} / {twin.memory / 1e6:.0f}"
-            print(f"| `{job[0]}` | {job[1]} | {' | '.join(cells)} | {memory} |", flush=True)
+            print_row(job, folders)
 
 
 def grammars(data):
     table(GRAMMAR_JOBS, grammar_inputs)
+
+
+def learning(data):
+    table(LEARNING_JOBS, learning_inputs)
 
 
 def words(data):
@@ -243,4 +328,4 @@ def of_one_size(data):
 
 
 if __name__ == "__main__":
-    main(__doc__, grammars, words, tagging, text, of_one_size)
+    main(__doc__, grammars, learning, words, tagging, text, of_one_size)

@@ -31,8 +31,11 @@ class Use(NamedTuple):
     """Whether a kernel was compiled, as it is on a first run only."""
 
 
-def watched(command, stdin=None, statuses=(0,)):
-    """What a command uses. It reads the file `stdin`, and must end with one of the statuses."""
+def watched(command, stdin=None, statuses=(0,), patience=None):
+    """What a command uses. It reads the file `stdin`, and must end with one of the statuses.
+
+    None if it takes more seconds than the `patience`.
+    """
     ended, peaks = threading.Event(), [0]
 
     def watch():
@@ -44,8 +47,14 @@ def watched(command, stdin=None, statuses=(0,)):
         began, cpu_before = time.perf_counter(), sum(os.times()[2:4])
         process = psutil.Popen(command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     threading.Thread(target=watch, daemon=True).start()
-    said = process.communicate()[1].decode()
-    ended.set()
+    try:
+        said = process.communicate(timeout=patience)[1].decode()
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+        return None
+    finally:
+        ended.set()
     if process.returncode not in statuses or "Traceback" in said:
         raise RuntimeError(f"{command} failed: {said}")
     return Use(time.perf_counter() - began, sum(os.times()[2:4]) - cpu_before, max(peaks), "Compiling" in said)

@@ -5,7 +5,6 @@ The data folder has `logs/NAME.log.gz` and `logs/NAME.csv.gz` (Content, EventTem
 
 import csv
 import gzip
-import json
 import random
 import re
 import statistics
@@ -15,6 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.benchmarks.harness import main, watched
+from tests.benchmarks.peers import drain
 
 LONG = 500_000
 
@@ -24,17 +24,6 @@ def by_meta(train, test):
     from meta import Grammar
 
     return [record.template for record in Grammar.learn(train).extract_many(test)]
-
-
-def drain():
-    from drain3 import TemplateMiner
-    from drain3.masking import MaskingInstruction
-    from drain3.template_miner_config import TemplateMinerConfig
-
-    config = TemplateMinerConfig()
-    number = r"(?<![A-Za-z0-9])(0x[0-9a-fA-F]+|-?\d+(\.\d+)*)(?![A-Za-z0-9])"
-    config.masking_instructions = [MaskingInstruction(number, "*")]
-    return TemplateMiner(config=config)
 
 
 def by_drain(train, test):
@@ -99,21 +88,13 @@ def lengthened(lines):
         yield line[:16] + re.sub(r"(?<=\d{3})\d\d", lambda _: f"{r.randrange(100):02}", line[16:]) + "\n"
 
 
-def drain_command(log):
-    """Mines the lines, and then prints each one's template and values."""
-    miner = drain()
-    with Path(log).open(encoding="utf-8") as lines:
-        own = [miner.add_log_message(line.rstrip())["cluster_id"] for line in lines]
-        lines.seek(0)
-        for line, cluster in zip(map(str.rstrip, lines), own, strict=True):
-            template = miner.drain.id_to_cluster[cluster].get_template()
-            values = miner.extract_parameters(template, " ".join(line.split()), exact_matching=False) or []
-            print(json.dumps({"template": template, "fields": [value.value for value in values]}))
-
-
 def speed(data):
     meta = str(Path(sys.executable).with_name("meta"))
-    peer = [sys.executable, "-c", f"import sys; from {__spec__.name} import drain_command as run; run(sys.argv[1])"]
+    peer = [
+        sys.executable,
+        "-c",
+        f"import sys; from {drain.__module__} import drain3_fields as run; run(sys.argv[1])",
+    ]
     with tempfile.TemporaryDirectory() as folder:
         log, grammar = Path(folder, "a.log"), Path(folder, "g.xml")
         for name in "HDFS", "Mac":

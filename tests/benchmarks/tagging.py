@@ -13,31 +13,20 @@ from meta.core.conllu import read_conllu
 from meta_tagging import Tagger, compare_labellings
 from meta_tagging.comparison import ComparisonRow
 from tests.benchmarks.harness import best_time, main
+from tests.benchmarks.peers import crf_features
 
 PERSIAN = "text/fa_perdt-ud-dev.conllu", "text/fa_perdt-ud-test.conllu"
 HUNGARIAN = "text/hu_szeged-ud-train.conllu", "text/hu_szeged-ud-dev.conllu"
 
 
-def peer_features(words):
-    padded = ["<s>", "<s>", *words, "</s>", "</s>"]
-    return [
-        [
-            *("w=" + word, "p1=" + word[:1], "p2=" + word[:2], "p3=" + word[:3]),
-            *("s1=" + word[-1:], "s2=" + word[-2:], "s3=" + word[-3:], f"d={any(map(str.isdigit, word))}"),
-            *("-2=" + far_left, "-1=" + left, "+1=" + right, "+2=" + far_right, "-s=" + left[-2:], "+s=" + right[-2:]),
-        ]
-        for far_left, left, word, right, far_right in zip(*(padded[at:] for at in range(5)), strict=False)
-    ]
-
-
 def crfsuite(sentences, column, folder):
     trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.05, "c2": 0.05, "max_iterations": 100}, verbose=False)
     for sentence in sentences:
-        trainer.append(peer_features(sentence.column("form")), sentence.column(column))
+        trainer.append(crf_features(sentence.column("form")), sentence.column(column))
     trainer.train(path := str(Path(folder, "peer.crfsuite")))
     tagger = pycrfsuite.Tagger()
     tagger.open(path)
-    return lambda batch: [tagger.tag(peer_features(words)) for words in batch]
+    return lambda batch: [tagger.tag(crf_features(words)) for words in batch]
 
 
 def nltk_hmm(sentences, column, folder):
