@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from meta_inflection.rules import Rule
+from meta_inflection.rules import AffixRule
 
 _Edit: TypeAlias = tuple[str, str]
 """The letters that go, and those that come."""
@@ -24,7 +24,7 @@ _ANY_OTHER = "\0"
 """Stands for every letter that the transducer does not name."""
 _SYMBOL = re.compile(".[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]*", re.DOTALL)
 """foma takes a letter with its combining accents as one symbol."""
-_UNCHANGED = Rule("", "", "", "", right=0, reached=998)
+_UNCHANGED = AffixRule("", "", "", "", right=0, reached=998)
 """For a word that no rule fits."""
 
 
@@ -32,7 +32,7 @@ class Inflection(NamedTuple):
     """How the words of one tag inflect."""
 
     tag: str
-    rules: Sequence[Rule]
+    rules: Sequence[AffixRule]
     known: Mapping[str, Sequence[str]]
 
 
@@ -51,7 +51,7 @@ class _State(NamedTuple):
 class _Matcher:
     """The automaton that finds the first rule to fit."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[AffixRule]) -> None:
         self.rules = [*rules, _UNCHANGED]
         self._starts = {rule.prefix[:size] for rule in self.rules for size in range(len(rule.prefix) + 1)}
         self._tails: dict[str, set[str]] = defaultdict(set)
@@ -73,18 +73,18 @@ class _Matcher:
     def _tail(self, prefix: str, text: str) -> str:
         return next(text[at:] for at in range(len(text) + 1) if text[at:] in self._tails[prefix])
 
-    def first_rule(self, state: _State) -> Rule | None:
+    def first_rule(self, state: _State) -> AffixRule | None:
         ends = ((prefix, tail[at:]) for prefix, tail in state.tails for at in range(len(tail) + 1))
         numbers = [self._numbers[both] for both in ends if both in self._numbers]
         return self.rules[min(numbers)] if numbers else None
 
 
-def _front(rule: Rule) -> _Edit:
+def _front(rule: AffixRule) -> _Edit:
     kept = Postfix.similarity(rule.prefix, rule.new_prefix)
     return rule.prefix[: len(rule.prefix) - kept], rule.new_prefix[: len(rule.new_prefix) - kept]
 
 
-def _back(rule: Rule) -> _Edit:
+def _back(rule: AffixRule) -> _Edit:
     kept = Prefix.similarity(rule.suffix, rule.new_suffix)
     return rule.suffix[kept:], rule.new_suffix[kept:]
 

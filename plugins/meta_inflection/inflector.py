@@ -17,13 +17,13 @@ from meta_inflection.analysis.readings import Reading, TagGuesser
 from meta_inflection.entries import MAX_FREQUENCY, MAX_TAG_LENGTH, Entry, checked_tag, checked_word, is_word
 from meta_inflection.paradigms import Paradigms
 from meta_inflection.reading import Source, counted, read_entries, read_treebank
-from meta_inflection.sides import Answer, Direction, Question, Side, examples_of
+from meta_inflection.sides import Answer, Direction, Lookup, Side, examples_of
 from meta_inflection.storing import Text, Word, checked_record, joined, parted
 from meta_inflection.strategy import InflectStrategy, inflectors
 from meta_inflection.tags import Features, TagSet
 
 if TYPE_CHECKING:
-    from meta_inflection.analysis.lexicon import Lexicon
+    from meta_inflection.analysis.lexicon import TreebankLexicon
 
 Item = TypeVar("Item")
 Rows: TypeAlias = Iterable[str | Sequence[str | None]]
@@ -163,10 +163,10 @@ class Inflector:
         return [[found.get(word) or [Reading(word, "", False, 0.0)] for word in sentence] for sentence in tokenised]
 
     @functools.cached_property
-    def _lexicon(self) -> "Lexicon":
-        from meta_inflection.analysis.lexicon import Lexicon
+    def _lexicon(self) -> "TreebankLexicon":
+        from meta_inflection.analysis.lexicon import TreebankLexicon
 
-        return Lexicon(self.entries)
+        return TreebankLexicon(self.entries)
 
     def paradigm(self, lemma: str, like: str | None = None) -> dict[str, list[Answer]]:
         """The answers for each tag that has the features of `like`.
@@ -209,7 +209,7 @@ class Inflector:
             may_be_lemma = direction == "lemmatize" and (not known or len(self._tags.spelled) == 1)
             spelling, remembered = side.recalled(word, known, may_be_lemma)
             precedents = self._precedents if direction == "lemmatize" and not tag else None
-            questions.append(Question(word, (spelling, known), remembered, unknown, precedents))
+            questions.append(Lookup(word, (spelling, known), remembered, unknown, precedents))
         wanted = list(dict.fromkeys(question.query for question in questions if len(question.remembered) < count))
         guesses = dict(zip(wanted, side.rewriter.rewrite(wanted, count, jobs) if wanted else [], strict=True))
         return [side.answers(question, guesses.get(question.query, []), count) for question in questions]

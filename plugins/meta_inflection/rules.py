@@ -31,7 +31,7 @@ _StoredRule = tuple[Text, Text, Text, Text, _Count, _Count, list[Word]]
 _StoredLists = Annotated[list[tuple[tuple[Text, ...], list[tuple[Word, Word]], list[_StoredRule]]], Field(min_length=1)]
 
 
-class Rule(NamedTuple):
+class AffixRule(NamedTuple):
     """`prefix*suffix -> new_prefix*new_suffix`, where the star is one letter or more."""
 
     prefix: str
@@ -50,13 +50,13 @@ class Rule(NamedTuple):
 
 class RuleList(NamedTuple):
     exceptions: list[tuple[str, str]]
-    rules: list[Rule]
+    rules: list[AffixRule]
 
 
 class _Index:
     """Finds the rules that fit a word without trying them all."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[AffixRule]) -> None:
         self._by_suffix: dict[str, dict[str, list[int]]] = defaultdict(dict)
         for number, rule in enumerate(rules):
             self._by_suffix[rule.suffix].setdefault(rule.prefix, []).append(number)
@@ -76,7 +76,7 @@ class _Index:
 class RuleBook(Rewriter):
     def __init__(self, lists: Mapping[Features, RuleList]) -> None:
         self.lists = lists
-        self._indexed: dict[Features, tuple[list[Rule], _Index]] = {}
+        self._indexed: dict[Features, tuple[list[AffixRule], _Index]] = {}
 
     def rewrite(self, queries: Sequence[Query], count: int, jobs: int | None) -> list[list[Guess]]:
         results = []
@@ -120,13 +120,13 @@ class Rules(InflectStrategy):
         lists = checked_record(record["lists"], _StoredLists)
         if any(right > reached for *_, rules in lists for *_, right, reached, _ in rules):
             raise ValueError("a rule is right more often than it is reached")
-        return RuleBook({tag: RuleList(pairs, list(map(Rule._make, rules))) for tag, pairs, rules in lists})
+        return RuleBook({tag: RuleList(pairs, list(map(AffixRule._make, rules))) for tag, pairs, rules in lists})
 
-    def _learn(self, pairs: Sequence[tuple[str, str]]) -> list[Rule]:
-        best: dict[_Ends, Rule] = {}
+    def _learn(self, pairs: Sequence[tuple[str, str]]) -> list[AffixRule]:
+        best: dict[_Ends, AffixRule] = {}
         for fields, support in Counter(rule for pair in pairs for rule in _generalisations(*pair)).most_common():
             if support >= self.least_gain or len(pairs) < 20:
-                best.setdefault(fields[:2], Rule(*fields))
+                best.setdefault(fields[:2], AffixRule(*fields))
         candidates = sorted(best.values(), key=lambda rule: (len(rule.prefix) + len(rule.suffix), len(rule.prefix)))
         index = _Index(candidates)
         # A gain is the words that a rule gets right, less those among its words that are right already.
@@ -138,7 +138,7 @@ class Rules(InflectStrategy):
             for number in fitting[row]:
                 reach[number].append((row, candidates[number].applied(source) == target))
         gains += [sum(hit for _, hit in rows) for rows in reach]
-        right, rules = [False] * len(pairs), list[Rule]()
+        right, rules = [False] * len(pairs), list[AffixRule]()
         while candidates and gains[number := int(gains.argmax())] >= (self.least_gain if rules else 1):
             rules.insert(0, candidates[number])
             for row, hit in reach[number]:
@@ -163,7 +163,7 @@ def _generalisations(source: str, target: str) -> Iterator[tuple[str, str, str, 
             )
 
 
-def _counted(pairs: Sequence[tuple[str, str]], rules: Sequence[Rule]) -> RuleList:
+def _counted(pairs: Sequence[tuple[str, str]], rules: Sequence[AffixRule]) -> RuleList:
     """The rules that are ever right, with their counts, and the exceptions. A word with two targets is one."""
     targets = Counter(source for source, _ in pairs)
     rights: list[list[str]] = [[] for _ in rules]
@@ -180,7 +180,7 @@ def _counted(pairs: Sequence[tuple[str, str]], rules: Sequence[Rule]) -> RuleLis
     if not all(rights):
         return _counted(pairs, [rule for rule, words in zip(rules, rights, strict=True) if words])
     counted = zip(rules, rights, reached, strict=True)
-    return RuleList(exceptions, [Rule(*rule[:4], len(words), count, words[:3]) for rule, words, count in counted])
+    return RuleList(exceptions, [AffixRule(*rule[:4], len(words), count, words[:3]) for rule, words, count in counted])
 
 
 def format_rules(books: Mapping[Any, RuleBook], spelled: Mapping[Features, str]) -> str:
@@ -241,7 +241,7 @@ def _add(rules: RuleList, line: str, path: PathLike, number: int) -> None:
     prefix, suffix, new_prefix, new_suffix = (re.sub(r"\\(.)", r"\1", text) for text in texts)
     if match[2]:
         right, reached = sorted(int(count or 0) for count in match.group(7, 8))
-        rules.rules.append(Rule(prefix, suffix, new_prefix, new_suffix, right, reached))
+        rules.rules.append(AffixRule(prefix, suffix, new_prefix, new_suffix, right, reached))
     else:
         rules.exceptions.append(
             (checked_word(prefix, "word", path, number), checked_word(new_prefix, "word", path, number))

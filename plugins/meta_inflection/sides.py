@@ -23,7 +23,7 @@ class Answer(NamedTuple):
     """The features of the tag that training never showed, and that were left out."""
 
 
-class Question(NamedTuple):
+class Lookup(NamedTuple):
     word: str
     query: Query
     """The word as the table would spell it, and the known features of its tag."""
@@ -60,7 +60,7 @@ class Side:
                 return spelling, [spelling]
         return self.capitals.usual(word), []
 
-    def answers(self, question: Question, guesses: Sequence[Guess], count: int) -> list[Answer]:
+    def answers(self, question: Lookup, guesses: Sequence[Guess], count: int) -> list[Answer]:
         word, (spelling, _), remembered, unknown, precedents = question
         if precedents and not remembered and guesses and not precedents.allow(spelling, guesses[0][0]):
             guesses = []

@@ -21,7 +21,7 @@ from meta import Grammar, NonTerminal, ProbabilisticRule, Terminal, generate
 from meta.core.jobs import job_count
 from meta.core.startup import allowance
 from meta.grammar.parsing.brackets import BracketScore, compare_trees, score_trees
-from meta.grammar.parsing.training.dense import Dense, expected_counts
+from meta.grammar.parsing.training.dense import DenseParameters, expected_counts
 from meta.grammar.parsing.training.trees import train_on_trees
 from meta.grammar.parsing.treebank import cleaned, read_treebank
 from tests.benchmarks.harness import best_time, main
@@ -144,7 +144,7 @@ def inside_outside(data):
         rules / rules.sum((1, 2), keepdims=True),
         words / words.sum(1, keepdims=True),
     )
-    model = Dense(np.append(root, np.zeros(60)), rules, words.T.copy())
+    model = DenseParameters(np.append(root, np.zeros(60)), rules, words.T.copy())
     ours, (counts, logs) = best_time(lambda: expected_counts(model, sentences, np.ones(100), jobs=1), 5)
 
     def peer():

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from meta import MetaError
 from meta_inflection import AMC, Inflector
-from meta_inflection.amc.classifiers import Classifier
+from meta_inflection.amc.classifiers import VectorClassifier
 from tests.inflection.tables import stems, table
 
 CHANCE = np.random.default_rng(0)
@@ -27,14 +27,14 @@ def test_kstar_agrees_with_its_definition():
         scale = brentq(excess, 0.05, 100)
         return np.exp(-distances / scale) / (2 * scale)
 
-    kstar = Classifier("kstar", nominal=False)
+    kstar = VectorClassifier("kstar", nominal=False)
     for asked, found in zip(ASKED, kstar.probabilities(kstar.fit(VECTORS, LABELS, 0), ASKED), strict=True):
         sums = np.bincount(LABELS, np.prod(list(map(probabilities, asked, VECTORS.T)), axis=0))
         assert found == pytest.approx(sums / sums.sum(), abs=1e-4)
 
 
 def test_naive_bayes_agrees_with_scikit_learn():
-    bayes = Classifier("naive-bayes", nominal=False)
+    bayes = VectorClassifier("naive-bayes", nominal=False)
     expected = GaussianNB().fit(VECTORS, LABELS).predict_proba(ASKED)
     assert bayes.probabilities(bayes.fit(VECTORS, LABELS, 0), ASKED) == pytest.approx(expected, abs=0.02)
 

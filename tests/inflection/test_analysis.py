@@ -6,7 +6,7 @@ import pytest
 
 from meta import MetaError
 from meta_inflection import Entry, Inflector, evaluate
-from meta_inflection.analysis.lexicon import Lexicon
+from meta_inflection.analysis.lexicon import TreebankLexicon
 from meta_inflection.analysis.precedents import Precedents
 from tests.inflection.tables import form, stems, table
 
@@ -91,5 +91,5 @@ def test_the_command_gives_tags(meta):
 
 
 def test_a_word_with_a_zero_width_non_joiner_is_analysed():
-    lexicon = Lexicon([Entry(stem, f"{stem}\u200cha", "NOUN") for stem in stems(5)])
+    lexicon = TreebankLexicon([Entry(stem, f"{stem}\u200cha", "NOUN") for stem in stems(5)])
     assert "tomal" in [candidate.lemma for candidate in lexicon.candidates("tomal\u200cha", [])]

@@ -8,7 +8,7 @@ from typing import Any
 from meta.core.reports import Report
 from meta.core.sequences import grouped
 from meta.grammar.drawing.labels import ACCENT, WORD, visible
-from meta.grammar.drawing.tracks import Loop, Series, Station, Switch, Track, diagram
+from meta.grammar.drawing.tracks import Loop, Station, Stretch, Switch, Track, diagram
 from meta.grammar.formats.building import Symbols, by_head, require
 from meta.grammar.model.format import GrammarFormat
 from meta.grammar.model.grammar import Grammar
@@ -69,7 +69,7 @@ class _Diagrams:
     def _track(self, head: Symbol, rules: list[GrammaticalRule]) -> Track:
         if weighted := [rule for rule in rules if isinstance(rule, ProbabilisticRule)]:
             plain = 'fill="#fff" stroke="none"'
-            return Switch([Series([Station(f"{r.probability:.3g}", plain), self._series(r.tail)]) for r in weighted])
+            return Switch([Stretch([Station(f"{r.probability:.3g}", plain), self._series(r.tail)]) for r in weighted])
         tails = [rule.tail for rule in rules]
         return self._as_loop(head, tails) or self._choice(tails)
 
@@ -84,8 +84,8 @@ class _Diagrams:
                 item = ways_out[0][::step]
                 if len(ways_out) == 1 and item and all(turn[: len(item)] == item for turn in rounds):
                     return Loop([self._series(ways_out[0]), self._choice([t[len(item) :][::step] for t in rounds])])
-                repeated = Switch([Series([]), Loop([self._choice([t[::step] for t in rounds]), Series([])])])
-                return Series([repeated, self._choice(ways_out)][::step]) if any(ways_out) else repeated
+                repeated = Switch([Stretch([]), Loop([self._choice([t[::step] for t in rounds]), Stretch([])])])
+                return Stretch([repeated, self._choice(ways_out)][::step]) if any(ways_out) else repeated
         return None
 
     def _choice(self, tails: list[Symbols], depth: int = 0) -> Track:
@@ -97,11 +97,11 @@ class _Diagrams:
         for group in groups.values():
             shared = tuple(column[0] for column in itertools.takewhile(_alike, zip(*group, strict=False)))
             rest = [self._choice([tail[len(shared) :] for tail in group], depth + 1)] if len(group) > 1 else []
-            parts.append(Series([*map(self._station, shared), *rest]))
+            parts.append(Stretch([*map(self._station, shared), *rest]))
         return Switch(parts) if len(parts) > 1 else parts[0]
 
     def _series(self, tail: Symbols) -> Track:
-        return Series(list(map(self._station, tail)))
+        return Stretch(list(map(self._station, tail)))
 
     def _station(self, symbol: Symbol) -> Track:
         if isinstance(symbol, NonTerminal):

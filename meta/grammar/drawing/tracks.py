@@ -44,7 +44,7 @@ class Station(Track):
         canvas.shapes.append(f'<a href="#{self._link}">{shape}</a>' if self._link else shape)
 
 
-class Series(Track):
+class Stretch(Track):
     def __init__(self, parts: Sequence[Track]) -> None:
         self._parts = parts
         self.width = sum(part.width for part in parts) + _LINK * max(len(parts) - 1, 0)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from meta.core.files import PathLike, bounded_lines, open_text
 from meta.core.jobs import map_ordered
 from meta.grammar.extraction.extracting import Extractor
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.extraction.record import Record
 from meta.grammar.extraction.rows import RowFormat
 from meta.grammar.model.grammar import Grammar
@@ -72,7 +72,7 @@ def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
 
 
 def block_of(grammar: Grammar[Any], text: str, is_large: bool) -> Block:
-    if is_large and grammar.derived(Matcher.of):
+    if is_large and grammar.derived(TemplateMatcher.of):
         from meta.grammar.extraction.scanning import ScannedBlock
 
         return ScannedBlock(grammar, text)

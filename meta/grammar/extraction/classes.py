@@ -11,7 +11,7 @@ from meta.grammar.model.symbols import TokenClass
 _REPEATS = ("MAX_REPEAT", "MIN_REPEAT")
 
 
-class Form(NamedTuple):
+class TokenFields(NamedTuple):
     marked: str
     """The text that its tokens share, with a hole for each field."""
     names: tuple[str, ...]
@@ -20,7 +20,7 @@ class Form(NamedTuple):
 
 
 @functools.lru_cache(1 << 12)
-def form_of(kind: TokenClass) -> Form:
+def form_of(kind: TokenClass) -> TokenFields:
     parsed = parsed_pattern(kind.pattern)
     names = {number: name for name, number in parsed.state.groupdict.items() if name != "undrawn"}
     groups: list[int] = []
@@ -45,8 +45,8 @@ def form_of(kind: TokenClass) -> Form:
 
     text = marked(parsed) if names else ""
     if not groups:
-        return Form(HOLE, (kind.name,), (0,))
-    return Form(text, tuple(map(names.__getitem__, groups)), tuple(groups))
+        return TokenFields(HOLE, (kind.name,), (0,))
+    return TokenFields(text, tuple(map(names.__getitem__, groups)), tuple(groups))
 
 
 @functools.lru_cache(1 << 12)

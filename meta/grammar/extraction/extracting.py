@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from meta.core.errors import MetaError
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.extraction.record import Record
 from meta.grammar.extraction.trees import TreeReader
 from meta.grammar.model.grammar import Grammar
@@ -36,7 +36,7 @@ class Extractor:
 
     def __init__(self, grammar: Grammar[Any], begun: int = 0) -> None:
         self._grammar = grammar
-        self._matcher = grammar.derived(Matcher.of)
+        self._matcher = grammar.derived(TemplateMatcher.of)
         self.begun = begun
 
     def record(self, number: int, line: str) -> Record:

@@ -105,7 +105,7 @@ def _phrase(symbol: Symbol, tails: dict[Symbol, list[Tail]], above: Tail) -> str
     return (either(loops) + "*" if loops else "") + either(ends)
 
 
-class Kind(NamedTuple):
+class LineKind(NamedTuple):
     """A template under one form of header."""
 
     template: Template
@@ -120,10 +120,10 @@ class Branch:
 
     def __init__(self, header: TokenClass | None, tokenizer: LogTokenizer) -> None:
         self.header, self._tokenizer = header, tokenizer
-        self.kinds: list[Kind] = []
+        self.kinds: list[LineKind] = []
         self.groups = form_of(header).groups if header else ()
         self._firsts: set[str] = set()
-        self._candidates: dict[tuple[int, str | None], list[Kind]] = {}
+        self._candidates: dict[tuple[int, str | None], list[LineKind]] = {}
 
     def add(self, template: Template, continues: bool) -> None:
         head, names = [], []
@@ -132,10 +132,10 @@ class Branch:
             head, names = [form.marked], field_names(form.marked, form.names)
         names += field_names(" ".join(template.words), template.symbols, names)
         text = shown(self._tokenizer.join([*head, *template.words]))
-        self.kinds.append(Kind(template, text, names, continues))
+        self.kinds.append(LineKind(template, text, names, continues))
         self._firsts.update(symbol.name for symbol in template.tail[:1])
 
-    def match(self, words: Sequence[str]) -> tuple[Kind, re.Match[str]] | None:
+    def match(self, words: Sequence[str]) -> tuple[LineKind, re.Match[str]] | None:
         key = len(words), words[0] if words and words[0] in self._firsts else None
         if (candidates := self._candidates.get(key)) is None:
             candidates = self._candidates[key] = [kind for kind in self.kinds if kind.template.may_fit(*key)]
@@ -146,8 +146,8 @@ class Branch:
         return None
 
 
-class Matcher:
-    """Get it through `grammar.derived(Matcher.of)`."""
+class TemplateMatcher:
+    """Get it through `grammar.derived(TemplateMatcher.of)`."""
 
     def __init__(self, grammar: Grammar[Any], tokenizer: LogTokenizer) -> None:
         self.tokenizer = tokenizer
@@ -161,7 +161,7 @@ class Matcher:
             self._add(start, tail)
 
     @classmethod
-    def of(cls, grammar: Grammar[Any]) -> "Matcher | None":
+    def of(cls, grammar: Grammar[Any]) -> "TemplateMatcher | None":
         if not isinstance(grammar.tokenizer, LogTokenizer) or not grammar.is_context_free or len(grammar.starts) > 1:
             return None
         try:
@@ -201,7 +201,7 @@ class Matcher:
     def branches(self) -> list[Branch]:
         return [*(branch for _, branch in self.headed), self.headless]
 
-    def match(self, line: str) -> tuple[Kind, list[str]] | None:
+    def match(self, line: str) -> tuple[LineKind, list[str]] | None:
         """The kind of a line, and the values of its fields."""
         if not line.isascii():
             line = nfc(line)
@@ -223,7 +223,7 @@ class Matcher:
         return bool(self.match(first)) and all(found and found[0].continues for found in map(self.match, others))
 
 
-def _values(kind: Kind, match: re.Match[str]) -> list[str]:
+def _values(kind: LineKind, match: re.Match[str]) -> list[str]:
     values = [match[group] or "" for group in kind.template.groups]
     if kind.template.has_phrases:
         return [value.removeprefix("\n").replace("\n", " ") for value in values]

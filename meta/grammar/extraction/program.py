@@ -18,7 +18,7 @@ from meta.grammar.extraction.kernels import (
     SPLIT,
     Numbers,
 )
-from meta.grammar.extraction.matcher import Kind, Matcher
+from meta.grammar.extraction.matcher import LineKind, TemplateMatcher
 from meta.grammar.model.grammar import Grammar
 
 _ENDLESS = 1 << 30
@@ -26,17 +26,17 @@ _MOST_COPIES = 64
 _ASCII = [chr(code) for code in range(128)]
 
 
-class Program:
-    """Get it through `grammar.derived(Program)`."""
+class MatchingProgram:
+    """Get it through `grammar.derived(MatchingProgram)`."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
-        matcher = grammar.derived(Matcher.of)
+        matcher = grammar.derived(TemplateMatcher.of)
         assert matcher
         self.matcher = matcher
         self._code: list[list[int]] = []
         self._sets: dict[tuple[bool, ...], int] = {}
         self._parsed_sets: dict[str, int] = {}
-        self.kinds: list[Kind] = []
+        self.kinds: list[LineKind] = []
         headers = [*matcher.tokenizer.headers, ""]
         branches: list[list[int]] = []
         kinds: list[list[int]] = []

@@ -11,7 +11,7 @@ from meta.grammar.extraction import kernels
 from meta.grammar.extraction.blocks import Tally
 from meta.grammar.extraction.extracting import Extractor
 from meta.grammar.extraction.kernels import BLANK, REJECTED, UNDECIDED, Bytes, Numbers
-from meta.grammar.extraction.program import Program
+from meta.grammar.extraction.program import MatchingProgram
 from meta.grammar.extraction.record import HOLE, Record
 from meta.grammar.extraction.rows import RowFormat
 from meta.grammar.model.grammar import Grammar
@@ -24,7 +24,7 @@ _MARK = re.compile(f"({HOLE}[0-9]+{HOLE}|{_LINE}|{_RECORD})")
 
 class ScannedBlock:
     def __init__(self, grammar: Grammar[Any], text: str) -> None:
-        self._grammar, self._program = grammar, grammar.derived(Program)
+        self._grammar, self._program = grammar, grammar.derived(MatchingProgram)
         self._content = text.encode()
         content = np.frombuffer(self._content, np.uint8)
         self._starts = np.append(0, np.flatnonzero(content == 10) + 1).astype(np.int32)
@@ -108,7 +108,7 @@ class _Layouts:
         firsts, sizes, texts = [], [], bytearray()
         pieces: list[tuple[int, int, int]] = []
         numbers = {str(_LINE): kernels.LINE_NUMBER, str(_RECORD): kernels.RECORD_NUMBER, "": kernels.ROW_END}
-        for kind in grammar.derived(Program).kinds:
+        for kind in grammar.derived(MatchingProgram).kinds:
             marks = {name: f"{HOLE}{at}{HOLE}" for at, name in enumerate(kind.names)}
             model = self.format.text([Record(_LINE, "", kind.shown, marks, kind.template.name, _RECORD)])
             parts = [*_MARK.split(model), ""]

@@ -13,7 +13,7 @@ from meta.core.saving import check_extension, replacing
 from meta.core.table_writer import delimited, save_workbook
 from meta.grammar.extraction.blocks import Block, matched_blocks, read_blocks
 from meta.grammar.extraction.extracting import check_has_fields
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.extraction.record import Record
 from meta.grammar.extraction.rows import RowFormat
 from meta.grammar.model.grammar import Grammar
@@ -50,7 +50,7 @@ def extract_table(
             yield block
 
     format = _format(grammar, None if as_json else DELIMITERS.get(extension(output), ","), rules)
-    if format.delimiter and not grammar.derived(Matcher.of):
+    if format.delimiter and not grammar.derived(TemplateMatcher.of):
         _write_when_complete(output, format, (record for block in blocks() for record in block.records()))
     elif extension(output) == ".xlsx":
         _write(output, format, (record for block in blocks() for record in block.records()))
@@ -66,7 +66,7 @@ def extract_table(
 
 
 def _format(grammar: Grammar[Any], delimiter: str | None, rules: Collection[str]) -> RowFormat:
-    matcher = grammar.derived(Matcher.of)
+    matcher = grammar.derived(TemplateMatcher.of)
     kinds = [kind for branch in matcher.branches for kind in branch.kinds] if matcher else []
     known = list(dict.fromkeys([kind.template.name for kind in kinds] or [s.name for s in grammar.nonterminals]))
     rules = frozenset([rules] if isinstance(rules, str) else rules)

@@ -13,7 +13,7 @@ from meta.grammar.lexing.patterns import EMPTY, Call, Pattern, Repeat, either, s
 from meta.grammar.model.format import StartedFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal
-from meta.grammar.transforms.left_recursion import Rest, Rightwards, Tails, Way
+from meta.grammar.transforms.left_recursion import Expansion, Rest, Rightwards, Tails
 
 _RESERVED = """
 start rule parserRule grammar lexer parser fragment import mode options tokens channels returns locals throws catch
@@ -84,7 +84,7 @@ class _ParserRules:
                 return False
         return len(rightwards.tails) == len(self._tails)
 
-    def _series(self, way: Way) -> Pattern:
+    def _series(self, way: Expansion) -> Pattern:
         nullable = self._rightwards.nullable
         parts = [Repeat(self._leaf(s), 0, 1) if n and s in nullable else self._leaf(s) for n, s in enumerate(way.tail)]
         return series([*parts, *([self._leaf(way.rest)] if way.rest else [])])

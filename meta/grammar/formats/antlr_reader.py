@@ -19,7 +19,7 @@ from meta.grammar.lexing.patterns import (
     NO_MATCH,
     Pattern,
     Repeat,
-    Word,
+    WholeToken,
     either,
     pieces,
     regex,
@@ -76,7 +76,7 @@ def _files(main: ANTLRFile, lenient: bool) -> list[ANTLRFile]:
 def _references(pattern: Pattern) -> list[str]:
     names: list[str] = []
     for piece in pieces(pattern):
-        if isinstance(piece, Word):
+        if isinstance(piece, WholeToken):
             names.append(piece.terminal.name)
         elif isinstance(piece, OtherToken):
             names += piece.excluded
@@ -182,12 +182,12 @@ class _Tokens:
     def resolved(self, leaf: Pattern) -> Pattern:
         if isinstance(leaf, OtherToken):
             excluded = {self._aliases.get(name, name) for name in leaf.excluded}
-            return either(Word(terminal) for kind, terminal in self._terminals.items() if kind not in excluded)
-        if not isinstance(leaf, Word):
+            return either(WholeToken(terminal) for kind, terminal in self._terminals.items() if kind not in excluded)
+        if not isinstance(leaf, WholeToken):
             return leaf
         kind = self._aliases.get(leaf.terminal.name, leaf.terminal.name)
         if kind == "EOF" or kind in self._terminals:
-            return Word(self._terminals.get(kind, EOF))
+            return WholeToken(self._terminals.get(kind, EOF))
         place = re.search(rf"(?<!\w){re.escape(kind)}(?!\w)", self._main.text)
         offset = place.start() if place else 0
         if kind[0] == "'" and kind not in self._known:

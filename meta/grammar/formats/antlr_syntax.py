@@ -18,7 +18,7 @@ from meta.grammar.lexing.patterns import (
     Condition,
     Pattern,
     Ranges,
-    Word,
+    WholeToken,
     as_characters,
     complement,
     either,
@@ -56,9 +56,9 @@ class TokenRule(NamedTuple):
     """The string, if that is all there is to the rule: the parser may then name the token by it."""
 
 
-def reference(name: str) -> Word:
+def reference(name: str) -> WholeToken:
     """A token in a parser rule, by its name or by its string in quotes, until its terminal is known."""
-    return Word(_Reference(name))
+    return WholeToken(_Reference(name))
 
 
 class _Reference(Terminal):
@@ -210,7 +210,9 @@ class ANTLRFile(RuleReader):
 
     def _negated(self, inner: Pattern) -> Pattern:
         if not self._in_lexer:
-            return OtherToken("other tokens", tuple(p.terminal.name for p in pieces(inner) if isinstance(p, Word)))
+            return OtherToken(
+                "other tokens", tuple(p.terminal.name for p in pieces(inner) if isinstance(p, WholeToken))
+            )
         if (characters := as_characters(inner)) is None:
             raise self.fault(
                 f"a ~ in {self._rule} stands before more than single characters", "Write a set, like ~[ab]."

@@ -23,7 +23,7 @@ from meta.grammar.lexing.patterns import (
     Either,
     Pattern,
     Repeat,
-    Word,
+    WholeToken,
     either,
     literal,
     pieces,
@@ -96,7 +96,7 @@ class _Exception(Condition):
 
 
 def _words(rules: dict[str, Pattern]) -> list[str]:
-    return list({p.terminal.name: None for rule in rules.values() for p in pieces(rule) if isinstance(p, Word)})
+    return list({p.terminal.name: None for rule in rules.values() for p in pieces(rule) if isinstance(p, WholeToken)})
 
 
 def _is_of_characters(rules: dict[str, Pattern]) -> bool:
@@ -110,7 +110,9 @@ def _fitting_tokenizer(rules: dict[str, Pattern]) -> Tokenizer:
     if all(len(word) == 1 for word in _words(rules)):
         return LetterTokenizer()
     choices = (piece.parts for rule in rules.values() for piece in pieces(rule) if isinstance(piece, Either))
-    letters = ([p for p in parts if isinstance(p, Word) and re.fullmatch(r"\w", p.terminal.name)] for parts in choices)
+    letters = (
+        [p for p in parts if isinstance(p, WholeToken) and re.fullmatch(r"\w", p.terminal.name)] for parts in choices
+    )
     spells = any(len(some) > 1 for some in letters)
     return PatternTokenizer(patterns=tuple(map(re.escape, _words(rules))), skip=(r"\s+",), tight=spells)
 
@@ -130,7 +132,7 @@ def _spelt_out(rules: dict[str, Pattern]) -> dict[str, Pattern]:
 
     def spelt(leaf: Pattern) -> Pattern:
         if not isinstance(leaf, _Exception):
-            return literal(leaf.terminal.name) if isinstance(leaf, Word) else leaf
+            return literal(leaf.terminal.name) if isinstance(leaf, WholeToken) else leaf
         sides = regular(leaf.whole), regular(leaf.excluded)
         fault = next((piece for side in sides for piece in pieces(side) if isinstance(piece, Call | Refusal)), None)
         return difference(*sides) if fault is None else fault if isinstance(fault, Refusal) else leaf.refusal
@@ -152,7 +154,7 @@ def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None)
         raise_refusal(whole[name])
         if calls_in(whole[name]) or regex(whole[name]) is None:
             raise MetaError(f"the token {name} is not regular", "Move its rule above the tokens.")
-        classes[name] = Word(TokenClass(name, regex(difference(whole[name], EMPTY)) or ""))
+        classes[name] = WholeToken(TokenClass(name, regex(difference(whole[name], EMPTY)) or ""))
     phrases = {name: substituted(rule, classes) for name, rule in phrases.items()}
     grammar = lowered(phrases, start)
     patterns = tuple(t.pattern if isinstance(t, TokenClass) else re.escape(t.name) for t in grammar.terminals)
@@ -218,10 +220,10 @@ class _Reader(RuleReader):
         if text := self._string():
             if len(text) == 1 and (last := self.take(r"""\|\s*(?:\.\.\.?|…)\s*\|\s*["'](.)["']""")):
                 low, high = self.span(ord(text), ord(last[1]))
-                return either(Word(Terminal(chr(code))) for code in range(low, high + 1))
+                return either(WholeToken(Terminal(chr(code))) for code in range(low, high + 1))
             if self.take(r"\.\.\.?|…") and len(ends := text + (self._string() or "")) == 2:
                 return Characters((self.span(*map(ord, ends)),))
-            return literal(text) if self.text[began] == "#" else Word(Terminal(text))
+            return literal(text) if self.text[began] == "#" else WholeToken(Terminal(text))
         if text is not None:
             return EMPTY
         if special := self.take(r"\?[^?]*\?"):

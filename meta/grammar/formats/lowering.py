@@ -23,7 +23,7 @@ from meta.grammar.lexing.patterns import (
     Pattern,
     Repeat,
     Series,
-    Word,
+    WholeToken,
     as_characters,
     may_be_empty,
     nonempty,
@@ -117,7 +117,7 @@ class _Lowering:
                 return [symbol for part in parts for symbol in self._tail(part)]
             case Call(name):
                 return [NonTerminal(name)]
-            case Word(terminal):
+            case WholeToken(terminal):
                 return [terminal]
             case Repeat(part, least, most) if most is not None and most < least:
                 raise MetaError(f"a repeat in {self._stem} is of at least {least} and at most {most}", "Swap the two.")

@@ -34,7 +34,7 @@ from meta.grammar.lexing.patterns import (
 from meta.grammar.lexing.text_tokenizer import TextTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
-from meta.grammar.transforms.left_recursion import Rest, Rightwards, Tail, Way
+from meta.grammar.transforms.left_recursion import Expansion, Rest, Rightwards, Tail
 from meta.grammar.transforms.semirings import openers
 
 _PUNCTUATION = frozenset("()[]{},;:")
@@ -90,7 +90,7 @@ class _Writer:
         for way in self._rightwards.ways(subject):
             yield self._series(way, (subject.corner,) if isinstance(subject, Rest) else ())
 
-    def _series(self, way: Way, before: Tail) -> Pattern:
+    def _series(self, way: Expansion, before: Tail) -> Pattern:
         parts = []
         for place, symbol in enumerate(way.tail):
             part = series([self._gap(before + way.tail[:place], symbol), self._leaf(symbol)])

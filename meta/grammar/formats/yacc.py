@@ -8,7 +8,7 @@ from meta.core.files import PathLike
 from meta.grammar.formats.building import located
 from meta.grammar.formats.lowering import grouping, lowered
 from meta.grammar.formats.reading import C_COMMENT, RuleReader
-from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Call, Pattern, Series, Word, either, pieces, series
+from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Call, Pattern, Series, WholeToken, either, pieces, series
 from meta.grammar.model.format import StartedFormat
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Terminal
@@ -102,7 +102,7 @@ class _Reader(RuleReader):
             head = self.need(_HEAD, "a rule", "Write it like: sum : sum '+' NUMBER | NUMBER ;")[1]
             while True:
                 self._stated, tail = None, self.sequence()
-                last = [piece.terminal.name for piece in pieces(tail) if isinstance(piece, Word)][-1:]
+                last = [piece.terminal.name for piece in pieces(tail) if isinstance(piece, WholeToken)][-1:]
                 alternatives.setdefault(head, []).append((self._levels.get(self._stated or "".join(last)), tail))
                 if not self.take(r";?\s*\|"):
                     break
@@ -143,5 +143,7 @@ class _Reader(RuleReader):
             name = self.need(f"{_NAME}|{_QUOTED}", "a symbol or an action")[0]
             if name == "error":  # such rules are for recovering from text that is not in the language
                 return NO_MATCH
-            return Word(Terminal(self._word(name))) if name in self._tokens or name[0] in "'\"" else self.call(name)
+            return (
+                WholeToken(Terminal(self._word(name))) if name in self._tokens or name[0] in "'\"" else self.call(name)
+            )
         return EMPTY

@@ -77,13 +77,13 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Word:
+class WholeToken:
     """A whole token. Only the rules of a grammar have such parts."""
 
     terminal: Terminal
 
 
-Pattern: TypeAlias = Characters | Series | Either | Repeat | Condition | Call | Word
+Pattern: TypeAlias = Characters | Series | Either | Repeat | Condition | Call | WholeToken
 NO_MATCH = Either(())
 EMPTY = Series(())
 ANY = Characters((), negated=True)

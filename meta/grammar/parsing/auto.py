@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy
 from meta.grammar.model.sentence import Sentence, SentenceLike
@@ -20,7 +20,7 @@ def _fastest(grammar: Grammar[Any]) -> ParseStrategy:
         return SearchStrategy()
     if reads_text(grammar) or has_precedence(grammar):
         return LRStrategy()
-    if grammar.derived(Matcher.of):
+    if grammar.derived(TemplateMatcher.of):
         return LogLineStrategy()
     return AutomatonStrategy() if grammar.derived(linear_side) else ChartStrategy()
 

@@ -19,7 +19,7 @@ from meta.core.errors import MetaError
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.symbols import Symbol, Terminal
 from meta.grammar.model.tree import ANNOTATION as ANNOTATION
-from meta.grammar.parsing.tokens import Matcher, TypedSentence
+from meta.grammar.parsing.tokens import TerminalMatcher, TypedSentence
 from meta.grammar.transforms.cleanup import productions
 from meta.grammar.transforms.semirings import derivable, log
 
@@ -58,7 +58,7 @@ class RuleIndex(NamedTuple):
         return cls(np.searchsorted(rows[:, column], np.arange(symbol_count + 1)).astype(np.uint32), rows)
 
 
-class Entry(NamedTuple):
+class LexicalRule(NamedTuple):
     """A rule whose tail is one terminal."""
 
     symbol: int
@@ -67,19 +67,19 @@ class Entry(NamedTuple):
     """Its place among the grammar's rules, or -1 if it stands for a terminal inside a longer rule."""
 
 
-class Lexicon(dict[str, int]):
+class TokenKinds(dict[str, int]):
     """Gives each token its kind. Tokens that match the same terminals are of one kind.
 
     The leaves `first[kind]:first[kind + 1]` are the symbols that derive such a token, and with what probability.
     """
 
-    def __init__(self, entries: dict[Terminal, list[Entry]]) -> None:
+    def __init__(self, entries: dict[Terminal, list[LexicalRule]]) -> None:
         self.entries = entries
         self.terminals: list[tuple[Terminal, ...]] = [()]
         self.first = np.zeros(64, np.uint32)
         self.symbols = np.zeros(64, np.uint32)
         self.probabilities = np.zeros(64)
-        self._matcher = Matcher(entries)
+        self._matcher = TerminalMatcher(entries)
         self._kinds: dict[tuple[Terminal, ...], int] = {(): UNKNOWN}
         self._lock = threading.Lock()
 
@@ -135,14 +135,14 @@ class BinaryGrammar:
 
     def __init__(self, grammar: Grammar[Any]) -> None:
         numbers: dict[Symbol | tuple[int, int], int] = {s: n for n, s in enumerate(grammar.nonterminals, ROOT + 1)}
-        entries: dict[Terminal, list[Entry]] = defaultdict(list)
+        entries: dict[Terminal, list[LexicalRule]] = defaultdict(list)
         rules = [_Rule(ROOT, (numbers[start], NOTHING), share) for start, share in grammar.starts.items()]
 
         def number(part: Symbol | tuple[int, int]) -> int:
             if (known := numbers.get(part)) is None:
                 known = numbers[part] = len(numbers) + ROOT + 1
                 if isinstance(part, Terminal):
-                    entries[part].append(Entry(known, 1.0, -1))
+                    entries[part].append(LexicalRule(known, 1.0, -1))
                 elif isinstance(part, tuple):
                     rules.append(_Rule(known, part))
             return known
@@ -151,7 +151,7 @@ class BinaryGrammar:
         for source, (head, tail, probability) in enumerate(productions(grammar)):
             probability = probability if weighted else _UNWEIGHTED
             if len(tail) == 1 and isinstance(tail[0], Terminal):
-                entries[tail[0]].append(Entry(numbers[head], probability, source))
+                entries[tail[0]].append(LexicalRule(numbers[head], probability, source))
                 continue
             left, right, *others = [*map(number, tail), *[NOTHING] * (2 - len(tail))]
             for following in others:
@@ -170,7 +170,7 @@ class BinaryGrammar:
             )
         self.nonterminals = grammar.nonterminals
         """Those of the user's grammar, which are numbered from ROOT + 1."""
-        self.lexicon = Lexicon(dict(entries))
+        self.lexicon = TokenKinds(dict(entries))
         self._lexical = lexical
         self.rules = np.array([(rule.head, *rule.tail, n) for n, rule in enumerate(rules)], np.uint32).reshape(-1, 4)
         self.probabilities = np.array([rule.probability for rule in rules])

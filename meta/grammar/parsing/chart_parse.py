@@ -19,11 +19,11 @@ from meta.grammar.parsing.binary import BinaryGrammar, Indices
 from meta.grammar.parsing.chart import Chart
 from meta.grammar.parsing.coarse import coarse_grammar
 from meta.grammar.parsing.consensus import consensus_tree, has_split_symbols
-from meta.grammar.parsing.derivations import Derivations
+from meta.grammar.parsing.derivations import RankedTrees
 from meta.grammar.parsing.tokens import TypedSentence
 from meta.grammar.parsing.weights import Weighings
 
-Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.Table | earley.Sets]
+Recognise = Callable[[BinaryGrammar, Indices, bool], cyk.BitTable | earley.Sets]
 """Recognises tokens; the flag says whether the useful items will be asked for."""
 
 SHORT = 127
@@ -40,18 +40,18 @@ class Once(cached_property[Answer]):
         return cast(Answer, self if instance is None else vars(instance).setdefault(self.attrname, self.func(instance)))
 
 
-def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table:
-    return cyk.Table(grammar, kinds)
+def by_cyk(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.BitTable:
+    return cyk.BitTable(grammar, kinds)
 
 
-def by_earley(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
+def by_earley(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.BitTable | earley.Sets:
     """Recording takes memory for every step, so the chart of a very ambiguous sentence comes from CYK's bits."""
     bounded = recording and cyk.fits(grammar, len(kinds))
     sets = earley.Sets(grammar, kinds, _MAX_RECORDED_WORK if bounded else math.inf, recording)
-    return sets if sets.finished else cyk.Table(grammar, kinds)
+    return sets if sets.finished else cyk.BitTable(grammar, kinds)
 
 
-def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Table | earley.Sets:
+def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.BitTable | earley.Sets:
     """On a long sentence Earley goes first, and gives way to CYK if its work grows much faster than the length."""
     length = len(kinds)
     if not cyk.fits(grammar, length):
@@ -62,7 +62,7 @@ def by_either(grammar: BinaryGrammar, kinds: Indices, recording: bool) -> cyk.Ta
         sets = earley.Sets(grammar, kinds, min(work, _MAX_RECORDED_WORK), recording)
         if sets.finished:
             return sets
-    return cyk.Table(grammar, kinds)
+    return cyk.BitTable(grammar, kinds)
 
 
 class ChartParse(Parse):
@@ -140,8 +140,8 @@ class ChartParse(Parse):
         return chart
 
     @Once
-    def _derivations(self) -> Derivations | tuple[()]:
-        return Derivations(self._chart, self.sentence) if self._chart else ()
+    def _derivations(self) -> RankedTrees | tuple[()]:
+        return RankedTrees(self._chart, self.sentence) if self._chart else ()
 
     @Once
     def _best(self) -> tuple[Tree | None, float]:

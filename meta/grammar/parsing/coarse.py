@@ -53,7 +53,7 @@ class CoarseGrammar:
     def pruned_chart(self, tokens: Sequence[str], kinds: Indices) -> Chart | None:
         """The split grammar's chart over the likely items. It may have lost every tree."""
         coarse_kinds = self._coarse.grammar.lexicon.kinds(tokens)
-        table = cyk.Table(self._coarse.grammar, coarse_kinds)
+        table = cyk.BitTable(self._coarse.grammar, coarse_kinds)
         if not table.accepted:
             return None
         chart = Chart(self._coarse, coarse_kinds, table.useful_items())

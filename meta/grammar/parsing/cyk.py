@@ -65,7 +65,7 @@ def decide(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray
     return verdicts
 
 
-class Table:
+class BitTable:
     """Which symbols derive which spans of one sentence."""
 
     def __init__(self, grammar: BinaryGrammar, kinds: Indices) -> None:
@@ -86,7 +86,7 @@ class Table:
 def cyk_cells(grammar: Grammar[Any], sentence: SentenceLike) -> dict[tuple[int, int], list[NonTerminal]]:
     """For each span (start, end) of tokens, the nonterminals that derive it. Spans that none derives are left out."""
     binary = grammar.derived(BinaryGrammar)
-    ends = Table(binary, binary.lexicon.kinds(grammar.sentence(sentence))).ends
+    ends = BitTable(binary, binary.lexicon.kinds(grammar.sentence(sentence))).ends
     cells: dict[tuple[int, int], list[NonTerminal]] = {}
     for number, symbol in enumerate(grammar.nonterminals, ROOT + 1):
         bits = np.unpackbits(ends[number].astype("<u8").view(np.uint8), axis=1, bitorder="little")

@@ -45,7 +45,7 @@ class _Listing:
     exhausted: bool = False
 
 
-class Derivations:
+class RankedTrees:
     def __init__(self, chart: Chart, sentence: Sentence) -> None:
         self._chart = chart
         self._sentence = sentence

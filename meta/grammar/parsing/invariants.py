@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.parsing.spelling import Spelling
+from meta.grammar.parsing.spelling import SpeltGrammar
 
 Pairs: TypeAlias = set[tuple[str, str]]
 _EDGE = "#"
@@ -54,7 +54,7 @@ class Invariants:
     """What holds for every sentence of a grammar. Get it through `grammar.derived(Invariants)`."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
-        self._spelling = spelling = grammar.derived(Spelling)
+        self._spelling = spelling = grammar.derived(SpeltGrammar)
         rewrites = [(rule.head, rule.tail) for rule in spelling.rules]
         self._pairs = reachable_pairs(pairs_in([spelling.starts]), rewrites)
         self._changes = np.array([self._counts(new) - self._counts(old) for old, new in rewrites]).T

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from meta.grammar.parsing.lookahead import NumberedGrammar
-from meta.grammar.parsing.lr.driver import Outcome
+from meta.grammar.parsing.lr.driver import ParserOutcome
 
 Item: TypeAlias = tuple[int, int, int]
 """A rule, how many of its symbols have been read, and where it began."""
@@ -20,7 +20,7 @@ History: TypeAlias = Any
 """How an item came to be: None, a rule, a token as a list of its terminal, start and end, or a pair of histories."""
 
 
-def parse_text(grammar: NumberedGrammar, patterns: Sequence[re.Pattern[str]], text: str) -> Outcome:
+def parse_text(grammar: NumberedGrammar, patterns: Sequence[re.Pattern[str]], text: str) -> ParserOutcome:
     """`patterns` has one for each terminal, any for the end, and then those of what may be skipped."""
     waiting: dict[int, dict[int, list[tuple[Item, History]]]] = {}
     arrivals: dict[int, dict[Item, History]] = {0: {(rule, 0, 0): None for rule in grammar.rules_of[grammar.top]}}
@@ -49,7 +49,7 @@ def parse_text(grammar: NumberedGrammar, patterns: Sequence[re.Pattern[str]], te
                 advanced = [((rule, dot + 1, origin), (past, token)) for (rule, dot, origin), past in readers]
                 arrive(match.end(), advanced, counts[position] + 1)
     expected += [grammar.end] * bool(finished)
-    return Outcome(False, furthest=position, tokens=counts[position], expected=tuple(expected))
+    return ParserOutcome(False, furthest=position, tokens=counts[position], expected=tuple(expected))
 
 
 def _close(
@@ -87,7 +87,7 @@ def _close(
     return finished
 
 
-def _accepted(history: History) -> Outcome:
+def _accepted(history: History) -> ParserOutcome:
     log, spans, pending = [], [], [history]
     while pending:
         match pending.pop():
@@ -98,4 +98,4 @@ def _accepted(history: History) -> Outcome:
                 spans.append((start, end))
             case int(rule):
                 log.append(rule)
-    return Outcome(True, np.array(log, np.int32), np.array(spans, np.int32).reshape(-1, 2))
+    return ParserOutcome(True, np.array(log, np.int32), np.array(spans, np.int32).reshape(-1, 2))

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.parsing.tokens import Matcher
-from meta.grammar.transforms.automata import Automaton
+from meta.grammar.parsing.tokens import TerminalMatcher
+from meta.grammar.transforms.automata import NFA
 
 _MAX_MOVES = 100_000
 
@@ -31,8 +31,8 @@ class LazyAutomaton:
     """Get it through `grammar.derived(LazyAutomaton)`."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
-        self.automaton = Automaton(grammar)
-        self._matcher = Matcher(grammar.terminals)
+        self.automaton = NFA(grammar)
+        self._matcher = TerminalMatcher(grammar.terminals)
         self._start = _State(self, self.automaton.initial)
         self._states = {self._start.members: self._start}
         self._moves = 0

@@ -39,7 +39,7 @@ def _scan(text: NDArray[np.uint8], moves: NDArray[np.uint16], kind_of: Indices, 
     return int(tokens)
 
 
-class Scanner:
+class WordTrie:
     """A trie of a grammar's words, by their bytes in UTF-8."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
@@ -60,7 +60,7 @@ class Scanner:
         self._moves[:, _BREAKS] = _BETWEEN
 
     @classmethod
-    def of(cls, grammar: Grammar[Any]) -> "Scanner | None":
+    def of(cls, grammar: Grammar[Any]) -> "WordTrie | None":
         """None unless the grammar's tokens are words, and its terminals are literal and not too many."""
         literal = not any(isinstance(terminal, TokenClass) for terminal in grammar.terminals)
         letters = sum(len(terminal.name.encode(errors="surrogatepass")) for terminal in grammar.terminals)

@@ -19,7 +19,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, Rejection, TraceStep
 from meta.grammar.model.sentence import EMPTY, Sentence
 from meta.grammar.parsing.invariants import Invariants, Pairs, has_only, pairs_in, reachable_pairs
-from meta.grammar.parsing.spelling import FIRST_LETTER, Spelling, endless_expansion
+from meta.grammar.parsing.spelling import FIRST_LETTER, SpeltGrammar, endless_expansion
 
 _SYMBOLS_A_FORM = 50
 """A longer form counts as several, so that the bound limits time and memory whatever the grammar."""
@@ -48,7 +48,7 @@ class _Search:
 def _erasable(grammar: Grammar[Any]) -> dict[int, None]:
     """Letters to leave out of a form's length, so that no rule makes that length less."""
     erasable: dict[int, None] = {}
-    rules = grammar.derived(Spelling).rules
+    rules = grammar.derived(SpeltGrammar).rules
     while heads := [
         rule.head for rule in rules if len(rule.head.translate(erasable)) > len(rule.tail.translate(erasable))
     ]:
@@ -60,7 +60,7 @@ class _SearchParse(Parse):
     def __init__(self, grammar: Grammar[Any], sentence: Sentence, bound: int) -> None:
         super().__init__(grammar, sentence)
         self._bound = bound
-        self._spelling = spelling = grammar.derived(Spelling)
+        self._spelling = spelling = grammar.derived(SpeltGrammar)
         self._erasable = grammar.derived(_erasable)
         self._lasting = "".join(set(spelling.terminals).difference(*(rule.head for rule in spelling.rules)))
         self._options = list(map(spelling.matching, sentence))

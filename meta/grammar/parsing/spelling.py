@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import EMPTY
 from meta.grammar.model.symbols import Symbol
-from meta.grammar.parsing.tokens import Matcher
+from meta.grammar.parsing.tokens import TerminalMatcher
 from meta.grammar.transforms.cleanup import nullable_symbols
 from meta.grammar.transforms.semirings import COUNT, closure
 
@@ -23,8 +23,8 @@ class SpeltRule(NamedTuple):
     text: str
 
 
-class Spelling:
-    """Get it through `grammar.derived(Spelling)`."""
+class SpeltGrammar:
+    """Get it through `grammar.derived(SpeltGrammar)`."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:
         self._letters = {symbol: chr(FIRST_LETTER + number) for number, symbol in enumerate(grammar.symbols)}
@@ -35,7 +35,7 @@ class Spelling:
         self.rules = [
             SpeltRule(head, tail, f"{self.shown(head)} -> {self.shown(tail) or EMPTY}") for head, tail in sides
         ]
-        self._matcher = Matcher(grammar.terminals)
+        self._matcher = TerminalMatcher(grammar.terminals)
 
     def spelt(self, symbols: Iterable[Symbol]) -> str:
         return "".join(map(self._letters.__getitem__, symbols))

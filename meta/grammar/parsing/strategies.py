@@ -19,7 +19,7 @@ from meta.grammar.parsing.binary import BinaryGrammar, Indices, Integers
 from meta.grammar.parsing.chart_parse import SHORT, ChartParse, Recognise, by_cyk, by_earley, by_either
 from meta.grammar.parsing.lr.sentences import LONG, LRParse
 from meta.grammar.parsing.regular import LazyAutomaton
-from meta.grammar.parsing.scanner import Scanner
+from meta.grammar.parsing.scanner import WordTrie
 from meta.grammar.parsing.text_parse import reads_text, text_parse, typed
 from meta.grammar.parsing.tokens import token_lists
 from meta.grammar.transforms.automata import linear_side
@@ -66,7 +66,7 @@ def _batches(grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int
 
 def _kinds_and_lengths(grammar: Grammar[Any], sentences: Sequence[SentenceLike]) -> tuple[Indices, Integers]:
     long_text = isinstance(sentences[0], str) and len(sentences[0]) + 20 * len(sentences) >= _WORTH_SCANNING
-    if long_text and (scanner := grammar.derived(Scanner.of)) and (found := scanner.kinds_and_lengths(sentences)):
+    if long_text and (scanner := grammar.derived(WordTrie.of)) and (found := scanner.kinds_and_lengths(sentences)):
         return found
     tokens = list(token_lists(grammar, sentences))
     kinds = grammar.derived(BinaryGrammar).lexicon.kinds(itertools.chain.from_iterable(tokens))

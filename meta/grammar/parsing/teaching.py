@@ -17,7 +17,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import Terminal
-from meta.grammar.parsing.spelling import Spelling, endless_expansion
+from meta.grammar.parsing.spelling import SpeltGrammar, endless_expansion
 from meta.grammar.parsing.text_parse import typed
 
 Configuration: TypeAlias = tuple[str, int]
@@ -30,7 +30,7 @@ _SYMBOLS_A_STEP = 200
 
 def _shortest(grammar: Grammar[Any]) -> dict[str, float]:
     """The fewest tokens that each letter derives."""
-    spelling = grammar.derived(Spelling)
+    spelling = grammar.derived(SpeltGrammar)
     lengths = dict.fromkeys(spelling.symbols, math.inf) | dict.fromkeys(spelling.terminals, 1)
     shortened = True
     while shortened:
@@ -44,7 +44,7 @@ def _shortest(grammar: Grammar[Any]) -> dict[str, float]:
 class _Backtracking(Parse):
     def __init__(self, grammar: Grammar[Any], sentence: Sentence, max_steps: int) -> None:
         super().__init__(grammar, sentence)
-        self._spelling = grammar.derived(Spelling)
+        self._spelling = grammar.derived(SpeltGrammar)
         self._max_steps = max_steps
 
     @abstractmethod
@@ -151,7 +151,7 @@ class BottomUpStrategy(_TeachingStrategy):
     def objection(self, grammar: Grammar[Any]) -> str | None:
         if not grammar.is_context_free:
             return "the grammar is not context-free"
-        empty = (rule.text for rule in grammar.derived(Spelling).rules if not rule.tail)
+        empty = (rule.text for rule in grammar.derived(SpeltGrammar).rules if not rule.tail)
         return next((f"the rule {text} could be reduced for ever" for text in empty), None)
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:

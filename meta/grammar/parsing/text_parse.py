@@ -24,7 +24,7 @@ from meta.grammar.model.tree import Tree
 from meta.grammar.parsing import lattice
 from meta.grammar.parsing.chart_parse import ChartParse, Once
 from meta.grammar.parsing.lookahead import NumberedGrammar
-from meta.grammar.parsing.lr.driver import LRParser, Outcome, Source
+from meta.grammar.parsing.lr.driver import LRParser, ParserOutcome, Source
 from meta.grammar.parsing.lr.trees import TreeMaker, with_first
 from meta.grammar.parsing.tokens import TypedSentence
 
@@ -61,18 +61,18 @@ class TextParse(Parse):
         self._numbered = grammar.derived(NumberedGrammar)
 
     @abstractmethod
-    def _run(self, recording: bool = False, probe: int = -1) -> Outcome | None:
+    def _run(self, recording: bool = False, probe: int = -1) -> ParserOutcome | None:
         """None if only a chart can tell."""
 
     @abstractmethod
     def _token_spans(self) -> Numbers: ...
 
     @Once
-    def _recorded(self) -> Outcome | None:
+    def _recorded(self) -> ParserOutcome | None:
         return self._run(recording=True)
 
     @Once
-    def _verdict(self) -> Outcome | None:
+    def _verdict(self) -> ParserOutcome | None:
         return self._recorded if "_recorded" in vars(self) else self._run()
 
     @Once
@@ -145,7 +145,7 @@ class _LexedParse(TextParse):
         assert isinstance(self.grammar.tokenizer, Lexer)
         return self.grammar.tokenizer.cut(self.text)
 
-    def _run(self, recording: bool = False, probe: int = -1) -> Outcome | None:
+    def _run(self, recording: bool = False, probe: int = -1) -> ParserOutcome | None:
         source = Source(np.append(self._cut.kinds, np.uint16(0)), self.grammar.derived(_Kinds).sets)
         parser = self.grammar.derived(_lr_parser)
         return parser.run(source, recording, probe) if parser else None
@@ -190,7 +190,7 @@ class _Patterns:
 
 
 class _ScannedParse(TextParse):
-    def _run(self, recording: bool = False, probe: int = -1) -> Outcome:
+    def _run(self, recording: bool = False, probe: int = -1) -> ParserOutcome:
         patterns = self.grammar.derived(_Patterns)
         if patterns.parser and patterns.scanner and "_by_lattice" not in vars(self):
             source = Source(patterns.scanner.letters.of(self.text), patterns.scanner, patterns.contexts)
@@ -200,7 +200,7 @@ class _ScannedParse(TextParse):
         return self._by_lattice
 
     @Once
-    def _by_lattice(self) -> Outcome:
+    def _by_lattice(self) -> ParserOutcome:
         return lattice.parse_text(self._numbered, self.grammar.derived(_Patterns).compiled, self.text)
 
     def _token_spans(self) -> Numbers:

@@ -33,7 +33,7 @@ class TypedSentence(Sentence):
         return sentence
 
 
-class Matcher:
+class TerminalMatcher:
     """Finds the terminals that a token matches: at most one literal, and any number of classes."""
 
     def __init__(self, terminals: Iterable[Terminal]) -> None:

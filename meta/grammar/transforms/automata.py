@@ -20,7 +20,7 @@ def linear_side(grammar: Grammar[Any]) -> Literal["right", "left"] | None:
     return None
 
 
-class Automaton:
+class NFA:
     """A nondeterministic automaton: `moves[state][terminal]` lists states, and a move on None reads nothing."""
 
     def __init__(self, grammar: Grammar[Any]) -> None:

@@ -21,7 +21,7 @@ class Rest(NamedTuple):
     corner: Symbol
 
 
-class Way(NamedTuple):
+class Expansion(NamedTuple):
     """Read the tail, whose first symbol yields something, and go on with the rest if there is one."""
 
     tail: Tail
@@ -46,23 +46,23 @@ class Rightwards:
     def is_recursive(self, head: Symbol) -> bool:
         return any(tail[0] in self.cycles[head] for tail in self.tails[head])
 
-    def ways(self, subject: Symbol | Rest) -> list[Way]:
+    def ways(self, subject: Symbol | Rest) -> list[Expansion]:
         """Those of a rest end in one that reads nothing, if the goal may end there."""
         goal = subject.goal if isinstance(subject, Rest) else subject
         if not self.is_recursive(goal):
-            return list(map(Way, self.tails[goal]))
+            return list(map(Expansion, self.tails[goal]))
         cycle = sorted(self.cycles[goal], key=str)
         rules = [(head, tail) for head in cycle for tail in self.tails[head]]
         if not isinstance(subject, Rest):
-            return [Way(tail, Rest(goal, head)) for head, tail in rules if tail[0] not in self.cycles[goal]]
+            return [Expansion(tail, Rest(goal, head)) for head, tail in rules if tail[0] not in self.cycles[goal]]
         alike, ways = [subject.corner], []
         for lower in alike:
             for head, tail in rules:
                 if tail[0] == lower:
-                    ways += [Way(rest, Rest(goal, head)) for rest in self._begun(tail[1:])]
+                    ways += [Expansion(rest, Rest(goal, head)) for rest in self._begun(tail[1:])]
                     if head not in alike and self.nullable.issuperset(tail[1:]):
                         alike.append(head)
-        return [*dict.fromkeys(ways), *[Way(())] * (goal in alike)]
+        return [*dict.fromkeys(ways), *[Expansion(())] * (goal in alike)]
 
     def _begun(self, tail: Tail) -> Iterator[Tail]:
         """The tail from each symbol that can be the first to yield something."""

@@ -11,7 +11,7 @@ from meta_inflection.storing import MAX_MAGNITUDE, Array, Arrays, checked_array
 Name: TypeAlias = Literal["naive-bayes", "kstar", "mlp"]
 
 
-class Classifier(NamedTuple):
+class VectorClassifier(NamedTuple):
     name: Name
     nominal: bool
     """Whether the numbers only name letters, so that they have no order."""

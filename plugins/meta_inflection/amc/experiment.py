@@ -15,7 +15,7 @@ import numpy as np
 
 from meta.core.errors import MetaError
 from meta.core.reports import Report, plotting
-from meta_inflection.amc.classifiers import Classifier, Name
+from meta_inflection.amc.classifiers import Name, VectorClassifier
 from meta_inflection.amc.method import rarest_first
 from meta_inflection.entries import Entry
 from meta_inflection.separability import ENCODINGS, encoded, transformation_classes
@@ -40,7 +40,7 @@ class Setup(NamedTuple):
     hidden: tuple[int, ...] = (5, 10)
 
 
-class Outcome(NamedTuple):
+class Measurement(NamedTuple):
     overall: float
     unseen: float | None
     milliseconds: float
@@ -55,12 +55,14 @@ class Experiment:
         self._words, self._classes = transformation_classes(shuffled)
         self._vectors, self._seed = encoded(self._words, language), seed
         self._labels = np.unique(self._classes, return_inverse=True)[1]
-        self.run: Callable[[Setup], Outcome] = functools.cache(self._run)
+        self.run: Callable[[Setup], Measurement] = functools.cache(self._run)
 
-    def _run(self, setup: Setup) -> Outcome:
+    def _run(self, setup: Setup) -> Measurement:
         vectors, labels, trained = self._vectors[setup.encoding], self._labels, round(setup.share * len(self._words))
         baseline = setup.classifier == "largest class"
-        classifier = Classifier("mlp" if setup.classifier == "largest class" else setup.classifier, False, setup.hidden)
+        classifier = VectorClassifier(
+            "mlp" if setup.classifier == "largest class" else setup.classifier, False, setup.hidden
+        )
         began = time.thread_time()
         order = np.array(rarest_first(self._classes[:trained]))
         memory, rest = np.split(order, [round(setup.memory * trained)])
@@ -80,7 +82,7 @@ class Experiment:
         size = sum(array.nbytes for array in learned.values()) + sum(
             len(self._words[row].encode()) + 4 for row in memory
         )
-        return Outcome(
+        return Measurement(
             (seen * trained + (unseen or 0) * (len(labels) - trained)) / len(labels), unseen, milliseconds, size
         )
 

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from meta.core.sequences import batches, gathered
 from meta.core.transformation import Transformation
-from meta_inflection.amc.classifiers import Classifier, Name
+from meta_inflection.amc.classifiers import Name, VectorClassifier
 from meta_inflection.storing import Array, Arrays, Text, checked_record, checked_rows, joined, parted
 from meta_inflection.strategy import Example, Guess, InflectStrategy, Query, Rewriter
 from meta_inflection.tags import Features, nearest_tag
@@ -106,8 +106,8 @@ class AMC(InflectStrategy):
             raise ValueError("give the memory's size in one way only")
         return self
 
-    def method(self) -> Classifier:
-        return Classifier(self.classifier, self.letters == "nominal", self.hidden, self.blend)
+    def method(self) -> VectorClassifier:
+        return VectorClassifier(self.classifier, self.letters == "nominal", self.hidden, self.blend)
 
     def vectors(self, words: Sequence[str], alphabet: Alphabet) -> Array:
         letters = "code-point" if self.letters == "nominal" else self.letters

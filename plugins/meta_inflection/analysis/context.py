@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from meta.core.jobs import map_ordered
-from meta_inflection.analysis.lexicon import FIRST_WEIGHTS, Candidate, Lexicon, part_of_speech
+from meta_inflection.analysis.lexicon import FIRST_WEIGHTS, LemmaCandidate, TreebankLexicon, part_of_speech
 from meta_inflection.analysis.readings import Reading
 from meta_inflection.entries import Entry
 from meta_inflection.reading import counted
@@ -41,7 +41,7 @@ class _Surroundings(NamedTuple):
     capitals: list[str]
 
     @classmethod
-    def of(cls, sentence: Sequence[str], lexicon: Lexicon) -> Iterator["_Surroundings"]:
+    def of(cls, sentence: Sequence[str], lexicon: TreebankLexicon) -> Iterator["_Surroundings"]:
         words = ["", "", *map(str.lower, sentence), "", ""]
         kinds = ["", "", *map(lexicon.kind, sentence), "", ""]
         shapes = ["", "", *map(_shape, sentence), "", ""]
@@ -64,7 +64,7 @@ def _shape(word: str) -> str:
     return "0" if word[0].isdigit() else "A" if word.isupper() else "Aa" if word[0].isupper() else "a"
 
 
-def _situated(word: str, candidate: Candidate, around: _Surroundings) -> list[str]:
+def _situated(word: str, candidate: LemmaCandidate, around: _Surroundings) -> list[str]:
     """The features that depend on the sentence."""
     features = [f"{candidate.part_of_speech} {fact}" for fact in around.words]
     features += [f"{candidate.change} {fact}" for fact in around.words[:2] + around.words[5:7]]
@@ -82,10 +82,10 @@ def guesser_of(rewriter: Rewriter, jobs: int | None) -> Guesser:
 def learned_weights(
     sentences: Sequence[Sequence[Entry]], strategy: InflectStrategy, seed: int, jobs: int | None
 ) -> dict[str, float]:
-    def seen_from_outside(part: slice) -> tuple[Lexicon, dict[str, list[Candidate]]]:
+    def seen_from_outside(part: slice) -> tuple[TreebankLexicon, dict[str, list[LemmaCandidate]]]:
         entries = counted([*sentences[: part.start], *sentences[part.stop :]])
         examples = examples_of([entry._replace(tag="") for entry in entries], "lemmatize")
-        guesser, lexicon = guesser_of(strategy.cheaper().fit(examples, seed, 1), 1), Lexicon(entries)
+        guesser, lexicon = guesser_of(strategy.cheaper().fit(examples, seed, 1), 1), TreebankLexicon(entries)
         return lexicon, _candidates((token.form for token in itertools.chain(*sentences[part])), lexicon, guesser)
 
     problem, parts = _Problem(), _parts(sentences)
@@ -106,7 +106,7 @@ def _parts(sentences: Sequence[Sequence[Entry]]) -> list[slice]:
 
 
 def readings_in_context(
-    sentences: Sequence[Sequence[str]], weights: Mapping[str, float], lexicon: Lexicon, guesser: Guesser
+    sentences: Sequence[Sequence[str]], weights: Mapping[str, float], lexicon: TreebankLexicon, guesser: Guesser
 ) -> list[list[list[Reading]]]:
     """For each word of each sentence its readings. The first has the likeliest lemma."""
     candidates = _candidates(itertools.chain(*sentences), lexicon, guesser)
@@ -125,14 +125,14 @@ def readings_in_context(
     return [list(map(ranked, sentence, _Surroundings.of(sentence, lexicon))) for sentence in sentences]
 
 
-def _candidates(words: Iterable[str], lexicon: Lexicon, guesser: Guesser) -> dict[str, list[Candidate]]:
+def _candidates(words: Iterable[str], lexicon: TreebankLexicon, guesser: Guesser) -> dict[str, list[LemmaCandidate]]:
     distinct = list(dict.fromkeys(words))
     doubtful = [word for word in distinct if not lexicon.is_settled(word)]
     guesses = dict(zip(doubtful, guesser(doubtful), strict=True))
     return {word: lexicon.candidates(word, guesses.get(word, ())) for word in distinct}
 
 
-def _ranked(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[Reading]:
+def _ranked(candidates: Sequence[LemmaCandidate], scores: Sequence[float]) -> list[Reading]:
     best = max(scores)
     weights = [math.exp(score - best) for score in scores]
     total = sum(weights)
@@ -155,7 +155,7 @@ class _Problem:
         self._row_starts, self._group_starts = [0], list[int]()
         self._right: list[bool] = []
 
-    def add(self, token: Entry, candidates: Sequence[Candidate], around: _Surroundings) -> None:
+    def add(self, token: Entry, candidates: Sequence[LemmaCandidate], around: _Surroundings) -> None:
         right_lemma = [candidate.lemma == token.lemma for candidate in candidates]
         expected = token.lemma, part_of_speech(token.tag)
         right = [(candidate.lemma, candidate.part_of_speech) == expected for candidate in candidates]

@@ -26,7 +26,7 @@ _MAX_ENDING = 9
 _COMMON_CHANGE = 0.08
 
 
-class Candidate(NamedTuple):
+class LemmaCandidate(NamedTuple):
     lemma: str
     part_of_speech: str
     tag: str
@@ -56,7 +56,7 @@ def _letters(word: str) -> str:
     return "".join(filter(str.isalnum, word.lower())) or word
 
 
-class Lexicon:
+class TreebankLexicon:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._tags = TagGuesser(entries)
         self._lemmas_of: dict[str, Counter[str]] = defaultdict(Counter)
@@ -89,7 +89,7 @@ class Lexicon:
     def capital_use(self, word: str) -> str:
         return f"{word.lower() in self._lemmas_of} {word in self._lemmas_of}"
 
-    def candidates(self, word: str, guesses: Sequence[Guess]) -> list[Candidate]:
+    def candidates(self, word: str, guesses: Sequence[Guess]) -> list[LemmaCandidate]:
         lower = word.lower()
         seen = sum((self._lemmas_of.get(form, Counter()) for form in dict.fromkeys([word, lower])), Counter())
         guessed: dict[str, float] = defaultdict(float)
@@ -121,7 +121,7 @@ class Lexicon:
                 left *= len(changes) / total
         return shares
 
-    def _readings(self, word: str, lemma: str, votes: _Votes) -> Iterator[Candidate]:
+    def _readings(self, word: str, lemma: str, votes: _Votes) -> Iterator[LemmaCandidate]:
         """One for each likely part of speech."""
         form, plain = word.lower(), _letters(lemma)
         edit = Change.between(form, plain if form.isalnum() else lemma.lower())
@@ -150,7 +150,7 @@ class Lexicon:
             ]
             features = [*shared, ("kind", math.log(share)), *((f"{kind}: {fact}", 1.0) for fact in facts)]
             features.append((f"same kind {bool(own)} {_bucket(own[kind])} {bool(votes.seen)}", 1.0))
-            yield Candidate(lemma, kind, tag, is_attested, change, features)
+            yield LemmaCandidate(lemma, kind, tag, is_attested, change, features)
 
     def _evidence(self, word: str, lemma: str, edit: Change, change: str, votes: _Votes) -> list[tuple[str, float]]:
         """The features of a lemma, whatever its part of speech."""

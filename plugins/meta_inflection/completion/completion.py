@@ -13,7 +13,7 @@ from meta_inflection.completion.proportions import Proportions
 from meta_inflection.completion.ranking import Ranker
 from meta_inflection.completion.reinflection import Reinflector, Suggestions
 from meta_inflection.completion.slips import correction
-from meta_inflection.completion.writing import Edit, Status, write_sheet
+from meta_inflection.completion.writing import CellEdit, Status, write_sheet
 from meta_inflection.entries import Entry, checked_tag, checked_word
 from meta_inflection.inflector import Inflector
 from meta_inflection.paradigms import Paradigms
@@ -56,7 +56,9 @@ class Completion:
         for cell, column in zip(self.cells, self._columns, strict=True):
             mark = (DOUBTFUL if cell.status == "doubtful" else GUESSED) * marks
             comment = f"Or {cell.alternative}?" if cell.alternative and cell.status != "guessed" else ""
-            edits[cell.line, column] = Edit(None if cell.status == "slip" else mark + cell.form, cell.status, comment)
+            edits[cell.line, column] = CellEdit(
+                None if cell.status == "slip" else mark + cell.form, cell.status, comment
+            )
         write_sheet(path, self._sheet, self._text, edits)
 
 

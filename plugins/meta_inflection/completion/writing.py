@@ -18,14 +18,14 @@ Status: TypeAlias = Literal["guessed", "doubtful", "slip"]
 _COLOURS: dict[Status, str] = {"guessed": "DDEBF7", "doubtful": "FFE699", "slip": "F8CBAD"}
 
 
-class Edit(NamedTuple):
+class CellEdit(NamedTuple):
     text: str | None
     """None leaves the cell's text."""
     status: Status
     comment: str
 
 
-Edits: TypeAlias = Mapping[tuple[int, int], Edit]
+Edits: TypeAlias = Mapping[tuple[int, int], CellEdit]
 """By line and by the column in the table."""
 
 

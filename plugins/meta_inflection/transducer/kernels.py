@@ -27,12 +27,12 @@ from meta_inflection.transducer.layout import (
     WHOLE_TAG,
     WIDTH,
     WORD,
-    Batch,
     Floats,
     Integers,
     Letters,
+    Minibatch,
+    NetworkWeights,
     Scratch,
-    Weights,
 )
 from meta_inflection.transducer.sounds import CONSONANTAL, FRONT, ROUNDED, SIBILANT, SONORANT, STOP, VOCALIC, VOICELESS
 from meta_inflection.transducer.spelling import CONSONANT, COPY, DELETE, END, FIRST_LETTER, GAP, SPACE, VOWEL
@@ -81,7 +81,7 @@ def _put_low(keys: Integers, feature: int, value: int) -> None:
 
 
 @_inner
-def _see_word(batch: Batch, row: int, keys: Integers) -> None:
+def _see_word(batch: Minibatch, row: int, keys: Integers) -> None:
     """The features that hold for a whole word."""
     word, n, guides, lower = batch.words[row], batch.lengths[row], batch.guides[row], batch.lower
     keys[0] = 0
@@ -120,7 +120,7 @@ def _see_word(batch: Batch, row: int, keys: Integers) -> None:
 
 
 @_inner
-def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
+def _see_source(batch: Minibatch, row: int, i: int, keys: Integers) -> None:
     """The letters around the reading head, and the vowels and words still to come."""
     word, n, lower, kinds = batch.words[row], batch.lengths[row], batch.lower, batch.kinds
     shape = ahead = behind = vowels = harmony = gaps = gaps_behind = _long(0)
@@ -164,7 +164,7 @@ def _see_source(batch: Batch, row: int, i: int, keys: Integers) -> None:
 
 
 @_inner
-def _see_written(batch: Batch, written: Letters, j: int, keys: Integers, hints: Integers) -> None:
+def _see_written(batch: Minibatch, written: Letters, j: int, keys: Integers, hints: Integers) -> None:
     """The last letters and vowels written, and the last vowel that may govern harmony."""
     shape = behind = vowels = harmony = _long(0)
     for back in range(1, 5):
@@ -191,7 +191,7 @@ def _see_written(batch: Batch, written: Letters, j: int, keys: Integers, hints: 
 
 
 @_inner
-def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
+def _see_edits(batch: Minibatch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
     """The edits so far. An edit is a run of deletions and insertions, and its skeleton does not tell vowels apart."""
     word, n, kinds, keys, written = batch.words[row], batch.lengths[row], batch.kinds, scratch.keys, scratch.written
     edit = skeleton = inserted = deleted = removed = edit_before = first_edit = copies = edits = dropped = _long(0)
@@ -250,7 +250,7 @@ def _see_edits(batch: Batch, row: int, actions: Letters, step: int, i: int, j: i
 
 
 @_inner
-def _see_guides(batch: Batch, row: int, i: int, j: int, scratch: Scratch) -> None:
+def _see_guides(batch: Minibatch, row: int, i: int, j: int, scratch: Scratch) -> None:
     """Each guide hints at the letter that it has after its longest stretch like the one just written."""
     word, n, written, hints = batch.words[row], batch.lengths[row], scratch.written, scratch.hints
     for guide in range(GUIDES):
@@ -275,7 +275,7 @@ def _see_guides(batch: Batch, row: int, i: int, j: int, scratch: Scratch) -> Non
 
 
 @_inner
-def _see_sounds(batch: Batch, letters: Letters, start: int, stop: int, ahead: int, scratch: Scratch) -> None:
+def _see_sounds(batch: Minibatch, letters: Letters, start: int, stop: int, ahead: int, scratch: Scratch) -> None:
     """On one side: the classes of the next letter, of the nearest vowel, and of the vowel that governs harmony."""
     sounds, keys, feature = batch.sounds, scratch.keys, SOUND + 8 * ahead
     next_sound, nearest, governing = sounds[letters[start]], 0, 0
@@ -300,7 +300,7 @@ def _see_sounds(batch: Batch, letters: Letters, start: int, stop: int, ahead: in
 
 
 @_inner
-def _see_step(batch: Batch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
+def _see_step(batch: Minibatch, row: int, actions: Letters, step: int, i: int, j: int, scratch: Scratch) -> None:
     scratch.keys[0] = 0
     _see_source(batch, row, i, scratch.keys)
     _see_written(batch, scratch.written, j, scratch.keys, scratch.hints)
@@ -330,7 +330,7 @@ def _add_rows(total: Floats, table: Floats, rows: Integers, values: Floats, coun
 
 
 @_inner
-def _embed(weights: Weights, scratch: Scratch, is_step: int, total: Floats) -> int:
+def _embed(weights: NetworkWeights, scratch: Scratch, is_step: int, total: Floats) -> int:
     """Sum the embeddings of the keys that the network knows and dropout spares. Returns how many there are."""
     rows, values, rates, count = scratch.rows[is_step], scratch.values[is_step], scratch.rates[is_step], _long(0)
     for index in range(1, scratch.keys[0] + 1):
@@ -356,7 +356,7 @@ def _hinted(hints: Integers, pointer: int, letter: int, size: int) -> int:
 
 
 @_inner
-def _predict(weights: Weights, scratch: Scratch, letter: int) -> int:
+def _predict(weights: NetworkWeights, scratch: Scratch, letter: int) -> int:
     """From the first layer's sums to the probabilities of the actions. Returns how many units fire."""
     units, firing, values, scores = scratch.units, scratch.rows[2], scratch.values[2], scratch.scores
     dropout, size, count = scratch.dropouts[-1], scratch.actions, _long(0)
@@ -400,7 +400,7 @@ def _predict(weights: Weights, scratch: Scratch, letter: int) -> int:
 
 
 @_inner
-def _correct(weights: Weights, scratch: Scratch, letter: int, action: int, count: int) -> None:
+def _correct(weights: NetworkWeights, scratch: Scratch, letter: int, action: int, count: int) -> None:
     """Move both layers towards the right action, and leave the clipped gradient of the first layer's sums."""
     firing, scores, gradients = scratch.rows[2], scratch.scores, scratch.gradients
     size, second, norm = scratch.actions, gradients[WIDTH:], _ZERO
@@ -447,7 +447,7 @@ def _act(word: Letters, written: Letters, action: int, i: int, j: int) -> tuple[
 
 
 @_outer
-def count_features(batch: Batch, actions: Letters, scratch: Scratch, counts: Letters) -> None:
+def count_features(batch: Minibatch, actions: Letters, scratch: Scratch, counts: Letters) -> None:
     """Count in `counts[0]` the rows in which each hashed feature occurs. `counts[1]` remembers the last such row."""
     for row in range(len(batch.words)):
         i = j = _long(0)
@@ -466,7 +466,12 @@ def count_features(batch: Batch, actions: Letters, scratch: Scratch, counts: Let
 
 @_outer
 def train(
-    weights: Weights, batch: Batch, actions: Letters, ease: NDArray[np.uint8], rows: Integers, scratch: Scratch
+    weights: NetworkWeights,
+    batch: Minibatch,
+    actions: Letters,
+    ease: NDArray[np.uint8],
+    rows: Integers,
+    scratch: Scratch,
 ) -> None:
     """Learn from the rows in turn. Each time running that a step is right halves how often it is looked at."""
     for row in rows:
@@ -494,8 +499,8 @@ def train(
 
 @_outer
 def search(
-    weights: Weights,
-    batch: Batch,
+    weights: NetworkWeights,
+    batch: Minibatch,
     floor: float,
     scratch: Scratch,
     turnings: Floats,

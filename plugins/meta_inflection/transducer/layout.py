@@ -24,7 +24,7 @@ Integers = NDArray[np.int64]
 Letters = NDArray[np.int32]
 
 
-class Weights(NamedTuple):
+class NetworkWeights(NamedTuple):
     row_of: NDArray[np.uint16]
     """The row in `embeddings` of each hashed feature, or 0."""
     embeddings: Floats
@@ -33,7 +33,7 @@ class Weights(NamedTuple):
     """From both layers to the actions, the pointers and the agreements."""
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     words: Letters
     lengths: Integers
     tags: Integers

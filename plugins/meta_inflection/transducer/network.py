@@ -17,7 +17,7 @@ from meta_inflection.strategy import Example, Query
 from meta_inflection.transducer import kernels
 from meta_inflection.transducer.alignment import align
 from meta_inflection.transducer.guides import NO_GUIDE, fingerprint
-from meta_inflection.transducer.layout import AFFIX, AGREEMENTS, POINTERS, WIDTH, Batch, Scratch, Weights
+from meta_inflection.transducer.layout import AFFIX, AGREEMENTS, POINTERS, WIDTH, Minibatch, NetworkWeights, Scratch
 from meta_inflection.transducer.spelling import (
     CONSONANT,
     COPY,
@@ -110,11 +110,11 @@ class Network:
         return np.array(list(map(len, self._spelled("source"))))
 
     @functools.cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> NetworkWeights:
         arrays = self._arrays
         layers = arrays["hidden"].astype(np.float32), arrays["outputs"].astype(np.float32)
         row_of = _rows_of(arrays["slots"][:-1], arrays["slots"][-1])
-        return Weights(row_of, arrays["embeddings"] * arrays["scales"], *layers)
+        return NetworkWeights(row_of, arrays["embeddings"] * arrays["scales"], *layers)
 
     def train(
         self,
@@ -200,9 +200,9 @@ class Network:
             guesses[row][target] = guesses[row].get(target, 0) + probability
         return guesses
 
-    def _batch(self, words: NDArray[np.int32], tags: NDArray[np.int64], guides: NDArray[np.int64]) -> Batch:
+    def _batch(self, words: NDArray[np.int32], tags: NDArray[np.int64], guides: NDArray[np.int64]) -> Minibatch:
         letters = self._spelling.lower, self._spelling.kinds, self._spelling.neutral, self._spelling.sounds
-        return Batch(
+        return Minibatch(
             words, np.count_nonzero(words, axis=1), tags, guides, self._targets, self._source_lengths, *letters
         )
 
@@ -229,7 +229,7 @@ def tag_fingerprints(queries: Sequence[Query]) -> NDArray[np.int64]:
     return table[[numbers[tag] for _, tag in queries]]
 
 
-def _rounded(weights: Weights, slots: NDArray[np.intp], step: float) -> Arrays:
+def _rounded(weights: NetworkWeights, slots: NDArray[np.intp], step: float) -> Arrays:
     """Coarse steps leave few different numbers, which pack well, and features that are all zero are dropped."""
     scales = np.abs(weights.embeddings).max(axis=1, keepdims=True) / 127 + np.float32(1e-12)
     scales = np.maximum(scales, np.float32(step))
@@ -251,8 +251,8 @@ def _rows_of(slots: NDArray[Any], size: int) -> NDArray[np.uint16]:
 
 
 def _first_weights(
-    batch: Batch, actions: NDArray[np.int32], scratch: Scratch, plan: Plan, random: np.random.Generator
-) -> tuple[NDArray[np.intp], Weights]:
+    batch: Minibatch, actions: NDArray[np.int32], scratch: Scratch, plan: Plan, random: np.random.Generator
+) -> tuple[NDArray[np.intp], NetworkWeights]:
     """The hash slots of the commonest features, and random weights. Rare features start near zero."""
     counts = np.zeros((2, min(1 << len(actions).bit_length() + 11, _MAX_SLOTS)), dtype=np.int32)
     kernels.count_features(batch, actions, scratch, counts)
@@ -263,4 +263,4 @@ def _first_weights(
     embeddings[1:] *= np.minimum(1, counts[0, slots, None] / (0.05 * len(actions)))
     layers = normal((WIDTH, WIDTH)) / WIDTH**0.5, normal((2 * WIDTH, len(scratch.scores))) * 0.1
     layers[1][:, scratch.actions :] = 0  # a pointer that training never uses must stay silent
-    return slots, Weights(_rows_of(slots, counts.shape[1]), embeddings, *layers)
+    return slots, NetworkWeights(_rows_of(slots, counts.shape[1]), embeddings, *layers)

@@ -16,7 +16,7 @@ from meta import (
     tree_text,
 )
 from meta.grammar.drawing.railroad import _Diagrams
-from meta.grammar.drawing.tracks import Loop, Series, Station
+from meta.grammar.drawing.tracks import Loop, Station, Stretch
 from meta.grammar.drawing.trees import trees_page
 from tests.grammar.analysis.brute_force import derivations, random_grammar
 
@@ -86,9 +86,9 @@ def ways(track, longest):
     if isinstance(track, Station):
         return {(track._label,)}
     parts = [ways(part, longest) for part in track._parts]
-    if isinstance(track, Series | Loop):
+    if isinstance(track, Stretch | Loop):
         found = {()}
-        for part in parts if isinstance(track, Series) else parts[:1]:
+        for part in parts if isinstance(track, Stretch) else parts[:1]:
             found = joined(found, part)
         for _ in range(longest * isinstance(track, Loop)):
             found |= joined(joined(found, parts[1]), parts[0])

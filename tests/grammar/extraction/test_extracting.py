@@ -9,7 +9,7 @@ import pytest
 
 from meta import Grammar, MetaError, extract_table, summarize
 from meta.grammar.extraction import blocks
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.extraction.trees import TreeReader
 from meta.grammar.learning.records.log_grammar import log_grammar
 from tests.benchmarks.made_up_logs import FORMATS, made_up
@@ -110,7 +110,7 @@ def test_an_edited_grammar_is_obeyed(learned):
     for pattern, has_matcher in ("[1-5]", True), ("(?!7)[0-9]", False):
         text = learned.to_text().replace("'job' <NUMBER>", "'job' <JOB>") + f"%class <JOB> '{pattern}'\n"
         edited = Grammar.from_text(text)
-        assert bool(edited.derived(Matcher.of)) == has_matcher
+        assert bool(edited.derived(TemplateMatcher.of)) == has_matcher
         assert [record.fields.get("job") for record in edited.extract_many([line, line.replace(" 7", " 3")])] == [
             None,
             "3",
@@ -133,7 +133,7 @@ def cases():
 @pytest.mark.parametrize(("lines", "others"), list(cases()))
 def test_the_matcher_agrees_with_a_parser(lines, others):
     grammar = log_grammar(lines)
-    assert grammar.derived(Matcher.of)
+    assert grammar.derived(TemplateMatcher.of)
     texts = [text for text in lines + others if text.strip()]
     assert grammar.accepts_many(texts) == grammar.accepts_many(texts, "earley")
     for record in grammar.extract_many(texts[:8]):

@@ -6,8 +6,8 @@ import pytest
 
 from meta import Grammar, LearningError, NonTerminal, ProductionRule, Run, Sample, Terminal, TokenClass
 from meta.grammar.learning.thesis.inductive_cyk.complete import CompleteSearch
-from meta.grammar.learning.thesis.inductive_cyk.problem import Problem
-from meta.grammar.learning.thesis.population import Population
+from meta.grammar.learning.thesis.inductive_cyk.problem import SearchProblem
+from meta.grammar.learning.thesis.population import PackedGrammars
 from tests.grammar.learning.small_languages import anbn, brackets, complete_sample, identifies, language, words
 
 
@@ -30,10 +30,10 @@ def test_the_complete_search_finds_the_fewest_rules():
     every_rule = list(itertools.product(range(3, 6), range(1, 6), range(6)))
     triples = np.array(every_rule)[list(itertools.combinations(range(len(every_rule)), 3))]
     triples = triples[((triples[:, :, 2] != 0) | (triples[:, :, 1] < 3)).all(axis=1)]
-    population = Population(np.concatenate([np.broadcast_to([0, 3, 0], (len(triples), 1, 3)), triples], axis=1))
+    population = PackedGrammars(np.concatenate([np.broadcast_to([0, 3, 0], (len(triples), 1, 3)), triples], axis=1))
     within_three = []
     for seed in range(25):
-        problem = Problem(random_sample(seed, 2, 7), None)
+        problem = SearchProblem(random_sample(seed, 2, 7), None)
         if len(problem.terminals) == 2:
             fits = (problem.positive.accepted(population) == 2) & (problem.negative.accepted(population) == 0)
             found = CompleteSearch(problem, Run(seed), steps=np.inf).fewest_rules()

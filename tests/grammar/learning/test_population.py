@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from meta import Grammar, NonTerminal, ProductionRule, Terminal
-from meta.grammar.learning.thesis.population import MAX_LENGTH, Batch, Population, needed_rules, spelt
+from meta.grammar.learning.thesis.population import MAX_LENGTH, PackedGrammars, SentenceBatch, needed_rules, spelt
 from meta.grammar.model.run import Deadline
 from tests.grammar.learning.small_languages import language, words
 
@@ -26,25 +26,27 @@ def grammar_of(rows):
 def test_a_population_accepts_what_brute_force_derives():
     chance = random.Random(0)
     grammars = [random_rows(chance) for _ in range(150)]
-    batch = Batch(words(6, shortest=0), TERMINALS)
+    batch = SentenceBatch(words(6, shortest=0), TERMINALS)
     expected = [len(language(grammar_of(rows), 6)) for rows in grammars]
     assert len(set(expected)) > 20
-    assert batch.accepted(Population(np.array(grammars))).tolist() == expected
-    assert (batch.accepted(Population(np.array(grammars)), until_any=True) > 0).tolist() == [n > 0 for n in expected]
+    assert batch.accepted(PackedGrammars(np.array(grammars))).tolist() == expected
+    assert (batch.accepted(PackedGrammars(np.array(grammars)), until_any=True) > 0).tolist() == [
+        n > 0 for n in expected
+    ]
 
 
 def test_the_longest_sentence_is_recognised():
     rules = np.array([[0, 3, 0], [3, 1, 2], [3, 1, 4], [4, 3, 2]])
     half = MAX_LENGTH // 2
-    assert Batch(["a" * half + "b" * half], TERMINALS).accepted_by(rules) == 1
-    assert Batch(["a" * (half + 1) + "b" * (half - 1)], TERMINALS).accepted_by(rules) == 0
+    assert SentenceBatch(["a" * half + "b" * half], TERMINALS).accepted_by(rules) == 1
+    assert SentenceBatch(["a" * (half + 1) + "b" * (half - 1)], TERMINALS).accepted_by(rules) == 0
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_pruning_and_spelling_keep_the_sentences(seed):
     rows = np.unique([row for row in random_rows(random.Random(seed)) if row[0] >= 0], axis=0)
     sentences = language(grammar_of(rows), 5)
-    batch = Batch(sentences, TERMINALS)
+    batch = SentenceBatch(sentences, TERMINALS)
     kept = needed_rules(rows, batch, Deadline())
     assert all(batch.accepted_by(np.delete(kept, rule, axis=0)) < batch.size for rule in range(len(kept)))
     assert language(Grammar(spelt(kept, SYMBOLS[:3]), SYMBOLS[0]), 5) == sentences

@@ -6,7 +6,7 @@ import pytest
 from meta import Grammar, MetaError, Sample
 from meta.grammar.model.learner import learners
 from meta.grammar.model.run import Run
-from meta.grammar.parsing.training.dense import Dense, expected_counts
+from meta.grammar.parsing.training.dense import DenseParameters, expected_counts
 from tests.benchmarks.prose import words_and_spans
 
 
@@ -70,7 +70,7 @@ def test_takes_no_negatives():
 
 
 def test_a_bonus_weighs_the_trees_that_have_its_span():
-    model = Dense(np.array([1.0, 0]), np.full((1, 2, 2), 0.25), np.ones((1, 1)))
+    model = DenseParameters(np.array([1.0, 0]), np.full((1, 2, 2), 0.25), np.ones((1, 1)))
     bonus = np.zeros((4, 4))
     bonus[0, 2] = np.log(5)
     _, logs = expected_counts(model, [[0, 0, 0]], np.ones(1), 1, [bonus])

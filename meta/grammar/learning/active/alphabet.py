@@ -11,7 +11,7 @@ from meta.grammar.model.symbols import Terminal, TokenClass
 _NONSENSE = " ) ( ] ["
 
 
-class Alphabet:
+class CodedAlphabet:
     """Terminals are numbered from 0 as they come."""
 
     def __init__(self, lexicon: Lexicon) -> None:
@@ -76,7 +76,7 @@ class Alphabet:
 class Teacher:
     """The membership oracle, for terminals. Those that no text spells are invalid."""
 
-    def __init__(self, oracle: MembershipOracle, alphabet: Alphabet) -> None:
+    def __init__(self, oracle: MembershipOracle, alphabet: CodedAlphabet) -> None:
         self.oracle, self.alphabet = oracle, alphabet
         self._hiding: set[str] = set()
 

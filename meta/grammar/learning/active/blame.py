@@ -6,8 +6,8 @@ from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.earley import Recogniser
 from meta.grammar.learning.active.filling import Filler
 from meta.grammar.learning.active.scopes import Scopes
-from meta.grammar.learning.active.table import Cell, Table
-from meta.grammar.learning.active.trees import Node, Tree, cells_below
+from meta.grammar.learning.active.table import Cell, ObservationTable
+from meta.grammar.learning.active.trees import FramedTree, Node, cells_below
 
 _ALTERNATIVES = 6
 _MUCH_USED = 30
@@ -17,12 +17,18 @@ _MAX_NODES = 10
 
 class Blamer:
     def __init__(
-        self, table: Table, teacher: Teacher, recogniser: Recogniser, filler: Filler, scopes: Scopes, rng: Random
+        self,
+        table: ObservationTable,
+        teacher: Teacher,
+        recogniser: Recogniser,
+        filler: Filler,
+        scopes: Scopes,
+        rng: Random,
     ) -> None:
         self._scopes = scopes
         self._table, self._teacher, self._recogniser, self._filler, self._rng = table, teacher, recogniser, filler, rng
 
-    def blame(self, tree: Tree) -> Cell | None:
+    def blame(self, tree: FramedTree) -> Cell | None:
         """Clear a cell that the invalid derivation uses. It is returned if its own text should be learned anew."""
         tree = self._minimal(tree)
         parts = sorted(tree.subtrees(), key=lambda part: -part.depth)
@@ -48,7 +54,7 @@ class Blamer:
         self._clear(culprit, len(accidents))
         return culprit.cell
 
-    def _clear(self, culprit: Tree, accidents: int) -> None:
+    def _clear(self, culprit: FramedTree, accidents: int) -> None:
         """What refuted the cell becomes a further test for its row or its column, which clears the like at once."""
         table, node = self._table, culprit.node
         phrase, context = culprit.cell
@@ -65,7 +71,7 @@ class Blamer:
             context.frames.append(culprit.frame)
             self._filler.recheck_column(context)
 
-    def _suspect(self, parts: list[Tree]) -> Tree:
+    def _suspect(self, parts: list[FramedTree]) -> FramedTree:
         """The parts come deepest first, and the whole tree last."""
         tree = parts[-1]
         phrase, context = tree.cell
@@ -80,14 +86,14 @@ class Blamer:
         exceptions = (part for part in parts[:-1] if self._is_exception(part, is_lone))
         return next(exceptions, parts[0] if is_at_home else tree)
 
-    def _least_needed(self, suspect: Tree, parts: list[Tree]) -> Tree:
+    def _least_needed(self, suspect: FramedTree, parts: list[FramedTree]) -> FramedTree:
         """The suspect is wrong only below certain cells, so the one of them that the examples use least may go."""
 
-        def is_founding(part: Tree) -> bool:
+        def is_founding(part: FramedTree) -> bool:
             phrase, context = part.cell
             return context is phrase.home or context.owner is phrase or context.witness == phrase.instance
 
-        def loss(part: Tree) -> tuple[int, bool]:
+        def loss(part: FramedTree) -> tuple[int, bool]:
             return self._table.uses[part.cell].bit_length(), part is not suspect and part.context.is_edge
 
         above = [part for part in reversed(parts) if part.depth < suspect.depth and not is_founding(part)]
@@ -105,7 +111,7 @@ class Blamer:
         self._table.set_member(cell, True)
         return is_redundant
 
-    def _is_exception(self, part: Tree, is_lone: bool) -> bool:
+    def _is_exception(self, part: FramedTree, is_lone: bool) -> bool:
         """Whether most other members could take its place. If not, the fault lies further up, or beside it.
 
         A lone child is blamed only on strong evidence: more often its parent is in a place that is not its own.
@@ -118,16 +124,16 @@ class Blamer:
             return len(sample) == _ALTERNATIVES and all(answers)
         return 2 * sum(answers) >= len(sample)
 
-    def _minimal(self, tree: Tree) -> Tree:
+    def _minimal(self, tree: FramedTree) -> FramedTree:
         while True:
-            inner = (Tree.of(hole, child) for hole, child in tree.node.children.items())
+            inner = (FramedTree.of(hole, child) for hole, child in tree.node.children.items())
             if (smaller := next(filter(self._is_refuted, inner), None)) is not None:
                 tree = smaller
             elif not self._prune(tree, tree.node):
-                at_home = Tree.of(tree.node.phrase.home, tree.node)
+                at_home = FramedTree.of(tree.node.phrase.home, tree.node)
                 return at_home if tree.node.children and at_home.cell.is_member and self._is_refuted(at_home) else tree
 
-    def _prune(self, tree: Tree, node: Node) -> bool:
+    def _prune(self, tree: FramedTree, node: Node) -> bool:
         """Take out what the refutation does not need below one node. True if there was any such thing."""
         pruned = False
         for hole, child in list(node.children.items()):
@@ -145,11 +151,11 @@ class Blamer:
             node.children[hole] = child
         return pruned
 
-    def _is_refuted(self, tree: Tree) -> bool:
+    def _is_refuted(self, tree: FramedTree) -> bool:
         return is_refuted(tree, self._teacher)
 
 
-def is_refuted(tree: Tree, teacher: Teacher) -> bool:
+def is_refuted(tree: FramedTree, teacher: Teacher) -> bool:
     """Tokens that no text spells can do no harm."""
     text = teacher.alphabet.spell(tree.text)
     return text is not None and not teacher.oracle(text)

@@ -23,7 +23,7 @@ class Gap(NamedTuple):
         return tokens[self.start : self.end]
 
 
-class Chart:
+class PhraseChart:
     """`inside[start][end]` has the phrases that derive that span.
 
     `stand_ins` are tokens that each stand for all of some phrases, as a nonterminal does in a sentential form.

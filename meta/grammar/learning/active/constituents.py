@@ -5,8 +5,8 @@ from operator import attrgetter
 
 from meta.core.sequences import representatives, thinned
 from meta.grammar.learning.active.alphabet import Teacher
-from meta.grammar.learning.active.chart import Chart
-from meta.grammar.learning.active.table import Cell, Context, Frame, Hole, Pattern, Phrase, Table, Tokens
+from meta.grammar.learning.active.chart import PhraseChart
+from meta.grammar.learning.active.table import Cell, Context, Frame, Hole, ObservationTable, Pattern, Phrase, Tokens
 
 Span = tuple[int, int]
 _VARIANTS = 3
@@ -16,10 +16,10 @@ _FEWEST_RELATIVES = 3
 
 
 class Constituents:
-    def __init__(self, table: Table, teacher: Teacher, is_atom: Callable[[Tokens, int], bool]) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher, is_atom: Callable[[Tokens, int], bool]) -> None:
         self._table, self._teacher, self._is_atom = table, teacher, is_atom
 
-    def patterns(self, chart: Chart, start: int, end: int, home: Context) -> Iterator[tuple[Pattern, int]]:
+    def patterns(self, chart: PhraseChart, start: int, end: int, home: Context) -> Iterator[tuple[Pattern, int]]:
         """Patterns of a span, the most general first, each with the number of its holes that are in doubt."""
         tokens, span = chart.tokens, (start, end)
         if end - start == 1:
@@ -63,7 +63,7 @@ class Constituents:
                 atoms.append((at, at + 1))
         return atoms
 
-    def _separated(self, chart: Chart, start: int, end: int, home: Context) -> Iterator[Pattern]:
+    def _separated(self, chart: PhraseChart, start: int, end: int, home: Context) -> Iterator[Pattern]:
         """Two members with a terminal between them, each of which can take the other's place."""
         for cut in range(start + 1, end - 1):
             sides = chart.phrases(start, cut), chart.phrases(cut + 1, end)
@@ -73,7 +73,7 @@ class Constituents:
             if all(self._teacher.each(home.frame.around(item + joint + item) for item in (first, second))):
                 yield Hole(first), joint, Hole(second)
 
-    def _holes(self, chart: Chart, span: Span, home: Context, classes: list[Span]) -> tuple[list[Span], int]:
+    def _holes(self, chart: PhraseChart, span: Span, home: Context, classes: list[Span]) -> tuple[list[Span], int]:
         """Known phrases may be there by accident, as `- b` is in `a - b`. A true one can be varied and replaced.
 
         One that can only be varied is a hole too if the new phrase extends it, as `if x: ...` does a statement.

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from meta.core.errors import MetaError
 from meta.grammar.analysis.generation import generate
 from meta.grammar.learning.active.cuts import Text
-from meta.grammar.learning.active.examples import Examples
+from meta.grammar.learning.active.examples import CheckedExamples
 from meta.grammar.learning.active.flags import with_scopes
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.mutations import Mutations
 from meta.grammar.learning.active.recombination import Recombiner
-from meta.grammar.learning.active.table import Table, Tokens
+from meta.grammar.learning.active.table import ObservationTable, Tokens
 from meta.grammar.learning.active.trees import Node
 from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.model.grammar import Origin
@@ -37,7 +37,7 @@ _GROWTH = 2
 
 
 class Curriculum:
-    def __init__(self, learner: Learner, examples: Examples, progress: Callable[[str], None]) -> None:
+    def __init__(self, learner: Learner, examples: CheckedExamples, progress: Callable[[str], None]) -> None:
         self._rng = learner.rng
         self.learner, self._examples, self._progress = learner, examples, progress
         self._alphabet = learner.teacher.alphabet
@@ -104,7 +104,7 @@ class Curriculum:
         self._restudy()
         return refuted
 
-    def scoped_table(self, is_valid: Callable[[Tokens], bool]) -> Table:
+    def scoped_table(self, is_valid: Callable[[Tokens], bool]) -> ObservationTable:
         return with_scopes(self.learner.table, is_valid, self._derivations())
 
     def _derivations(self) -> Iterator[Node]:

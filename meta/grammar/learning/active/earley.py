@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meta.core.kernels import kernel
-from meta.grammar.learning.active.alphabet import Alphabet
-from meta.grammar.learning.active.table import Cell, Table, Tokens
+from meta.grammar.learning.active.alphabet import CodedAlphabet
+from meta.grammar.learning.active.table import Cell, ObservationTable, Tokens
 from meta.grammar.learning.active.trees import Node
 
 _TERMINAL, _HOLE, _END = 0, 1, 2
@@ -15,7 +15,7 @@ _FULL = -2
 class Recogniser:
     """It follows the changes of its table."""
 
-    def __init__(self, table: Table, alphabet: Alphabet) -> None:
+    def __init__(self, table: ObservationTable, alphabet: CodedAlphabet) -> None:
         self._table, self._alphabet = table, alphabet
         self._dots = [(_HOLE, table.root.index), (_END, -1)]
         """What follows each dot of each phrase: a terminal, a context, or the end and the phrase."""

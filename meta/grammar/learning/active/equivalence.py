@@ -8,8 +8,8 @@ from operator import attrgetter
 from random import Random
 
 from meta.core.sequences import grouped, representatives, set_bits
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table
-from meta.grammar.learning.active.trees import Node, Tree
+from meta.grammar.learning.active.table import Cell, Context, ObservationTable, Phrase
+from meta.grammar.learning.active.trees import FramedTree, Node
 
 _DEPTH_FIRST = 0.5
 """How often a random derivation grows at its newest hole."""
@@ -19,7 +19,7 @@ _EXTREMES = 3
 
 
 class Tests:
-    def __init__(self, table: Table, rng: Random) -> None:
+    def __init__(self, table: ObservationTable, rng: Random) -> None:
         self._table, self._rng = table, rng
         self._nested: dict[tuple[Context, Context], int] = defaultdict(int)
         """For an outer context and a hole, the phrases that have been tried in the one within the other."""
@@ -34,13 +34,13 @@ class Tests:
     def _phrases_in(self, bits: int) -> list[Phrase]:
         return self._cached(bits, len(self._table.scoped))
 
-    def systematic(self) -> list[Tree]:
+    def systematic(self) -> list[FramedTree]:
         """The untried derivations of two levels that are likeliest to be wrong, one of each kind."""
         table = self._table
         columns = representatives(table.live_contexts, attrgetter("members", "valid"))
         fillers = sum(phrase.bit for phrase in representatives(table.live_phrases, _as_filler))
         owners = [phrase for phrase in representatives(table.live_phrases, _as_owner) if phrase.holes and phrase.row]
-        trees: list[Tree] = []
+        trees: list[FramedTree] = []
         places = {context.index: context for context in columns}
         mask = sum(1 << index for index in places)
         for owner in owners:
@@ -55,7 +55,7 @@ class Tests:
                 trees += self._extremes(owner)
         return trees
 
-    def random(self, size: int) -> Tree | None:
+    def random(self, size: int) -> FramedTree | None:
         """It favours the cells that have been used least."""
         rng, contexts = self._rng, self._table.live_contexts
         outside = [phrase.scope.outside for phrase in self._table.scoped if phrase.scope]
@@ -73,7 +73,7 @@ class Tests:
             inner = [(child, own, depth + 1) for own in child.phrase.holes if own.members > 1 and depth < _MAX_DEPTH]
             rng.shuffle(inner)
             holes += inner
-        return Tree.of(context, top)
+        return FramedTree.of(context, top)
 
     def _pick(self, context: Context, grow: bool) -> Phrase:
         """Each kind of phrase is equally likely, so that twenty operators do not crowd out one list."""
@@ -83,7 +83,7 @@ class Tests:
         self._uses[cell] += 1
         return cell.phrase
 
-    def _nestings(self, context: Context, owner: Phrase, fillers: int) -> Iterator[Tree]:
+    def _nestings(self, context: Context, owner: Phrase, fillers: int) -> Iterator[FramedTree]:
         """A phrase may be valid in a context with its witnesses only. What is not valid there by itself will tell."""
         for hole in owner.holes:
             tried = self._nested[context, hole]
@@ -94,9 +94,9 @@ class Tests:
             phrases = self._phrases_in(untried)
             for phrase in phrases if hole.is_edge else [self._rng.choice(phrases)]:
                 if phrase.instance != hole.witness:
-                    yield Tree.of(context, Node(owner, {hole: Node(phrase)}))
+                    yield FramedTree.of(context, Node(owner, {hole: Node(phrase)}))
 
-    def _extremes(self, owner: Phrase) -> Iterator[Tree]:
+    def _extremes(self, owner: Phrase) -> Iterator[FramedTree]:
         """The members that are valid in fewest places, in all holes at once."""
         holes = [hole for hole in owner.holes if self._phrases_in(hole.members & ~1)]
         oddest = [sorted(self._phrases_in(hole.members & ~1), key=self._table.width) for hole in holes]
@@ -104,9 +104,9 @@ class Tests:
             fillers = tuple(members[rank % len(members)] for members in oddest)
             if (owner, *fillers) not in self._combined:
                 self._combined.add((owner, *fillers))
-                yield Tree.of(owner.home, Node(owner, dict(zip(holes, map(Node, fillers), strict=True))))
+                yield FramedTree.of(owner.home, Node(owner, dict(zip(holes, map(Node, fillers), strict=True))))
 
-    def _chains(self, context: Context, owner: Phrase) -> Iterator[Tree]:
+    def _chains(self, context: Context, owner: Phrase) -> Iterator[FramedTree]:
         """Some places take a list of two or three, and no more."""
         for hole in owner.holes:
             if hole.is_edge and hole.members & owner.bit and not self._nested[context, hole] & 1:
@@ -114,15 +114,15 @@ class Tests:
                 node = Node(owner)
                 for _ in range(_CHAIN):
                     node = Node(owner, {hole: node})
-                yield Tree.of(context, node)
+                yield FramedTree.of(context, node)
 
-    def _pairs(self, owner: Phrase, fillers: int) -> Iterator[Tree]:
+    def _pairs(self, owner: Phrase, fillers: int) -> Iterator[FramedTree]:
         """Holes side by side may hold two halves of something else."""
         for left, right in itertools.pairwise(owner.holes):
             if right.place == left.place + 1:
                 sides = (self._phrases_in(hole.members & fillers) for hole in (left, right))
                 for first, second in self._covering(left, *sides):
-                    yield Tree.of(owner.home, Node(owner, {left: Node(first), right: Node(second)}))
+                    yield FramedTree.of(owner.home, Node(owner, {left: Node(first), right: Node(second)}))
 
     def _covering(self, hole: Context, lefts: list[Phrase], rights: list[Phrase]) -> Iterator[tuple[Phrase, Phrase]]:
         """Pairs in which each phrase comes once, with a random partner."""

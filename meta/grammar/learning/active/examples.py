@@ -14,7 +14,7 @@ _MAX_NAMED = 10
 _JUNK = ")(", "]\"[{'", "\x01}", "*+\\", "<&<"
 
 
-class Examples:
+class CheckedExamples:
     def __init__(self, sample: Sample, oracle: MembershipOracle) -> None:
         self._oracle = oracle
         self.sentences = {nfc(sentence.text): sentence for sentence in reversed(sample.positive)}

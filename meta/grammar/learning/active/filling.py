@@ -7,7 +7,7 @@ from operator import attrgetter
 from meta.core.sequences import grouped
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.earley import Recogniser
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table, Tokens
+from meta.grammar.learning.active.table import Cell, Context, ObservationTable, Phrase, Tokens
 
 _WELL_KNOWN = 4
 """Lines of the table that agree in fewer valid cells than this have too little in common to vouch for each other."""
@@ -15,7 +15,7 @@ _SURE, _PLAIN, _COPY, _LOOSER, _LEAKING = range(5)
 
 
 class Filler:
-    def __init__(self, table: Table, teacher: Teacher, recogniser: Recogniser) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher, recogniser: Recogniser) -> None:
         self._table, self._teacher, self._recogniser = table, teacher, recogniser
 
     def introduce(self, phrase: Phrase, witnesses: Sequence[Cell]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from meta.core.sequences import set_bits
-from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens
+from meta.grammar.learning.active.table import Cell, Context, Frame, ObservationTable, Phrase, Tokens
 from meta.grammar.learning.active.trees import Node, cells_below
 
 _MAX_PLACES = 30
@@ -21,12 +21,14 @@ class _State(NamedTuple):
     """A terminal that it must hold."""
 
 
-def with_scopes(table: Table, is_valid: Callable[[Tokens], bool], derivations: Iterable[Node]) -> Table:
+def with_scopes(
+    table: ObservationTable, is_valid: Callable[[Tokens], bool], derivations: Iterable[Node]
+) -> ObservationTable:
     """A table in which no phrase has a scope. Only its cells are of use. The derivations are those of examples."""
     return _Expansion(table, is_valid, _carriers(table, derivations)).result if table.scoped else table
 
 
-def _carriers(table: Table, derivations: Iterable[Node]) -> dict[Phrase, set[Context]]:
+def _carriers(table: ObservationTable, derivations: Iterable[Node]) -> dict[Phrase, set[Context]]:
     """A phrase that goes nearly anywhere would double the grammar. It gets only the ways to it that examples took."""
     carriers = {phrase: {table.root} for phrase in table.scoped if phrase.row.bit_count() > _MAX_PLACES}
     for top in derivations if carriers else ():
@@ -48,14 +50,16 @@ def _carriers(table: Table, derivations: Iterable[Node]) -> dict[Phrase, set[Con
 
 
 class _Expansion:
-    def __init__(self, table: Table, is_valid: Callable[[Tokens], bool], carriers: dict[Phrase, set[Context]]) -> None:
+    def __init__(
+        self, table: ObservationTable, is_valid: Callable[[Tokens], bool], carriers: dict[Phrase, set[Context]]
+    ) -> None:
         self._carriers = carriers
         self._table, self._is_valid = table, is_valid
         self._probes = {phrase: self._shortest_with([phrase]) for phrase in table.scoped}
         self._copies: dict[tuple[Phrase, tuple[_State, ...]], Phrase] = {}
         self._variants: dict[tuple[Phrase, frozenset[Phrase]], list[tuple[_State, ...]]] = {}
         self._marked: dict[str, dict[Context, Tokens]] = {}
-        self.result = Table()
+        self.result = ObservationTable()
         root = table.root
         self._pending = [(self.result.root, _State(root.members, self._allowed(root, root.frame)), root.frame)]
         for context, state, frame in self._pending:

@@ -16,9 +16,9 @@ from meta.grammar.learning.active.readings import Reader
 from meta.grammar.learning.active.repair import Repairer
 from meta.grammar.learning.active.scopes import Scopes
 from meta.grammar.learning.active.shrinking import Shrinker
-from meta.grammar.learning.active.table import Cell, Table, Tokens
+from meta.grammar.learning.active.table import Cell, ObservationTable, Tokens
 from meta.grammar.learning.active.tidying import align_twins, clear_needless, retire_needless
-from meta.grammar.learning.active.trees import Tree, cells_below
+from meta.grammar.learning.active.trees import FramedTree, cells_below
 
 LAST_GENERATION = 1
 """What is not context-free could be approximated for ever, one exception after another."""
@@ -33,7 +33,7 @@ _FIRST_TERMINALS = 60
 
 class Learner:
     def __init__(self, teacher: Teacher, rng: Random) -> None:
-        self.table = table = Table()
+        self.table = table = ObservationTable()
         self.teacher = teacher
         self.recogniser = Recogniser(table, teacher.alphabet)
         self.filler = Filler(table, teacher, self.recogniser)
@@ -126,7 +126,7 @@ class Learner:
             if top and not top.phrase.scope:
                 for _, node in (None, top), *cells_below(top):
                     node.children = {hole: child for hole, child in node.children.items() if not child.phrase.scope}
-                changes += self._refute([Tree.of(self.table.root, top)])
+                changes += self._refute([FramedTree.of(self.table.root, top)])
         self.settle()
         return changes
 
@@ -152,7 +152,7 @@ class Learner:
             self.repairer.repair(text.tokens, generation)
             self.settle()
 
-    def _refute(self, trees: list[Tree]) -> int:
+    def _refute(self, trees: list[FramedTree]) -> int:
         """Returns how many of the derivations led to a change."""
         answers = list(self.teacher.each(tree.text for tree in trees))
         changes = 0

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from meta.grammar.learning.active.alphabet import Teacher
-from meta.grammar.learning.active.chart import Chart, Gap
-from meta.grammar.learning.active.table import Context, Hole, Pattern, Phrase, Table, Tokens
+from meta.grammar.learning.active.chart import Gap, PhraseChart
+from meta.grammar.learning.active.table import Context, Hole, ObservationTable, Pattern, Phrase, Tokens
 
 _ITEMS = 6
 
 
 class Lists:
-    def __init__(self, table: Table, teacher: Teacher) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher) -> None:
         self._table, self._teacher = table, teacher
 
-    def patterns(self, chart: Chart, gap: Gap) -> Iterator[Pattern]:
+    def patterns(self, chart: PhraseChart, gap: Gap) -> Iterator[Pattern]:
         """The likeliest first. Those of lists have two parts."""
         home, start, end = gap
         for cut in reversed(range(start + 1, end)) if home.is_enclosed else ():

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from meta.core.sequences import representatives
-from meta.grammar.learning.active.alphabet import Alphabet
-from meta.grammar.learning.active.table import Context, Phrase, Table, Tokens
+from meta.grammar.learning.active.alphabet import CodedAlphabet
+from meta.grammar.learning.active.table import Context, ObservationTable, Phrase, Tokens
 from meta.grammar.model.symbols import Terminal
 
 _SEPARATORS = ",;"
@@ -20,7 +20,7 @@ _ITEMS = 4
 class Mutations:
     """Each method gives the guesses of one kind about phrases that examples have shown."""
 
-    def __init__(self, table: Table, alphabet: Alphabet) -> None:
+    def __init__(self, table: ObservationTable, alphabet: CodedAlphabet) -> None:
         self._table, self._alphabet = table, alphabet
         self._brackets = alphabet.brackets()
         self._paired = {*self._brackets, *self._brackets.values()}

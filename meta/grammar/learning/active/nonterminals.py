@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from meta.core.sequences import set_bits
-from meta.grammar.learning.active.chart import Chart
-from meta.grammar.learning.active.table import Cell, Context, Phrase, Table
+from meta.grammar.learning.active.chart import PhraseChart
+from meta.grammar.learning.active.table import Cell, Context, ObservationTable, Phrase
 
 Body = tuple[str | int, ...]
 """Terminals, and the numbers of nonterminals."""
@@ -15,7 +15,7 @@ _ROUNDS = 3
 _FIRST_STAND_IN = 0x100000
 
 
-def rules_of(table: Table, class_of: Callable[[str], str]) -> Rules:
+def rules_of(table: ObservationTable, class_of: Callable[[str], str]) -> Rules:
     """It changes the table's cells, but not its language."""
     _drop_barren(table)
     derivers: dict[int, int] = {}
@@ -48,7 +48,7 @@ def rules_of(table: Table, class_of: Callable[[str], str]) -> Rules:
     return rules
 
 
-def _reachable(table: Table) -> list[Context]:
+def _reachable(table: ObservationTable) -> list[Context]:
     contexts, reached = [table.root], 0
     for context in contexts:
         for phrase in table.phrases_in(context.members & ~reached):
@@ -57,7 +57,7 @@ def _reachable(table: Table) -> list[Context]:
     return contexts
 
 
-def _drop_barren(table: Table) -> None:
+def _drop_barren(table: ObservationTable) -> None:
     """Those that derive nothing."""
     fruitful, barren = 0, table.phrases
     while found := [phrase for phrase in barren if all(hole.members & fruitful for hole in phrase.holes)]:
@@ -67,12 +67,12 @@ def _drop_barren(table: Table) -> None:
         _drop(table, phrase)
 
 
-def _drop(table: Table, phrase: Phrase) -> None:
+def _drop(table: ObservationTable, phrase: Phrase) -> None:
     for context in table.contexts_in(phrase.row):
         table.set_member(Cell(phrase, context), False)
 
 
-def _drop_needless(table: Table, class_of: Callable[[str], str]) -> dict[int, int]:
+def _drop_needless(table: ObservationTable, class_of: Callable[[str], str]) -> dict[int, int]:
     """Drop each phrase that others derive wherever it is. One that stays joins every column that derives it anyway,
     so that columns with one language become one. Returns, for each that stays, the phrases that derive it."""
     derivers = {}
@@ -98,4 +98,4 @@ def _deriving(phrase: Phrase, others: Iterable[Phrase], class_of: Callable[[str]
     stand_ins = {chr(_FIRST_STAND_IN + hole.place): hole.members for hole in phrase.holes if hole.members != 1}
     parts = (part if isinstance(part, str) else chr(_FIRST_STAND_IN + part.place) for part in phrase.parts)
     form = "".join(part for part in parts if part < chr(_FIRST_STAND_IN) or part in stand_ins)
-    return Chart(others, form, class_of, stand_ins).phrases(0, len(form))
+    return PhraseChart(others, form, class_of, stand_ins).phrases(0, len(form))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from meta.core.sequences import representatives
 from meta.grammar.learning.active.alphabet import Teacher
-from meta.grammar.learning.active.chart import Chart, Gap
+from meta.grammar.learning.active.chart import Gap, PhraseChart
 from meta.grammar.learning.active.constituents import Constituents
 from meta.grammar.learning.active.lists import Lists
-from meta.grammar.learning.active.table import Cell, Context, Hole, Pattern, Phrase, Table, Tokens
+from meta.grammar.learning.active.table import Cell, Context, Hole, ObservationTable, Pattern, Phrase, Tokens
 
 _MAX_CHARTED = 120
 _READINGS = 5
@@ -20,7 +20,7 @@ _NARROW = 1.5
 """Costs, in terminals, of a reading that looks like halves of others, and of one valid in one place only."""
 
 
-class Reading(NamedTuple):
+class PhraseReading(NamedTuple):
     pattern: Pattern
     home: Context
     doubts: int = 0
@@ -33,13 +33,13 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, table: Table, teacher: Teacher, is_atom: Callable[[Tokens, int], bool]) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher, is_atom: Callable[[Tokens, int], bool]) -> None:
         self._table, self._teacher, self._alphabet = table, teacher, teacher.alphabet
         self._constituents = Constituents(table, teacher, is_atom)
         self._lists = Lists(table, teacher)
         self.tried: set[tuple[Pattern, Context]] = set()
 
-    def best(self, chart: Chart, gaps: list[Gap]) -> Reading:
+    def best(self, chart: PhraseChart, gaps: list[Gap]) -> PhraseReading:
         """A list; or a copy of a known phrase; or a phrase of a new shape; or else the whole text as it is."""
         gaps = [gap for gap in gaps if gap.start < gap.end and self._alphabet.is_balanced(gap.of(chart.tokens))]
         if sequence := next(self._sequences(chart, gaps), None):
@@ -50,16 +50,16 @@ class Reader:
         readings = [*itertools.islice(self._new_shapes(chart, gaps), _READINGS), *filter(None, [copy])]
         if len(readings) > 1:
             return min(readings, key=self._cost)
-        return readings[0] if readings else Reading(tuple(chart.tokens), self._table.root, doubts=1)
+        return readings[0] if readings else PhraseReading(tuple(chart.tokens), self._table.root, doubts=1)
 
     def deriving(self, tokens: Tokens) -> list[Phrase]:
         return self._table.phrases_in(self.chart(tokens).phrases(0, len(tokens)))
 
-    def chart(self, tokens: Tokens, column: Callable[[Context], int] = attrgetter("members")) -> Chart:
+    def chart(self, tokens: Tokens, column: Callable[[Context], int] = attrgetter("members")) -> PhraseChart:
         known = [*self._table.live_phrases, *self._table.scoped] if len(tokens) <= _MAX_CHARTED else []
-        return Chart(known, tokens, self._alphabet.class_of, column=column)
+        return PhraseChart(known, tokens, self._alphabet.class_of, column=column)
 
-    def _cost(self, reading: Reading) -> tuple[float, int]:
+    def _cost(self, reading: PhraseReading) -> tuple[float, int]:
         """The best reading leaves most to phrases that are known, and is of use in more than one place."""
         pattern, home = reading.pattern, reading.home
         if len(pattern) == 1:
@@ -75,13 +75,13 @@ class Reader:
     def _fits(self, span: Tokens, context: Context) -> bool:
         return all(self._teacher(frame.around(span)) for frame in context.frames)
 
-    def _sequences(self, chart: Chart, gaps: list[Gap]) -> Iterator[Reading]:
+    def _sequences(self, chart: PhraseChart, gaps: list[Gap]) -> Iterator[PhraseReading]:
         for gap in gaps:
             for pattern in self._lists.patterns(chart, gap):
                 if (pattern, gap.context) not in self.tried and self._fits(gap.of(chart.tokens), gap.context):
-                    yield Reading(pattern, gap.context, doubts=1, is_list=len(pattern) == 2)
+                    yield PhraseReading(pattern, gap.context, doubts=1, is_list=len(pattern) == 2)
 
-    def _copies(self, chart: Chart, gaps: list[Gap]) -> Iterator[Reading]:
+    def _copies(self, chart: PhraseChart, gaps: list[Gap]) -> Iterator[PhraseReading]:
         """A known phrase may be too wide for this place, or too narrow. Its copy gets holes of its own."""
         table, lenient = self._table, self.chart(chart.tokens, _lenient)
         for gap in gaps:
@@ -101,9 +101,9 @@ class Reader:
                         bool(cell.rotated) and table.width(cell.phrase) < table.width(phrase) for cell in cells
                     )
                     is_fragment = context.has_neighbour and _wraps(chart, gap)
-                    yield Reading(pattern, context, penalty=_FRAGMENT * is_fragment + looser)
+                    yield PhraseReading(pattern, context, penalty=_FRAGMENT * is_fragment + looser)
 
-    def _new_shapes(self, chart: Chart, gaps: list[Gap]) -> Iterator[Reading]:
+    def _new_shapes(self, chart: PhraseChart, gaps: list[Gap]) -> Iterator[PhraseReading]:
         """The ways to read a span as a phrase of a new shape, short spans first."""
         for gap in gaps:
             span = gap.of(chart.tokens)
@@ -122,7 +122,7 @@ class Reader:
                     # `x then else if x` is valid between `if` and `then`, as the end of one and the start of another.
                     shared = terminals & home.owner.terminals - self._alphabet.separators() if home.owner else set()
                     is_fragment = _wraps(chart, gap) and not self._alphabet.brackets().keys() & shared and bool(shared)
-                    yield Reading(pattern, home, doubts + doubt, _FRAGMENT * is_fragment)
+                    yield PhraseReading(pattern, home, doubts + doubt, _FRAGMENT * is_fragment)
                     break
 
     def _hosts(self, span: Tokens, context: Context) -> Iterator[Context]:
@@ -132,7 +132,7 @@ class Reader:
         columns.sort(key=lambda other: (other.valid ^ context.valid).bit_count())
         return (other for other in columns[:_HOSTS] if self._fits(span, other))
 
-    def _fits_elsewhere(self, reading: Reading) -> bool:
+    def _fits_elsewhere(self, reading: PhraseReading) -> bool:
         home = reading.home
         span = "".join(part if isinstance(part, str) else part.witness for part in reading.pattern)
         others = (other for other in self._table.live_contexts if other.owner is not home.owner)
@@ -143,7 +143,7 @@ class Reader:
         trials = (other for other in different if not other.owner or other.owner.terminals != own)
         return any(self._fits(span, other) for other in itertools.islice(trials, _HOSTS))
 
-    def _may_stay(self, chart: Chart, gap: Gap) -> bool:
+    def _may_stay(self, chart: PhraseChart, gap: Gap) -> bool:
         """Whether a span that is valid in no enclosed context may still be a phrase of this one."""
         span, context = gap.of(chart.tokens), gap.context
         if not context.has_neighbour:
@@ -154,7 +154,7 @@ class Reader:
         return len(span) == 1 and self._alphabet.is_word(span)
 
 
-def _wraps(chart: Chart, gap: Gap) -> bool:
+def _wraps(chart: PhraseChart, gap: Gap) -> bool:
     """Whether the span begins or ends with a member of its context, on the side where it could reach out."""
     context, start, end = gap
     heads = (chart.phrases(start, cut) for cut in range(start + 1, end) if not context.is_first)

@@ -5,12 +5,14 @@ from meta.grammar.learning.active.filling import Filler
 from meta.grammar.learning.active.lists import grown
 from meta.grammar.learning.active.readings import Reader
 from meta.grammar.learning.active.scopes import Scopes
-from meta.grammar.learning.active.table import Cell, Context, Pattern, Phrase, Table, Tokens
+from meta.grammar.learning.active.table import Cell, Context, ObservationTable, Pattern, Phrase, Tokens
 from meta.grammar.model.run import OutOfQuestions
 
 
 class Repairer:
-    def __init__(self, table: Table, teacher: Teacher, filler: Filler, scopes: Scopes, reader: Reader) -> None:
+    def __init__(
+        self, table: ObservationTable, teacher: Teacher, filler: Filler, scopes: Scopes, reader: Reader
+    ) -> None:
         self._table, self._teacher, self._alphabet = table, teacher, teacher.alphabet
         self._filler, self._scopes, self._reader = filler, scopes, reader
         self._tried = reader.tried

@@ -7,15 +7,15 @@ so such a phrase is set aside, and the copies are made at the end, as for an ind
 import itertools
 
 from meta.grammar.learning.active.alphabet import Teacher
-from meta.grammar.learning.active.table import Cell, Phrase, Scope, Table
-from meta.grammar.learning.active.trees import Tree
+from meta.grammar.learning.active.table import Cell, ObservationTable, Phrase, Scope
+from meta.grammar.learning.active.trees import FramedTree
 
 _PROBES = 6
 _LEAST_RELATIVES = 5
 
 
 class Scopes:
-    def __init__(self, table: Table, teacher: Teacher) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher) -> None:
         self._table, self._teacher = table, teacher
 
     def notice(self, phrase: Phrase) -> None:
@@ -33,7 +33,7 @@ class Scopes:
         if refusing and 3 * len(refusing) >= len(enclosed):
             self._confine(phrase, Scope(home, refusing[0]), refusing[0].members & home.members)
 
-    def explains(self, phrase: Phrase, tree: Tree) -> bool:
+    def explains(self, phrase: Phrase, tree: FramedTree) -> bool:
         """Whether the phrase at the end of a refuted chain is refused in every hole below the top."""
         top = tree.context
         if top.owner is None or not self._may_have_scope(phrase):

@@ -9,12 +9,12 @@ from typing import Any
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.files import nfc
 from meta.core.tokenizer import Tokenizer
-from meta.grammar.learning.active.alphabet import Alphabet, Teacher
+from meta.grammar.learning.active.alphabet import CodedAlphabet, Teacher
 from meta.grammar.learning.active.curriculum import Curriculum
-from meta.grammar.learning.active.examples import Examples
+from meta.grammar.learning.active.examples import CheckedExamples
 from meta.grammar.learning.active.extending import read_grammar
 from meta.grammar.learning.active.learner import Learner
-from meta.grammar.learning.active.table import Table, Tokens
+from meta.grammar.learning.active.table import ObservationTable, Tokens
 from meta.grammar.learning.active.writing import grammar_of
 from meta.grammar.learning.automata.characters import Automaton, automaton_grammar, suits
 from meta.grammar.learning.fit import Fit
@@ -48,12 +48,12 @@ class _Session:
     def __init__(self, sample: Sample, run: Run) -> None:
         self._sample, self._run = sample, run
         self.oracle = MembershipOracle(run)
-        self.examples = Examples(sample, self.oracle)
+        self.examples = CheckedExamples(sample, self.oracle)
         self.ending = ""
         self._tokenizer = run.start.tokenizer if run.start else _given_tokenizer(sample)
         self._automaton: Automaton | None = None
         self._curriculum: Curriculum | None = None
-        self._finished: Table | None = None
+        self._finished: ObservationTable | None = None
 
     def work(self) -> None:
         examples, oracle = self.examples, self.oracle
@@ -93,7 +93,7 @@ class _Session:
     def _prepared(self) -> Curriculum:
         if self._curriculum is None:
             lexicon = Lexicon(self.examples.texts, self.oracle, self._tokenizer, self._run.seed)
-            learner = Learner(Teacher(self.oracle, Alphabet(lexicon)), Random(self._run.seed))
+            learner = Learner(Teacher(self.oracle, CodedAlphabet(lexicon)), Random(self._run.seed))
             self._curriculum = Curriculum(learner, self.examples, self._run.progress)
             if self._run.start:
                 lexicon.adopt(self._run.start.terminals)

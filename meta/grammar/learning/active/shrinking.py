@@ -11,7 +11,7 @@ from operator import attrgetter
 from meta.core.sequences import grouped
 from meta.grammar.learning.active.alphabet import Teacher
 from meta.grammar.learning.active.cuts import LONG, TRIES, Cuts, Edit, Text, edited, frame_length, partners_of
-from meta.grammar.learning.active.table import Frame, Table, Tokens
+from meta.grammar.learning.active.table import Frame, ObservationTable, Tokens
 
 Focus = Callable[[Tokens], int]
 """The place of what matters in a text, or -1."""
@@ -29,7 +29,7 @@ _SUBSTITUTE_TRIES = 8
 
 
 class Shrinker:
-    def __init__(self, table: Table, teacher: Teacher) -> None:
+    def __init__(self, table: ObservationTable, teacher: Teacher) -> None:
         self._table, self._teacher = table, teacher
         self._grams: set[Tokens] = set()
         self._doubts: Counter[Tokens] = Counter()

@@ -205,7 +205,7 @@ class Cell(NamedTuple):
         return other.is_valid and not other.is_banned
 
 
-class Table:
+class ObservationTable:
     """Only the empty phrase derives nothing, and no phrase derives just what one of its holes does."""
 
     def __init__(self) -> None:

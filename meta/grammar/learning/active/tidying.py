@@ -6,19 +6,19 @@ from operator import attrgetter
 
 from meta.core.sequences import grouped, representatives
 from meta.grammar.learning.active.earley import Recogniser
-from meta.grammar.learning.active.table import Cell, Context, Frame, Phrase, Table, Tokens
+from meta.grammar.learning.active.table import Cell, Context, Frame, ObservationTable, Phrase, Tokens
 
 _PLACES = 3
 _FEWEST_TWINS = 4
 
 
-def retire_needless(table: Table, recogniser: Recogniser) -> None:
+def retire_needless(table: ObservationTable, recogniser: Recogniser) -> None:
     for phrase in _narrowest_first(table):
         if _is_needless(phrase, table.contexts_in(phrase.row), table, recogniser):
             table.retire(phrase)
 
 
-def clear_needless(table: Table, recogniser: Recogniser) -> None:
+def clear_needless(table: ObservationTable, recogniser: Recogniser) -> None:
     """Columns that take the same texts should come to have the same members."""
     for phrase in _narrowest_first(table):
         variants = [phrase.instance, *(text for hole in phrase.holes for text in _variants(phrase, hole, table))]
@@ -29,7 +29,7 @@ def clear_needless(table: Table, recogniser: Recogniser) -> None:
                 table.set_member(Cell(phrase, context), not is_needless)
 
 
-def align_twins(table: Table) -> None:
+def align_twins(table: ObservationTable) -> None:
     """Operators that are valid in the same enclosed contexts go where most of them go, and take what most take."""
 
     def kind(phrase: Phrase) -> tuple[object, ...]:
@@ -46,26 +46,26 @@ def align_twins(table: Table) -> None:
                 _follow_most([Cell(filler, hole) for hole in holes], table)
 
 
-def _follow_most(cells: list[Cell], table: Table) -> None:
+def _follow_most(cells: list[Cell], table: ObservationTable) -> None:
     if 2 * sum(cell.is_member for cell in cells) > len(cells):
         for cell in cells:
             if cell.is_valid and not cell.is_forbidden:
                 table.set_member(cell, True)
 
 
-def _variants(phrase: Phrase, hole: Context, table: Table) -> list[Tokens]:
+def _variants(phrase: Phrase, hole: Context, table: ObservationTable) -> list[Tokens]:
     frame = phrase.frame_of(hole, Frame())
     return [frame.around(filler.instance) for filler in table.phrases_in(hole.members)]
 
 
-def _narrowest_first(table: Table) -> list[Phrase]:
+def _narrowest_first(table: ObservationTable) -> list[Phrase]:
     def breadth(phrase: Phrase) -> tuple[int, int]:
         return -len(phrase.terminals), sum(hole.members.bit_count() for hole in phrase.holes)
 
     return sorted((phrase for phrase in table.live_phrases if phrase.holes and not phrase.followers), key=breadth)
 
 
-def _is_needless(phrase: Phrase, contexts: Sequence[Context], table: Table, recogniser: Recogniser) -> bool:
+def _is_needless(phrase: Phrase, contexts: Sequence[Context], table: ObservationTable, recogniser: Recogniser) -> bool:
     """Whether other phrases derive it in those contexts, whatever stands in one of its holes."""
     outer = [context for context in contexts if context.owner is not phrase]
     if contexts and not outer:

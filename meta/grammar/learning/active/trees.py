@@ -28,7 +28,7 @@ class Node:
         ]
 
 
-class Tree(NamedTuple):
+class FramedTree(NamedTuple):
     """A derivation from a context, and the text around it."""
 
     context: Context
@@ -37,7 +37,7 @@ class Tree(NamedTuple):
     depth: int = 0
 
     @classmethod
-    def of(cls, context: Context, node: Node) -> "Tree":
+    def of(cls, context: Context, node: Node) -> "FramedTree":
         return cls(context, node, context.frame)
 
     @property
@@ -48,10 +48,10 @@ class Tree(NamedTuple):
     def text(self) -> Tokens:
         return self.frame.around(self.node.tokens)
 
-    def subtrees(self) -> Iterator["Tree"]:
+    def subtrees(self) -> Iterator["FramedTree"]:
         """Children come before their parent, and the tree itself last."""
         for hole, child in self.node.children.items():
-            yield from Tree(hole, child, self.node.frame_of(hole, self.frame), self.depth + 1).subtrees()
+            yield from FramedTree(hole, child, self.node.frame_of(hole, self.frame), self.depth + 1).subtrees()
         yield self
 
 

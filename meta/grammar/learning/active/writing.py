@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from meta.grammar.learning.active.alphabet import Alphabet
+from meta.grammar.learning.active.alphabet import CodedAlphabet
 from meta.grammar.learning.active.factoring import factored
 from meta.grammar.learning.active.naming import names_of
 from meta.grammar.learning.active.nonterminals import rules_of
-from meta.grammar.learning.active.table import Table, Tokens
+from meta.grammar.learning.active.table import ObservationTable, Tokens
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, TokenClass
 
 
-def grammar_of(table: Table, alphabet: Alphabet, listed: Sequence[Tokens]) -> Grammar[Any]:
+def grammar_of(table: ObservationTable, alphabet: CodedAlphabet, listed: Sequence[Tokens]) -> Grammar[Any]:
     """`listed` are texts that get a rule each."""
     rules = factored(rules_of(table, alphabet.class_of))
     if listed:

@@ -10,7 +10,7 @@ from meta.core.program_tokenizer import DEDENT, INDENT, ProgramTokenizer, look
 from meta.core.sequences import grouped
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.learning.lexical.classes import Classes
-from meta.grammar.learning.lexical.keywords import USUAL_WORDS, Host, Keywords, NamePlaces
+from meta.grammar.learning.lexical.keywords import USUAL_WORDS, Host, KnownKeywords, NamePlaces
 from meta.grammar.learning.lexical.patterns import IDENTIFIER, Form, drawn
 from meta.grammar.learning.lexical.places import Oracle, Place, sift
 from meta.grammar.learning.lexical.probing import Probe, variants
@@ -35,7 +35,7 @@ class Abstraction:
 
     def __init__(self, tokenizer: Tokenizer, classes: Classes, ask: Oracle, chance: random.Random) -> None:
         self.tokenizer, self.classes, self._ask, self._chance = tokenizer, classes, ask, chance
-        self.keywords = Keywords()
+        self.keywords = KnownKeywords()
         self.spread: Counter[str] = Counter()
         """How many examples have each token."""
         self.hosts: dict[TokenClass, Host] = {}

@@ -27,7 +27,7 @@ _GROUPS = 12
 """How many questions go to words that are probably names."""
 
 
-class Keywords:
+class KnownKeywords:
     """Words that no other can stand for, in some places or in all. Those that ignore case are kept in capitals."""
 
     def __init__(self) -> None:

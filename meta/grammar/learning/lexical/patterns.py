@@ -93,7 +93,7 @@ def pattern_of(forms: Sequence[Form]) -> str:
     return either([*(form.drawn for form in forms), *undrawn])
 
 
-class Spelling(NamedTuple):
+class CharacterRun(NamedTuple):
     """Runs of characters: which may stand alone, first, within and last, and how long a run may be."""
 
     alone: str

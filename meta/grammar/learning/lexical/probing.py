@@ -13,7 +13,7 @@ from meta.grammar.learning.lexical.patterns import (
     IDENTIFIER,
     NONZERO,
     QUOTES,
-    Spelling,
+    CharacterRun,
     drawn,
     either,
     group_of,
@@ -232,7 +232,7 @@ def _bounded_number(run: str, fits: Fits) -> str | None:
     return repeated("[0-9]", width, width) if (low, high) == (0, 10**width - 1) else numbers_between(low, high, width)
 
 
-def _spelling(run: str, fits: Fits) -> Spelling:
+def _spelling(run: str, fits: Fits) -> CharacterRun:
     if run[0] == "0" and fits("1" + run[1:]):
         run = "1" + run[1:]
 
@@ -270,4 +270,4 @@ def _spelling(run: str, fits: Fits) -> Spelling:
     # Where a name may stand, so may a number, but that is another class.
     kindred = [group for group in groups if group.isdecimal() == run[0].isdecimal() or group[0] in first]
     alone = characters(run[0], 0, kindred) if least == 1 else ""
-    return Spelling(alone, first, characters(base, 1, groups) if len(base) > 2 else "", last, least, most)
+    return CharacterRun(alone, first, characters(base, 1, groups) if len(base) > 2 else "", last, least, most)

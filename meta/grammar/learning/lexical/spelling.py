@@ -10,7 +10,7 @@ from meta.core.code_tokenizer import WORD
 from meta.core.sequences import thinned
 from meta.grammar.learning.lexical.patterns import (
     QUOTES,
-    Spelling,
+    CharacterRun,
     either,
     group_of,
     numbers_between,
@@ -163,7 +163,7 @@ def _run_pattern(runs: Sequence[str]) -> str:
     missing = sum(character not in seen_last for character in within) / max(len(within), 1)
     rest = _alphabet(within + last)
     ending = seen_last if (1 - missing) ** len(last) < 0.02 else rest
-    return Spelling(first, first, rest, ending, *_lengths(distinct, 2)).pattern()
+    return CharacterRun(first, first, rest, ending, *_lengths(distinct, 2)).pattern()
 
 
 def _stretches_pattern(words: Sequence[str]) -> str | None:

@@ -41,7 +41,7 @@ _PLACES = 10
 _HOSTS = 3
 
 
-class Kind(NamedTuple):
+class StringKind(NamedTuple):
     """A kind of string that the language has."""
 
     delimiters: Delimiters
@@ -54,7 +54,7 @@ class Strings:
 
     def __init__(self, ask: Oracle) -> None:
         self._ask = ask
-        self._kinds: list[Kind] = []
+        self._kinds: list[StringKind] = []
         self._narrow: list[Delimiters] = []
         """Quotes that make one token, but take so little that their content is probed as a word is."""
 
@@ -96,7 +96,7 @@ class Strings:
 
     def classes(self, hosts: Sequence[Scan]) -> Iterator[tuple[str, list[Form]]]:
         """Kinds share a class if each may stand where the other does."""
-        groups: list[list[Kind]] = []
+        groups: list[list[StringKind]] = []
         for kind in sorted(self._kinds, key=lambda kind: len(kind.form.specimen) + ("`" in kind.form.specimen)):
             group = next((group for group in groups if self._are_alike(group[0], kind, hosts)), None)
             if group is None:
@@ -126,7 +126,7 @@ class Strings:
         found = _long_string(marks, fits) if marks.junk else _short_string(marks.opening, fits)
         if found is None or place.fits(found[1].specimen + JUNK):
             return False
-        self._kinds.append(Kind(*found, place))
+        self._kinds.append(StringKind(*found, place))
         return True
 
     def _admit(self, hosts: Sequence[Scan]) -> None:
@@ -156,7 +156,7 @@ class Strings:
                     found.append(prefix)
                     self._kinds.append(self._prefixed(cases, specimen, kind, place))
 
-    def _prefixed(self, cases: Sequence[str], specimen: str, plain: Kind, place: Place) -> Kind:
+    def _prefixed(self, cases: Sequence[str], specimen: str, plain: StringKind, place: Place) -> StringKind:
         """Its content may have a syntax of its own, so any is accepted, and only the plainest is generated."""
         quote, prefix, own = plain.delimiters.opening, cases[0], plain.delimiters.pattern
         escapes = place.fits(f"{prefix}{quote})\\{quote}({quote}")
@@ -167,9 +167,9 @@ class Strings:
         wide = mark + either([*longer, own])
         content = f"{quote}{_PLAIN}+{quote}" if place.fits(f"{prefix}{quote}q z{quote}") else specimen
         marks = plain.delimiters._replace(opening=prefix + quote, pattern=wide)
-        return Kind(marks, Form(prefix + specimen, re.escape(prefix) + content, wide), place)
+        return StringKind(marks, Form(prefix + specimen, re.escape(prefix) + content, wide), place)
 
-    def _are_alike(self, one: Kind, other: Kind, hosts: Sequence[Scan]) -> bool:
+    def _are_alike(self, one: StringKind, other: StringKind, hosts: Sequence[Scan]) -> bool:
         first, second = one.form.specimen, other.form.specimen
         if one.delimiters.name != other.delimiters.name or not one.home.fits(second):
             return False

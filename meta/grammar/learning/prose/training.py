@@ -20,7 +20,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 from meta.grammar.parsing.binary import Floats
-from meta.grammar.parsing.training.dense import Array, Dense, expected_counts
+from meta.grammar.parsing.training.dense import Array, DenseParameters, expected_counts
 
 _MOST_SENTENCES = 12_000
 _USUAL_SENTENCES = 3000
@@ -82,10 +82,10 @@ def _bonuses(sentence: Sequence[int], corpus: Corpus, odds: Array) -> Array:
 
 def _trained(
     sentences: Sequence[Sequence[int]], bonuses: Sequence[Array], classes: Floats, phrases: int, steps: int, run: Run
-) -> Dense:
+) -> DenseParameters:
     rng, deadline = np.random.default_rng(run.seed), run.deadline.part(_SHARE_OF_TIME)
     children, seconds = phrases + classes.shape[1], deadline.remaining
-    counts = Dense(np.ones(children), 0.1 * rng.lognormal(size=(phrases, children, children)), classes)
+    counts = DenseParameters(np.ones(children), 0.1 * rng.lognormal(size=(phrases, children, children)), classes)
     size = min(_BATCH, math.ceil(len(sentences) / 2))
     for step in range(steps):
         # Under a short time limit the schedule is hurried, not cut off.
@@ -101,14 +101,18 @@ def _trained(
             [bonuses[number] * guidance for number in batch],
         )
         rate = 0.5 if done < 0.85 else 0.2
-        counts = Dense(*(old + r * (new - old) for old, new, r in zip(counts, found, (rate, rate, 0.1), strict=True)))
+        counts = DenseParameters(
+            *(old + r * (new - old) for old, new, r in zip(counts, found, (rate, rate, 0.1), strict=True))
+        )
         if deadline.expired:
             run.account["ending"] = "time limit"
             break
     return counts._replace(words=counts.words + 0.2 * classes)
 
 
-def _probabilities(counts: Dense, classes: Floats) -> Dense:
+def _probabilities(counts: DenseParameters, classes: Floats) -> DenseParameters:
     """The words keep some of the Markov model's classes."""
     starts, rules, words = counts.starts + 1e-3, counts.rules + 1e-3, counts.words + 0.2 * classes + 2e-3
-    return Dense(starts / starts.sum(), rules / rules.sum(axis=(1, 2), keepdims=True), words / words.sum(axis=0))
+    return DenseParameters(
+        starts / starts.sum(), rules / rules.sum(axis=(1, 2), keepdims=True), words / words.sum(axis=0)
+    )

@@ -15,7 +15,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
 from meta.grammar.parsing.binary import ANNOTATION, Floats
-from meta.grammar.parsing.training.dense import Dense
+from meta.grammar.parsing.training.dense import DenseParameters
 
 Count = tuple[Symbol, tuple[Symbol, ...], float]
 
@@ -27,7 +27,7 @@ _UNSEEN = 1e-6
 _LAST_RESORT = 1e-12
 
 
-def written(counts: Dense, corpus: Corpus) -> Grammar[ProbabilisticRule]:
+def written(counts: DenseParameters, corpus: Corpus) -> Grammar[ProbabilisticRule]:
     phrases = [NonTerminal(f"Phrase{ANNOTATION}{number}") for number in range(len(counts.rules))]
     classes = _class_symbols(counts.words, corpus)
     symbols = phrases + classes

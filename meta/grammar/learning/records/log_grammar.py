@@ -11,7 +11,7 @@ from meta.core.graphs import reachable
 from meta.core.log_tokenizer import INDENTED, LogTokenizer
 from meta.core.sequences import gathered, numberings
 from meta.grammar.extraction.classes import form_of
-from meta.grammar.extraction.matcher import CONTINUATION, LINE_END, Matcher
+from meta.grammar.extraction.matcher import CONTINUATION, LINE_END, TemplateMatcher
 from meta.grammar.extraction.record import HOLE
 from meta.grammar.learning.records.headers import headers_of
 from meta.grammar.learning.records.mining import literals, mine
@@ -50,7 +50,7 @@ def log_grammar(texts: Iterable[str], earlier: Grammar[Any] | None = None) -> Gr
 
 
 def extended(earlier: Grammar[Any], texts: Sequence[str]) -> Grammar[Any]:
-    matcher = earlier.derived(Matcher.of)
+    matcher = earlier.derived(TemplateMatcher.of)
     if matcher is None:
         raise MetaError(
             "only a grammar of a log's templates can be extended with a log", "Learn anew, without --extend."

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from meta.core.sequences import gathered
 from meta.grammar.learning.records.field_types import UNITS
 from meta.grammar.learning.records.shapes import MARKS, PIECE, PIECES, VALUE, WORDS, shape_of
-from meta.grammar.learning.records.wording import STRING, KnownValues, Place, settings_in, values_among
+from meta.grammar.learning.records.wording import STRING, KnownValues, Neighbourhood, settings_in, values_among
 
 Groups: TypeAlias = dict[str, Counter[str]]
 """For each shape, how often each of its messages occurs."""
@@ -130,7 +130,7 @@ def _rare_pieces(groups: Groups) -> Merges:
             pieces = Counter[str]()
             for piece, count in zip(columns[at], lines, strict=True):
                 pieces[piece] += count
-            place = Place(_common(columns[:at]), _common(columns[at + 1 :]))
+            place = Neighbourhood(_common(columns[:at]), _common(columns[at + 1 :]))
             return len(values_among(pieces, place)) >= 0.8 * len(pieces)
 
         if literals(general) >= max(2, len(varying) - 1) and all(map(is_field, varying)):
@@ -139,7 +139,7 @@ def _rare_pieces(groups: Groups) -> Merges:
 
 def _rivals(
     groups: Groups, holes: Callable[[str], Iterable[tuple[int, int]]]
-) -> Iterator[tuple[Place, dict[str, str]]]:
+) -> Iterator[tuple[Neighbourhood, dict[str, str]]]:
     """Each place in which shapes that are otherwise equal differ, with the shape for each text that stands there."""
     sets = defaultdict(list)
     for shape in groups:
@@ -148,7 +148,7 @@ def _rivals(
                 sets[hash((shape[:start], shape[end:]))].append((shape, start, end))
     for alike in sorted((alike for alike in sets.values() if len(alike) > 1), key=len, reverse=True):
         first, start, end = alike[0]
-        place = Place(first[:start], first[end:])
+        place = Neighbourhood(first[:start], first[end:])
         fillers = {shape[start:end]: shape for shape, start, end in alike if shape in groups}
         fillers = {text: shape for text, shape in fillers.items() if shape == place.filled(text)}
         if len(fillers) > 1:

@@ -7,7 +7,7 @@ from typing import Any
 
 from meta.core.sequences import numberings
 from meta.grammar.extraction.classes import form_of
-from meta.grammar.extraction.matcher import Matcher, Template
+from meta.grammar.extraction.matcher import Template, TemplateMatcher
 from meta.grammar.learning.records.field_types import TYPES
 from meta.grammar.learning.records.shapes import secrets_in
 from meta.grammar.learning.records.values.patterns import value_pattern
@@ -19,7 +19,7 @@ _FEWEST_VALUES = 3
 
 
 def narrowed(grammar: Grammar[Any], positives: Sequence[str], negatives: Sequence[str]) -> Grammar[Any]:
-    matcher = grammar.derived(Matcher.of)
+    matcher = grammar.derived(TemplateMatcher.of)
     assert matcher
     right, wrong = _by_template(matcher, positives), _by_template(matcher, negatives)
     names = {terminal.name for terminal in grammar.terminals}
@@ -37,7 +37,7 @@ def narrowed(grammar: Grammar[Any], positives: Sequence[str], negatives: Sequenc
     return grammar.replace(rules=rules)
 
 
-def _by_template(matcher: Matcher, lines: Sequence[str]) -> dict[Template, list[list[str]]]:
+def _by_template(matcher: TemplateMatcher, lines: Sequence[str]) -> dict[Template, list[list[str]]]:
     """The values of each line's message."""
     rows = defaultdict(list)
     for kind, values in filter(None, map(matcher.match, lines)):

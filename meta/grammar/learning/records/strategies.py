@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from meta.core.code_tokenizer import CodeTokenizer
 from meta.core.files import nfc
 from meta.core.log_tokenizer import LineTokenizer, LogTokenizer
-from meta.grammar.extraction.matcher import Matcher
+from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.learning.records.recognition import (
     are_commands,
     are_values,
@@ -30,7 +30,7 @@ class TemplateStrategy(LearnStrategy):
 
     def suitability(self, sample: Sample, run: Run) -> float:
         if run.start is not None:
-            return 2.5 if run.start.derived(Matcher.of) else 0
+            return 2.5 if run.start.derived(TemplateMatcher.of) else 0
         if isinstance(sample.tokenizer, LogTokenizer):
             return 2.5
         lines = [line for sentence in sample.positive for line in sentence.text.split("\n") if line.strip()]

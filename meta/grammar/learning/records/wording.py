@@ -35,7 +35,7 @@ _FEWEST_AFTER_A_NOUN, _FEWEST_AFTER_A_PREPOSITION, _FEWEST_ANYWHERE, _FEWEST_OF_
 _FEWEST_IF_ALL_DIFFER = 3
 
 
-class Place(NamedTuple):
+class Neighbourhood(NamedTuple):
     """The shape of a message on either side of a hole."""
 
     before: str
@@ -45,7 +45,7 @@ class Place(NamedTuple):
         return self.before + text + self.after
 
 
-def values_among(pieces: Counter[str], place: Place) -> list[str]:
+def values_among(pieces: Counter[str], place: Neighbourhood) -> list[str]:
     """Those of the pieces that are values of one field. `pieces` counts the lines that have each in this place."""
     before = place.before[-40:]
     if _assigns(before):

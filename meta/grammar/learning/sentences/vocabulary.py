@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from meta.grammar.model.symbols import Terminal, TokenClass
-from meta.grammar.parsing.tokens import Matcher
+from meta.grammar.parsing.tokens import TerminalMatcher
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _NOT_ONE = r"[02-9]|\d\d+|\d+(?:[.,]\d+)+"
@@ -21,7 +21,7 @@ class Vocabulary:
         self, sentences: Sequence[Sequence[str]], given: Iterable[Terminal] = (), with_classes: bool = True
     ) -> None:
         given = list(dict.fromkeys(given))
-        known = Matcher(given)
+        known = TerminalMatcher(given)
         words = sorted({word for sentence in sentences for word in sentence if not known.terminals(word)})
         patterns = _CLASSES | ({"number": _NOT_ONE} if _is_one_apart(sentences) else {})
         classes = []
@@ -35,7 +35,7 @@ class Vocabulary:
         literals = [Terminal(word) for word in words if not any(terminal.matches(word) for terminal in classes)]
         self.terminals = [*given, *literals, *classes]
         self.number_of = {terminal: number for number, terminal in enumerate(self.terminals, 1)}
-        self._matcher = Matcher(self.terminals)
+        self._matcher = TerminalMatcher(self.terminals)
 
     def numbered(self, sentence: Sequence[str]) -> tuple[int, ...] | None:
         """None if it has an unknown word."""

@@ -126,7 +126,7 @@ def _recognise(
                 accepted[index] += np.int64(chart[ROOT, length, 0] >> np.uint64(bit)) & widths[ROOT, 0] >> length & 1
 
 
-class Batch:
+class SentenceBatch:
     """Distinct sentences, packed for the recogniser. The empty one is left out."""
 
     def __init__(self, sentences: Iterable[Sequence[str]], terminals: Sequence[Terminal]) -> None:
@@ -147,22 +147,22 @@ class Batch:
                     for terminal in matching[token]:
                         self._leaves[word, terminal, start] |= np.uint64(1 << bit)
 
-    def accepted(self, grammars: "Population", until_any: bool = False) -> NDArray[np.int64]:
+    def accepted(self, grammars: "PackedGrammars", until_any: bool = False) -> NDArray[np.int64]:
         """How many sentences each grammar accepts. With `until_any`, counting may stop once it is above 0."""
         return self._run(grammars, until_any)[0]
 
     def accepted_by(self, rules: Rows) -> int:
-        return int(self.accepted(Population(rules[None].copy()))[0])
+        return int(self.accepted(PackedGrammars(rules[None].copy()))[0])
 
     def table(self, rules: Rows) -> NDArray[np.bool_]:
         """For a batch of one sentence: whether each symbol derives the tokens at [symbol, width, start]."""
-        _, chart, widths = self._run(Population(rules[None].copy()), until_any=False)
+        _, chart, widths = self._run(PackedGrammars(rules[None].copy()), until_any=False)
         sizes = np.arange(self._longest + 1)
         current = (widths[:, :1] >> sizes & 1).astype(np.bool_)
         table: NDArray[np.bool_] = (chart != 0) & current[:, :, None] & (sizes[:, None] + sizes[:-1] <= self._longest)
         return table
 
-    def _run(self, grammars: "Population", until_any: bool) -> tuple[NDArray[np.int64], Bits, NDArray[np.int64]]:
+    def _run(self, grammars: "PackedGrammars", until_any: bool) -> tuple[NDArray[np.int64], Bits, NDArray[np.int64]]:
         symbols = max(grammars.symbols, 1 + self._leaves.shape[1])
         chart = np.empty((symbols, self._longest + 1, self._longest), np.uint64)
         widths = np.empty((symbols, 2), np.int64)
@@ -171,7 +171,7 @@ class Batch:
         return accepted, chart, widths
 
 
-class Population:
+class PackedGrammars:
     """Grammars that are ready for the recogniser. It takes over the array `rules[grammar, rule]`."""
 
     def __init__(self, rules: Rows) -> None:
@@ -181,7 +181,7 @@ class Population:
         _compact(self.rules, self.symbols, np.zeros(min(4 * rules.shape[1] + 1, _RECENT), np.int64), self.counts)
 
 
-def needed_rules(rules: Rows, positive: Batch, deadline: Deadline, protected: int = 0) -> Rows:
+def needed_rules(rules: Rows, positive: SentenceBatch, deadline: Deadline, protected: int = 0) -> Rows:
     """Without the rules that the sentences can do without. The last are tried first, the first `protected` never."""
     kept = np.ones(len(rules), np.bool_)
     ranges = [(protected, len(rules))]

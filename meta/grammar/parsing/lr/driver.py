@@ -18,7 +18,7 @@ _STEPS_A_RULE, _STEPS_A_LETTER = 100, 100
 _NO_NUMBERS = np.zeros(0, np.int32)
 
 
-class Outcome(NamedTuple):
+class ParserOutcome(NamedTuple):
     """What a parser that keeps a single derivation found."""
 
     accepted: bool
@@ -56,7 +56,9 @@ class LRParser:
         self.end = automaton.grammar.end
         self.table = table_arrays(automaton)
 
-    def run(self, source: Source, recording: bool = False, probe: int = loop.NONE, skips: int = 0) -> Outcome | None:
+    def run(
+        self, source: Source, recording: bool = False, probe: int = loop.NONE, skips: int = 0
+    ) -> ParserOutcome | None:
         """None if it gives up. With a `probe` it finds what is expected there. `skips` counts the skipped patterns."""
         length, note_count = len(source.letters), self.end + 1 + skips
         room = note_count + len(self.table[2])
@@ -90,6 +92,6 @@ class LRParser:
                 cells, hashes = with_room(cells, max(top, kept) + 2), with_room(hashes, max(top, kept) + 2)
                 choices, log = with_room(choices, noted + room), with_room(log, recording * (logged + 1))
         if status == loop.ACCEPTED:
-            return Outcome(True, log[:logged], spans[:tokens], unique=not chose)
+            return ParserOutcome(True, log[:logged], spans[:tokens], unique=not chose)
         expected = notes[:, loop.EXPECTED].nonzero()[0].tolist() if probe != loop.NONE else ()
-        return Outcome(False, furthest=furthest, tokens=reached, expected=tuple(expected))
+        return ParserOutcome(False, furthest=furthest, tokens=reached, expected=tuple(expected))

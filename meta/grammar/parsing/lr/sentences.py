@@ -13,7 +13,7 @@ from meta.grammar.model.tree import LEFT_ASSOCIATIVE, RIGHT_ASSOCIATIVE, Tree
 from meta.grammar.parsing.chart_parse import ChartParse, Once
 from meta.grammar.parsing.lookahead import NumberedGrammar
 from meta.grammar.parsing.lr.automaton import MAX_MOVES
-from meta.grammar.parsing.lr.driver import LRParser, Outcome, Source
+from meta.grammar.parsing.lr.driver import LRParser, ParserOutcome, Source
 from meta.grammar.parsing.lr.trees import TreeMaker, with_first
 
 LONG = 20_000
@@ -69,10 +69,10 @@ class LRParse(ChartParse):
         return ChartParse(self.grammar, self.sentence)
 
     @Once
-    def _outcome(self) -> Outcome | None:
+    def _outcome(self) -> ParserOutcome | None:
         return self._run(recording=True)
 
-    def _run(self, recording: bool, probe: int = -1) -> Outcome | None:
+    def _run(self, recording: bool, probe: int = -1) -> ParserOutcome | None:
         lexicon, parser = self._binary.lexicon, self.grammar.derived(_parser)
         kinds = lexicon.kinds(self.sentence)
         if parser is None or len(lexicon.terminals) >> 16:

@@ -9,7 +9,7 @@ from meta.grammar.parsing.binary import ANNOTATION, NOTHING, ROOT
 NO_NODE = 0
 
 
-class Category(NamedTuple):
+class AnnotatedLabel(NamedTuple):
     label: str
     """What trees show. Empty for a symbol that they leave out."""
     annotation: str = ""
@@ -19,7 +19,7 @@ class Category(NamedTuple):
         return f"{self.label}{ANNOTATION}{notes}" if notes else self.label
 
 
-_TOP = Category("", "top")
+_TOP = AnnotatedLabel("", "top")
 
 
 class BinarisedTreebank:
@@ -29,7 +29,7 @@ class BinarisedTreebank:
     """
 
     def __init__(self, trees: list[Tree], parents: int, siblings: int | None, spellings: Mapping[str, object]) -> None:
-        self.categories = {Category("", "nothing"): NOTHING, _TOP: ROOT}
+        self.categories = {AnnotatedLabel("", "nothing"): NOTHING, _TOP: ROOT}
         self.rules: dict[tuple[int, int, int, object], int] = {}
         self.nodes = [(0, NO_NODE, NO_NODE)]
         self.words: dict[int, str] = {}
@@ -47,7 +47,7 @@ class BinarisedTreebank:
         finished: dict[int, int] = {}
         for node, _, _ in tree.spans():
             if len(node.children) == 1 and isinstance(word := node.children[0], str):
-                finished[id(node)] = self._word(Category(node.label), word)
+                finished[id(node)] = self._word(AnnotatedLabel(node.label), word)
             else:
                 finished[id(node)] = self._phrase(node, ancestors[id(node)], finished)
         return finished[id(tree)]
@@ -55,21 +55,23 @@ class BinarisedTreebank:
     def _phrase(self, node: Tree, ancestors: tuple[str, ...], finished: dict[int, int]) -> int:
         labels = [child.label if isinstance(child, Tree) else f"'{child}'" for child in node.children]
         parts = [
-            finished[id(child)] if isinstance(child, Tree) else self._word(Category("", label), child)
+            finished[id(child)] if isinstance(child, Tree) else self._word(AnnotatedLabel("", label), child)
             for child, label in zip(node.children, labels, strict=True)
         ]
         while len(parts) > 2:
             first = len(parts) - 2
             remembered = labels[first : None if self._siblings is None else first + self._siblings]
-            rest = Category("", f"{'^'.join((node.label, *ancestors))}<{'|'.join(remembered)}>")
+            rest = AnnotatedLabel("", f"{'^'.join((node.label, *ancestors))}<{'|'.join(remembered)}>")
             parts[first:] = [self._node(rest, *parts[first:])]
-        return self._node(Category(node.label, "^".join(ancestors)), *parts)
+        return self._node(AnnotatedLabel(node.label, "^".join(ancestors)), *parts)
 
-    def _word(self, category: Category, word: str) -> int:
+    def _word(self, category: AnnotatedLabel, word: str) -> int:
         self.words[len(self.nodes)] = word
         return self._node(category, spelling=self._spellings[word])
 
-    def _node(self, category: Category, left: int = NO_NODE, right: int = NO_NODE, *, spelling: object = None) -> int:
+    def _node(
+        self, category: AnnotatedLabel, left: int = NO_NODE, right: int = NO_NODE, *, spelling: object = None
+    ) -> int:
         head = self.categories.setdefault(category, len(self.categories))
         rule = self.rules.setdefault((head, self._heads[left], self._heads[right], spelling), len(self.rules))
         self.nodes.append((rule, left, right))

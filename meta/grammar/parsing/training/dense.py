@@ -22,7 +22,7 @@ _NUMBERS_A_BATCH = 2_000_000
 _threads = ThreadpoolController()
 
 
-class Dense(NamedTuple):
+class DenseParameters(NamedTuple):
     """Probabilities or counts. Among the children and the starts, the phrases come before the preterminals."""
 
     starts: Floats
@@ -57,7 +57,9 @@ class _Blocks(NamedTuple):
 class _Pass:
     """Sentences of one length. Arrays are by sentence, then position, then width; `*_slope` is d log P / d *."""
 
-    def __init__(self, model: Dense, blocks: _Blocks, kinds: Integers, times: Floats, bonus: Array | None) -> None:
+    def __init__(
+        self, model: DenseParameters, blocks: _Blocks, kinds: Integers, times: Floats, bonus: Array | None
+    ) -> None:
         self.blocks, self.dtype, self.bonus = blocks, blocks.phrases.dtype, bonus
         (count, length), n = kinds.shape, len(model.rules)
         self.length, self.n = length, n
@@ -148,12 +150,12 @@ def _applied(matrices: Array, vectors: Array) -> Array:
 
 
 def expected_counts(
-    model: Dense,
+    model: DenseParameters,
     sentences: Sequence[Sequence[int]],
     times: Floats,
     jobs: int | None = None,
     bonuses: Sequence[Array] = (),
-) -> tuple[Dense, Floats]:
+) -> tuple[DenseParameters, Floats]:
     """The E step over sentences, none empty, that occur so many times. Also gives the log probability of each.
 
     A sentence's `bonuses`, by start and width, are added to the log weight of every tree that has a phrase there.
@@ -179,10 +181,10 @@ def expected_counts(
             np.add.at(words, kinds, done.word_counts.astype(float))
             for total, slope in zip(slopes, done.slopes, strict=True):
                 total += slope
-    return Dense(starts, slopes.joined() * model.rules, words), logs
+    return DenseParameters(starts, slopes.joined() * model.rules, words), logs
 
 
-def _batches(sentences: Sequence[Sequence[int]], model: Dense) -> Iterator[list[int]]:
+def _batches(sentences: Sequence[Sequence[int]], model: DenseParameters) -> Iterator[list[int]]:
     by_length = gathered((len(sentence), number) for number, sentence in enumerate(sentences))
     n, children, _ = model.rules.shape
     for length, numbers in by_length.items():

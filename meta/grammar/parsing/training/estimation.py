@@ -97,7 +97,7 @@ class DenseEstimator:
 
     def __call__(self, probabilities: Floats) -> tuple[Floats, Floats]:
         padded = np.append(0.0, probabilities)
-        model = dense.Dense(*(padded[array] for array in self._places))
+        model = dense.DenseParameters(*(padded[array] for array in self._places))
         counts, logs = dense.expected_counts(model, self._sentences, self._times, self._jobs)
         pairs = zip(self._places, counts, strict=True)
         return np.sum([np.bincount(at.ravel(), found.ravel(), len(padded)) for at, found in pairs], axis=0)[1:], logs

@@ -7,10 +7,10 @@ import pytest
 
 from meta import Grammar, MembershipOracle, Run, Sample, Terminal
 from meta.core.tokenizer import WordTokenizer
-from meta.grammar.learning.active.alphabet import Alphabet, Teacher
-from meta.grammar.learning.active.chart import Chart
+from meta.grammar.learning.active.alphabet import CodedAlphabet, Teacher
+from meta.grammar.learning.active.chart import PhraseChart
 from meta.grammar.learning.active.curriculum import Curriculum
-from meta.grammar.learning.active.examples import Examples
+from meta.grammar.learning.active.examples import CheckedExamples
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.lexical.lexicon import Lexicon
 
@@ -59,14 +59,14 @@ def test_all_valid_texts_and_hardly_any_others_are_accepted(seed):
 def test_earley_agrees_with_the_chart(seed):
     target, texts = language(seed)
     oracle = MembershipOracle(Run(oracle=target.accepts, jobs=1))
-    examples = Examples(Sample(sorted(texts, key=lambda text: (len(text), text))[:12], tokens="words"), oracle)
-    alphabet = Alphabet(Lexicon(examples.texts, oracle, WordTokenizer()))
+    examples = CheckedExamples(Sample(sorted(texts, key=lambda text: (len(text), text))[:12], tokens="words"), oracle)
+    alphabet = CodedAlphabet(Lexicon(examples.texts, oracle, WordTokenizer()))
     learner = Learner(Teacher(oracle, alphabet), random.Random(0))
     Curriculum(learner, examples, lambda _: None).learn()
     verdicts = []
     for text in [*sorted(texts), *random.Random(seed).sample(TEXTS, 300)]:
         tokens = alphabet.encode(map(Terminal, text.split()))
-        chart = Chart(learner.table.phrases, tokens, alphabet.class_of)
+        chart = PhraseChart(learner.table.phrases, tokens, alphabet.class_of)
         verdicts.append(bool(chart.phrases(0, len(tokens)) & learner.table.root.members))
         assert learner.recogniser.accepts(tokens) == verdicts[-1], text
     assert 12 <= sum(verdicts) < len(verdicts)

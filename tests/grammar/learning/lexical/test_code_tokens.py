@@ -6,7 +6,7 @@ from lark import Lark
 
 from meta import CodeTokenizer, Grammar, NonTerminal, ProductionRule, Sample, Terminal, TokenClass
 from meta.core.tokenizer import tokenizers
-from meta.grammar.learning.lexical.patterns import Spelling, numbers_between
+from meta.grammar.learning.lexical.patterns import CharacterRun, numbers_between
 from meta_corpora import path
 from tests.benchmarks.raw_text import succeeds
 
@@ -82,7 +82,7 @@ def test_a_spelling_matches_what_it_describes():
     chance = random.Random(0)
     for _ in range(200):
         parts = ("".join(chance.sample("abc", chance.randint(1, 3))) for _ in range(4))
-        spelling = Spelling(*parts, least := chance.randint(1, 3), most := chance.choice([None, least, 4]))
+        spelling = CharacterRun(*parts, least := chance.randint(1, 3), most := chance.choice([None, least, 4]))
         for word in ("".join(chance.choices("abc", k=chance.randint(1, 5))) for _ in range(30)):
             ends = word[0] in spelling.first and word[-1] in spelling.last and set(word[1:-1]) <= set(spelling.within)
             expected = least <= len(word) <= (most or 5) and (word in spelling.alone if len(word) == 1 else ends)

@@ -20,7 +20,7 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Series:
+class Concatenation:
     parts: tuple["Node", ...]
 
 
@@ -30,14 +30,14 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class List:
+class SeparatedList:
     item: "Node"
     separator: str
     least: int
     most: int | None
 
 
-Node: TypeAlias = Leaf | Series | Choice | List
+Node: TypeAlias = Leaf | Concatenation | Choice | SeparatedList
 NOTHING = Leaf("")
 
 
@@ -55,13 +55,13 @@ def regex(node: Node, spell: Callable[[Node, str], str] = lambda node, pattern: 
     match node:
         case Leaf():
             pattern = node.pattern
-        case Series(parts):
+        case Concatenation(parts):
             pattern = "".join(regex(part, spell) for part in parts)
         case Choice(parts):
             options = "|".join(regex(part, spell) for part in parts if part != NOTHING)
             is_atom = len(options.removeprefix("\\")) == 1
             pattern = (options if is_atom else f"(?:{options})") + "?" * (NOTHING in parts)
-        case List(item, separator, least, most):
+        case SeparatedList(item, separator, least, most):
             one = regex(item, spell)
             more = quantifier(least - 1, most and most - 1)
             pattern = one if most == 1 else f"{one}(?:{escaped(separator)}{one}){more}"
@@ -70,7 +70,7 @@ def regex(node: Node, spell: Callable[[Node, str], str] = lambda node, pattern: 
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    for part in (node.item,) if isinstance(node, List) else getattr(node, "parts", ()):
+    for part in (node.item,) if isinstance(node, SeparatedList) else getattr(node, "parts", ()):
         yield from walk(part)
 
 
@@ -81,8 +81,8 @@ def rebuilt(node: Node, change: Callable[[Node], Node | None]) -> Node:
     match node:
         case Leaf():
             return replace(node)
-        case List():
-            return List(rebuilt(node.item, change), node.separator, node.least, node.most)
+        case SeparatedList():
+            return SeparatedList(rebuilt(node.item, change), node.separator, node.least, node.most)
     return type(node)(tuple(rebuilt(part, change) for part in node.parts))
 
 

@@ -15,7 +15,16 @@ from typing import NamedTuple
 from meta.core.sequences import grouped
 from meta.grammar.learning.records.stamps import DAY, HOUR, MINUTE, MONTH, YEAR
 from meta.grammar.learning.records.values.leaves import CHARACTER_BITS, NODE_BITS, Description, Leaves, choice_bits
-from meta.grammar.learning.records.values.nodes import NOTHING, Choice, Leaf, List, Node, Series, as_quantities, literal
+from meta.grammar.learning.records.values.nodes import (
+    NOTHING,
+    Choice,
+    Concatenation,
+    Leaf,
+    Node,
+    SeparatedList,
+    as_quantities,
+    literal,
+)
 
 Texts = tuple[str, ...]
 
@@ -177,7 +186,7 @@ def _at_sign(texts: Texts, sign: str) -> Iterator[_Step]:
             parts = parts[0], *map(as_quantities, parts[1:])
         elif is_fraction and isinstance(last := parts[-1], Leaf) and last.as_code:
             parts = *parts[:-1], Leaf(last.as_code, last.alphabet)
-        return Series(tuple(node for part in parts for node in (literal(sign), part))[1:])
+        return Concatenation(tuple(node for part in parts for node in (literal(sign), part))[1:])
 
     fewest = min(text.count(sign) for text in texts)
     for split, count in (str.split, 1), (str.rsplit, 1), (str.split, fewest):
@@ -209,7 +218,7 @@ def _cut(texts: Texts, places: Sequence[int]) -> Iterator[_Step]:
     backs = tuple(sorted(text[at:] for text, at in zip(texts, places, strict=True)))
     # If either part may be missing and no text has both, they are alternatives.
     if any(0 < at < len(text) for text, at in zip(texts, places, strict=True)) and not ("" in fronts and "" in backs):
-        yield _Step(1, (fronts, backs), Series)
+        yield _Step(1, (fronts, backs), Concatenation)
 
 
 def _parted(texts: Texts, key: Callable[[str], object]) -> Iterator[_Step]:
@@ -239,7 +248,9 @@ def _listed(texts: Texts, separator: str) -> Iterator[_Step]:
     bits += NODE_BITS + CHARACTER_BITS + _ODD_LIST_BITS * (most is None and separator[0] not in _LIST_SIGNS)
 
     def listed(parts: tuple[Node, ...]) -> Node:
-        return Series((literal(opener), List(parts[0] if most else as_quantities(parts[0]), separator, least, most)))
+        return Concatenation(
+            (literal(opener), SeparatedList(parts[0] if most else as_quantities(parts[0]), separator, least, most))
+        )
 
     yield _Step(bits, (items,), listed)
 

@@ -10,10 +10,10 @@ import regex as captures
 from meta.grammar.learning.lexical.patterns import numbers_between, one_of
 from meta.grammar.learning.records.field_types import escaped
 from meta.grammar.learning.records.values.nodes import (
+    Concatenation,
     Leaf,
-    List,
     Node,
-    Series,
+    SeparatedList,
     literal,
     quantifier,
     rebuilt,
@@ -44,10 +44,10 @@ def tightened(node: Node, positives: Sequence[str], negatives: Iterable[str]) ->
 
 def _unrolled(node: Node) -> Node | None:
     """Each place in a list of fixed length may have bounds of its own."""
-    if not isinstance(node, List) or node.least != node.most or node.least > _MOST_UNROLLED:
+    if not isinstance(node, SeparatedList) or node.least != node.most or node.least > _MOST_UNROLLED:
         return None
     parts = [part for _ in range(node.least) for part in (literal(node.separator), rebuilt(node.item, _unrolled))]
-    return Series(tuple(parts[1:]))
+    return Concatenation(tuple(parts[1:]))
 
 
 def _narrowed(tree: Node, positives: Sequence[str], negative: str) -> Node | None:
@@ -78,7 +78,7 @@ def _narrowed(tree: Node, positives: Sequence[str], negative: str) -> Node | Non
 
 def _changes(node: Node, good: list[str], bad: str) -> Iterator[tuple[float, Node]]:
     """Nodes that have the good texts but not the bad one, each with a rank. The likeliest reason has the lowest."""
-    if isinstance(node, List):
+    if isinstance(node, SeparatedList):
         sizes, size = [text.count(node.separator) + 1 for text in good], bad.count(node.separator) + 1
         if size > max(sizes):
             yield 2, replace(node, most=size - 1)

@@ -10,13 +10,13 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.learning.thesis.inductive_cyk.problem import Problem, rules_for, with_each
+from meta.grammar.learning.thesis.inductive_cyk.problem import SearchProblem, rules_for, with_each
 from meta.grammar.learning.thesis.population import NOTHING, Rows
 from meta.grammar.model.run import Run
 
 
 class CompleteSearch:
-    def __init__(self, problem: Problem, run: Run, steps: float) -> None:
+    def __init__(self, problem: SearchProblem, run: Run, steps: float) -> None:
         self.steps = steps
         """How many more grammars may have their table looked at."""
         self._problem, self._run = problem, run

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.learning.thesis.population import NOTHING, ROOT, Batch, Population, Rows, spelt, with_empty_sentence
+from meta.grammar.learning.thesis.population import (
+    NOTHING,
+    ROOT,
+    PackedGrammars,
+    Rows,
+    SentenceBatch,
+    spelt,
+    with_empty_sentence,
+)
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.sample import Sample
@@ -15,7 +23,7 @@ from meta.grammar.transforms.cleanup import Names, productions, remove_useless
 from meta.grammar.transforms.cnf import to_cnf
 
 
-class Problem:
+class SearchProblem:
     """The symbols are the root, the terminals, the start grammar's helpers, its nonterminals, and new ones.
 
     Helpers cut its long rules into pairs, and new rules never mention them. A search adds rows to `base`.
@@ -42,9 +50,9 @@ class Problem:
         self.first_head = self.first_new - len(start.nonterminals)
 
         self.sentences = sorted(filter(None, dict.fromkeys(sample.positive)), key=len)
-        self.positive = Batch(self.sentences, self.terminals)
-        self.negative = Batch(sample.negative, self.terminals)
-        self._alone: dict[int, Batch] = {}
+        self.positive = SentenceBatch(self.sentences, self.terminals)
+        self.negative = SentenceBatch(sample.negative, self.terminals)
+        self._alone: dict[int, SentenceBatch] = {}
 
         numbers = {symbol: number for number, symbol in enumerate(self._known)}
         spare = iter(helpers)
@@ -66,15 +74,15 @@ class Problem:
         count = len(self._old)
         rules = np.repeat(self.base[None], count, axis=0)
         rules[range(count), range(count)] = -1
-        without = Population(rules)
+        without = PackedGrammars(rules)
         negatives, positives = self.negative.accepted(without), self.positive.accepted(without)
         worst = min(range(count), key=lambda rule: (negatives[rule] == admitted, -positives[rule], negatives[rule]))
         self.dropped.append(str(self._old.pop(worst)))
         self.base = np.delete(self.base, worst, axis=0)
 
-    def alone(self, sentence: int) -> Batch:
+    def alone(self, sentence: int) -> SentenceBatch:
         if sentence not in self._alone:
-            self._alone[sentence] = Batch([self.sentences[sentence]], self.terminals)
+            self._alone[sentence] = SentenceBatch([self.sentences[sentence]], self.terminals)
         return self._alone[sentence]
 
     def shortfall(self, rules: Rows, sentence: int) -> NDArray[np.bool_] | None:
@@ -113,12 +121,12 @@ class Problem:
         return with_empty_sentence(grammar) if self._has_empty else grammar
 
 
-def with_each(rules: Rows, candidates: Rows) -> Population:
+def with_each(rules: Rows, candidates: Rows) -> PackedGrammars:
     """For each candidate, the grammar of the rules and that one."""
     grammars = np.empty((len(candidates), len(rules) + 1, 3), np.int32)
     grammars[:, :-1] = rules
     grammars[:, -1] = candidates
-    return Population(grammars)
+    return PackedGrammars(grammars)
 
 
 def rules_for(heads: NDArray[np.intp], tails: NDArray[np.intp]) -> Rows:

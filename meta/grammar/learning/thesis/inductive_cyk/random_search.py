@@ -10,7 +10,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.learning.thesis.inductive_cyk.problem import Problem, rules_for, with_each
+from meta.grammar.learning.thesis.inductive_cyk.problem import SearchProblem, rules_for, with_each
 from meta.grammar.learning.thesis.population import NOTHING, Rows, needed_rules
 from meta.grammar.model.run import Deadline
 
@@ -18,7 +18,7 @@ _MAX_CANDIDATES = 256
 
 
 class RandomSearch:
-    def __init__(self, problem: Problem, attempts: int, reuse: float, deadline: Deadline, seed: str) -> None:
+    def __init__(self, problem: SearchProblem, attempts: int, reuse: float, deadline: Deadline, seed: str) -> None:
         self._problem, self._attempts, self._reuse, self._deadline = problem, attempts, reuse, deadline
         self._random = random.Random(seed)
 

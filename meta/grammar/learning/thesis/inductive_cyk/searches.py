@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from meta.grammar.learning.thesis.inductive_cyk.complete import CompleteSearch
-from meta.grammar.learning.thesis.inductive_cyk.problem import Problem
+from meta.grammar.learning.thesis.inductive_cyk.problem import SearchProblem
 from meta.grammar.learning.thesis.inductive_cyk.random_search import RandomSearch
 from meta.grammar.learning.thesis.population import written_length
 from meta.grammar.model.grammar import Grammar
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def grammars(settings: "InductiveCYKStrategy", sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
-    problem = Problem(sample, run.start)
+    problem = SearchProblem(sample, run.start)
     if problem.dropped:
         run.account["dropped rules"] = problem.dropped
     if settings.search != "random":
@@ -43,7 +43,7 @@ def grammars(settings: "InductiveCYKStrategy", sample: Sample, run: Run) -> Iter
             return
 
 
-def _complete_search(settings: "InductiveCYKStrategy", problem: Problem, run: Run) -> CompleteSearch:
+def _complete_search(settings: "InductiveCYKStrategy", problem: SearchProblem, run: Run) -> CompleteSearch:
     if settings.search == "complete":
         return CompleteSearch(problem, run, math.inf)
     # Half the time is kept for the fallback.
@@ -51,7 +51,7 @@ def _complete_search(settings: "InductiveCYKStrategy", problem: Problem, run: Ru
 
 
 def _restart(
-    settings: "InductiveCYKStrategy", problem: Problem, deadline: Deadline, seed: str
+    settings: "InductiveCYKStrategy", problem: SearchProblem, deadline: Deadline, seed: str
 ) -> tuple[Grammar[Any], bool]:
     rules, fits = RandomSearch(problem, settings.attempts, settings.reuse, deadline, seed).rules()
     return problem.grammar(rules), fits

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from deap import algorithms, base, tools
 
-from meta.grammar.learning.thesis.population import Population, needed_rules, written_length
+from meta.grammar.learning.thesis.population import PackedGrammars, needed_rules, written_length
 from meta.grammar.learning.thesis.tabular.partitions import (
     Blocks,
     Partition,
@@ -144,7 +144,7 @@ def _evolve(
 def _evaluate(settings: "TBLStrategy", partitions: list[Partition], quotients: Quotients) -> dict[int, Blocks]:
     """Give each its fitness. Returns those that fit the sample, by their number of blocks."""
     blocks = np.array([partition.blocks for partition in partitions])
-    rules = Population(quotients.rules(blocks))
+    rules = PackedGrammars(quotients.rules(blocks))
     used = np.zeros((len(blocks), quotients.symbols + 1), np.bool_)
     used[np.arange(len(blocks))[:, None], blocks] = True
     sizes = used[:, :-1].sum(axis=1)  # DELETED marks the last column

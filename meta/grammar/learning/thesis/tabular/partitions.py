@@ -13,7 +13,7 @@ import numpy as np
 from deap import base
 from numpy.typing import NDArray
 
-from meta.grammar.learning.thesis.population import NOTHING, ROOT, Batch, Rows, spelt, with_empty_sentence
+from meta.grammar.learning.thesis.population import NOTHING, ROOT, Rows, SentenceBatch, spelt, with_empty_sentence
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sample import Sample
 from meta.grammar.model.symbols import NonTerminal, Symbol
@@ -115,8 +115,8 @@ class Quotients:
         rows += [[ROOT, numbers[start], NOTHING] for start in table.starts if start in numbers]
         self._rows = np.array(rows, np.intp).reshape(-1, 3)
         self.size = len(rows)
-        self.positive = Batch(sample.positive, table.terminals)
-        self.negative = Batch(sample.negative, table.terminals)
+        self.positive = SentenceBatch(sample.positive, table.terminals)
+        self.negative = SentenceBatch(sample.negative, table.terminals)
 
     def rules(self, blocks: Blocks) -> Rows:
         """The quotient by each of several partitions."""
