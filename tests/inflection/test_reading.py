@@ -1,9 +1,13 @@
+import csv
+import random
+
 import openpyxl
 import pytest
 
 from meta import MetaError
 from meta_inflection import read_entries
 from meta_inflection.reading import read_frequencies, read_queries
+from tests.inflection.tables import form, stems
 
 ROWS = [("alma", "almát", "N;ACC"), ("alma", "almák", "N;PL"), ("kéz", "kezet", "N;ACC")]
 
@@ -125,3 +129,28 @@ def test_suppletive_pairs_keep_the_usual_order(tmp_path, tags):
     pairs = [pair.split() for pair in ("go went", "wend went", "be was", "ir fue", "ser fue", "good best", "well best")]
     rows = [(*pair, tag) for pair, tag in zip(pairs, tags, strict=False)]
     assert read(tmp_path, "".join("\t".join(row) + "\n" for row in rows)) == rows
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_sheet_in_a_random_layout(tmp_path, seed):
+    chance = random.Random(seed)
+    tags = chance.sample(["N;PL", "N;SG;LOC", "N;SG;ABL", "N;PL;LOC"], 3)
+    cells = {(stem, tag): form(stem, tag) for stem in stems(8) for tag in tags}
+    for gap in chance.sample(sorted(cells), 3):
+        cells[gap] = chance.choice(["", "-", "?"])
+    header = chance.sample([chance.choice(["lemma", "Lemma"]), "Gloss", *tags], 5)
+    rows = [[cells.get((stem, name), "a, b" if name == "Gloss" else stem) for name in header] for stem in stems(8)]
+    rows.insert(chance.randrange(8), [])
+    margin = [""] * chance.randrange(2)
+    rows = [row and margin + row for row in [["Field notes"], []] * chance.randrange(2) + [header, *rows]]
+    path = tmp_path / chance.choice(["sheet.csv", "sheet.tsv", "sheet.xlsx"])
+    if path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+    else:
+        with path.open("w", encoding=chance.choice(["utf-8", "utf-8-sig"]), newline="") as file:
+            csv.writer(file, delimiter="\t" if path.suffix == ".tsv" else chance.choice(",;")).writerows(rows)
+    expected = [(stem, word, tag) for (stem, tag), word in cells.items() if word.isalpha()]
+    assert sorted(entry[:3] for entry in read_entries(path)) == sorted(expected)

@@ -7,7 +7,7 @@ variable, and has one value throughout a rule. A feature that a symbol leaves ou
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from meta.core.errors import MetaError
@@ -55,6 +55,7 @@ def expanded(grammar: Grammar[Any]) -> Grammar[Any]:
         rules[parts[0].symbol].append(parts)
         for feature, value in (pair for part in parts for pair in part.features.items()):
             values[feature].update({} if is_variable(value) else {value: None})
+    _share_values(itertools.chain.from_iterable(rules.values()), values)
     uses = Counter(value for taken in values.values() for value in taken)
     names: dict[tuple[Symbol, frozenset[tuple[str, str]]], Symbol] = {}
     wanted: list[tuple[Symbol, Category]] = []
@@ -76,6 +77,15 @@ def expanded(grammar: Grammar[Any]) -> Grammar[Any]:
                 if len(made) > _MAX_RULES:
                     raise MetaError(f"the features expand to more than {_MAX_RULES:,} rules", "Use fewer of them.")
     return remove_useless(grammar.replace(rules=made, starts=starts))
+
+
+def _share_values(rules: Iterable[Sequence[Category]], values: Mapping[str, dict[str, None]]) -> None:
+    """A variable may carry a value from one feature to another, which then has that value too."""
+    pairs = ([pair for part in parts for pair in part.features.items() if is_variable(pair[1])] for parts in rules)
+    links = dict.fromkeys((f, g) for some in pairs for f, one in some for g, other in some if one == other and f != g)
+    while any(values[f].keys() - values[g].keys() for f, g in links):
+        for source, target in links:
+            values[target].update(values[source])
 
 
 def _instances(
