@@ -158,7 +158,10 @@ def classify(
     terms = strategy.terms(corpus)
     matrix = terms.matrix(corpus, jobs)
     model = strategy.train_on(terms, matrix, seed) if test or output else None
-    analysis = model.evaluate(held_out, jobs) if model and test else strategy.cross_validate(matrix, seed, jobs)
+    if model and test:
+        analysis = strategy.test(matrix, model, held_out, jobs)
+    else:
+        analysis = strategy.cross_validate(matrix, seed, jobs)
     if model and output:
         model.save(output)
     return analysis

@@ -4,6 +4,7 @@ import re
 
 import regex
 
+from meta.core.arguments import public
 from meta.core.documents.document import visible
 from meta.core.tokenizer import Tokenizer
 
@@ -23,6 +24,7 @@ class UnicodeTokenizer(Tokenizer):
     Combining marks, the zero-width non-joiner, apostrophes and hyphens stay inside their word.
     """
 
+    @public
     def split(self, text: str) -> list[str]:
         tokens, spaced = [], text.isascii() or not _EAST_ASIAN.search(text)
         for piece in visible(text).split():

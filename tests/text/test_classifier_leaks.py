@@ -2,6 +2,7 @@
 
 import random
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,13 @@ def test_a_model_that_has_no_other_words_works_but_is_not_saved(tmp_path):
     assert model.predict("two") == "b"
     with pytest.raises(MetaError, match="more documents"):
         model.save(tmp_path / "m.npz")
+
+
+def test_copies_of_training_documents_are_left_out_of_a_test(meta):
+    rng = random.Random(0)
+    rows = [f"{rng.choice('xy')}\t{' '.join(f'w{rng.randrange(300)}' for _ in range(15))}" for _ in range(60)]
+    Path("train.tsv").write_text("\n".join(["label\ttext", *rows[:40]]))
+    Path("test.tsv").write_text("\n".join(["label\ttext", *rows[40:], *(f"{row} again" for row in rows[:7])]))
+    result = meta("text", "classify", "train.tsv", "--test", "test.tsv", "--json")
+    assert "copies of training documents: 7" in result.stderr
+    assert '"documents": 20' in result.stdout

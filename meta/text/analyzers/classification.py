@@ -1,5 +1,6 @@
 """The base of classifiers: cross-validation, and the trained model that can be saved."""
 
+import itertools
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from meta.core.arguments import public
 from meta.core.documents.corpus import Corpus
@@ -62,6 +63,20 @@ class Classifier(Analyzer):
         with one_thread():
             learned = self.fit(counts[:, seen], labels, seed)
         return ClassifierModel(self, terms, vocabulary, names, learned, is_private)
+
+    def test(self, training: TermMatrix, model: "ClassifierModel", corpus: Corpus, jobs: int | None = None) -> Analysis:
+        """Score a model on the documents of a corpus that are no copies of those that it was trained on."""
+        terms = model.terms.matrix(corpus, jobs)
+        columns = {term: column for column, term in enumerate(dict.fromkeys([*training.terms, *terms.terms]))}
+        known, new = training.counts, terms.counts
+        renumbered = np.array([columns[term] for term in terms.terms], np.int32)[new.indices]
+        parts = (known.data, known.indices, known.indptr), (new.data, renumbered, new.indptr)
+        groups = copy_groups(vstack([csr_array(part, (len(part[2]) - 1, len(columns))) for part in parts], "csr"))
+        is_copy = np.isin(groups[known.shape[0] :], groups[: known.shape[0]])
+        if is_copy.all():
+            raise MetaError("every document to test on is a copy of a training document", "Leave out --test.")
+        fresh = list(itertools.compress(model.predict_many(corpus, jobs), ~is_copy))
+        return model._score(fresh, copies=int(is_copy.sum()))
 
     def cross_validate(self, matrix: TermMatrix, seed: int = 0, jobs: int | None = None) -> Analysis:
         """Predict each document's label with a model that has seen neither it nor a copy of it.
@@ -154,11 +169,14 @@ class ClassifierModel:
         return groups
 
     def evaluate(self, corpus: Corpus, jobs: int | None = None) -> Analysis:
-        predictions = self.predict_many(corpus, jobs)
+        return self._score(self.predict_many(corpus, jobs))
+
+    def _score(self, predictions: Sequence[Prediction], copies: int = 0) -> Analysis:
         scored = [prediction for prediction in predictions if prediction.source.label]
         if not scored:
             raise MetaError("no document to test on has a label", HOW_TO_LABEL)
         method = f"{analyzers.name_of(self.classifier)}, tested on other documents"
+        method += f". Left out as copies of training documents: {copies:,}" * bool(copies)
         sources, guesses, _ = zip(*scored, strict=True)
         return _scored(sources, guesses, method, len(predictions) - len(scored))
 

@@ -28,6 +28,7 @@ class Chain(Filter):
 
     filters: tuple[Filter, ...]
 
+    @public
     def apply(self, document: Document) -> Document:
         for step in self.filters:
             document = step.apply(document)

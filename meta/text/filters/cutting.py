@@ -38,6 +38,7 @@ class SentenceSplitter(Filter):
     abbreviations: tuple[str, ...] = ()
     """More words whose full stop ends no sentence."""
 
+    @public
     def apply(self, document: Document) -> Document:
         if _is_cut(document, "sentences"):
             return document
@@ -106,6 +107,7 @@ class Tokenize(Filter):
     def _as_record(self, tokenizer: Tokenizer) -> dict[str, Any]:
         return {"name": tokenizers.name_of(tokenizer), "settings": tokenizer.settings()}
 
+    @public
     def apply(self, document: Document) -> Document:
         if _is_cut(document, "tokenize"):
             return document

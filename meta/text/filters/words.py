@@ -10,6 +10,7 @@ from typing import Any
 import Stemmer as snowball  # noqa: N813
 from pydantic import Field, field_validator, model_validator
 
+from meta.core.arguments import public
 from meta.core.documents.document import Document
 from meta.core.errors import MetaError
 from meta.core.files import nfc, read_text
@@ -26,6 +27,7 @@ class TokenFilter(Filter):
     @abstractmethod
     def rewrite(self, sentences: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]: ...
 
+    @public
     def apply(self, document: Document) -> Document:
         document = tokenized(document)
         return document.replace(tokens=self.rewrite(document.tokens or ()))
