@@ -49,11 +49,11 @@ from .grammar.learning.oracle.membership import MembershipOracle as MembershipOr
 from .grammar.learning.records.long_logs import learn_logs as learn_logs
 from .grammar.learning.records.summary import summarize as summarize
 from .grammar.learning.report import Account as Account
+from .grammar.learning.tabular.strategies import HITBLStrategy as HITBLStrategy
+from .grammar.learning.tabular.strategies import HTBLStrategy as HTBLStrategy
+from .grammar.learning.tabular.strategies import ITBLStrategy as ITBLStrategy
+from .grammar.learning.tabular.strategies import TBLStrategy as TBLStrategy
 from .grammar.learning.thesis.inductive_cyk.strategy import InductiveCYKStrategy as InductiveCYKStrategy
-from .grammar.learning.thesis.tabular.strategies import HITBLStrategy as HITBLStrategy
-from .grammar.learning.thesis.tabular.strategies import HTBLStrategy as HTBLStrategy
-from .grammar.learning.thesis.tabular.strategies import ITBLStrategy as ITBLStrategy
-from .grammar.learning.thesis.tabular.strategies import TBLStrategy as TBLStrategy
 from .grammar.model.format import GrammarFormat as GrammarFormat
 from .grammar.model.grammar import Grammar as Grammar
 from .grammar.model.grammar import Origin as Origin

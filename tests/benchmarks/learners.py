@@ -9,7 +9,7 @@ import meta_corpora
 from meta import Grammar, Sample
 from meta.grammar.analysis.scoring import evaluate, evaluate_against
 from meta.grammar.comparison.problems import Problem
-from meta.grammar.learning.thesis.tabular.table import merge_equal_tails, merge_terminal_heads, primitive_grammar
+from meta.grammar.learning.tabular.table import merge_equal_tails, merge_terminal_heads, primitive_grammar
 from tests.benchmarks.harness import best_time, main
 from tests.grammar.learning.abbadingo import split
 

@@ -5,9 +5,9 @@ import pytest
 
 import meta_corpora
 from meta import Grammar, ITBLStrategy, MetaError, Sample, TBLStrategy
+from meta.grammar.learning.tabular.partitions import Partition, cross
+from meta.grammar.learning.tabular.table import merge_equal_tails, merge_terminal_heads, primitive_grammar
 from meta.grammar.learning.thesis.history import plot_history
-from meta.grammar.learning.thesis.tabular.partitions import Partition, cross
-from meta.grammar.learning.thesis.tabular.table import merge_equal_tails, merge_terminal_heads, primitive_grammar
 from tests.grammar.learning.small_languages import anbn, brackets, complete_sample, identifies, language
 
 GENETIC = ["tbl", "itbl", "htbl", "hitbl"]

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from deap import algorithms, base, tools
 
-from meta.grammar.learning.thesis.population import PackedGrammars, needed_rules, written_length
-from meta.grammar.learning.thesis.tabular.partitions import (
+from meta.grammar.learning.tabular.partitions import (
     Blocks,
     Partition,
     Quotients,
@@ -24,18 +23,19 @@ from meta.grammar.learning.thesis.tabular.partitions import (
     mutate,
     random_partition,
 )
-from meta.grammar.learning.thesis.tabular.table import (
+from meta.grammar.learning.tabular.table import (
     merge_equal_tails,
     merge_terminal_heads,
     primitive_grammar,
 )
+from meta.grammar.learning.thesis.population import PackedGrammars, needed_rules, written_length
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import GRACE_SECONDS
 from meta.grammar.model.run import Deadline, Run
 from meta.grammar.model.sample import Sample
 
 if TYPE_CHECKING:
-    from meta.grammar.learning.thesis.tabular.strategies import TBLStrategy
+    from meta.grammar.learning.tabular.strategies import TBLStrategy
 
 History: TypeAlias = dict[str, list[float]]
 

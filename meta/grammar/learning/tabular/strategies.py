@@ -70,8 +70,8 @@ class TBLStrategy(LearnStrategy):
         return (f3 == 0) * (self.c1 * f1 + self.c2 * f2) / (self.c1 + self.c2)
 
     def objection(self, sample: Sample) -> str | None:
+        from meta.grammar.learning.tabular.table import has_more_rules
         from meta.grammar.learning.thesis import population
-        from meta.grammar.learning.thesis.tabular.table import has_more_rules
 
         if reason := population.objection(sample.positive, sample.negative):
             return reason
@@ -83,7 +83,7 @@ class TBLStrategy(LearnStrategy):
         return None
 
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
-        from meta.grammar.learning.thesis.tabular.evolution import grammars
+        from meta.grammar.learning.tabular.evolution import grammars
 
         yield from grammars(self, sample, run)
 
