@@ -197,11 +197,7 @@ def _tidy(numbered: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
 
 def save_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write CSV, or TSV if the name ends so. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    from meta.core.table_writer import delimited
+
     check_extension(path, (*TABLES, ".txt"))
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if extension(path) == ".tsv" else ",", lineterminator="\n")
-    for row in itertools.chain([header], rows):
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@\t\r].", cell) else cell for cell in row
-        )
-    save(path, text.getvalue())
+    save(path, delimited([header, *rows], "\t" if extension(path) == ".tsv" else ","))

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from meta.core.code_tokenizer import CodeTokenizer, shape
+from meta.core.sequences import thinned
 
 SETTING_MARKS = "=", ":"
 _MAX_READ = 2000
@@ -38,7 +39,7 @@ def is_raw(texts: Sequence[str]) -> bool:
 
 def _some(texts: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(texts))
-    return distinct[:: len(distinct) // _MAX_READ + 1]
+    return thinned(distinct, _MAX_READ)
 
 
 def _has_raw_words(texts: Sequence[str]) -> bool:

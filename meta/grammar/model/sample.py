@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from meta.core.arguments import public
 from meta.core.errors import InputError, MetaError, excerpt
 from meta.core.files import PathLike
+from meta.core.sequences import thinned
 from meta.core.tokenizer import CharacterTokenizer, Tokenizer, WordTokenizer, tokenizers
 from meta.grammar.model.raw_text import commented_tokenizer_for, is_raw
 from meta.grammar.model.sample_files import Example, read_examples
@@ -145,7 +146,7 @@ def _beginnings(texts: Sequence[str]) -> Sequence[str]:
     """Of many or large files, the first lines of some show how they are written."""
     if sum(len(text) for text in texts if "\n" in text) <= _CHARACTERS_TO_JUDGE_BY:
         return texts
-    some = texts[:: len(texts) // _FILES_TO_JUDGE_BY + 1]
+    some = thinned(texts, _FILES_TO_JUDGE_BY)
     share = _CHARACTERS_TO_JUDGE_BY // len(some)
     return [text if len(text) <= share else text[: text.rfind("\n", 0, share) + 1 or share] for text in some]
 

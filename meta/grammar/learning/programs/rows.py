@@ -9,7 +9,7 @@ import numpy as np
 from meta.core.code_tokenizer import WORD
 from meta.grammar.learning.programs import kernels
 from meta.grammar.learning.programs.nesting import Group
-from meta.grammar.learning.programs.skeleton import Skeleton
+from meta.grammar.learning.programs.skeleton import CodedExample
 from meta.grammar.model.symbols import Terminal, TokenClass
 
 
@@ -27,14 +27,14 @@ class Item(NamedTuple):
     """A word where it stands."""
 
     word: Word
-    example: Skeleton
+    example: CodedExample
     start: int
     end: int
     """Its tokens in the example."""
 
 
 class Rows:
-    def __init__(self, examples: Sequence[Skeleton], numbers: dict[Word, int]) -> None:
+    def __init__(self, examples: Sequence[CodedExample], numbers: dict[Word, int]) -> None:
         """`numbers` gains any new words."""
         self.items: list[Item] = []
         self.owners = [-1] * len(examples)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from meta.core.code_tokenizer import CodeTokenizer
+from meta.core.sequences import thinned
 from meta.grammar.learning.fit import Fit, allowed_errors
 from meta.grammar.learning.lexical.marks import with_number_marks
 from meta.grammar.learning.lexical.vocabulary import family
@@ -14,7 +15,7 @@ from meta.grammar.learning.presentation.rules import presented
 from meta.grammar.learning.programs.annealing import best_parsers
 from meta.grammar.learning.programs.rows import Rows, Word
 from meta.grammar.learning.programs.settings import grammar_of_lines
-from meta.grammar.learning.programs.skeleton import Lexicon, Skeleton
+from meta.grammar.learning.programs.skeleton import CodedExample, TokenCoder
 from meta.grammar.learning.programs.trees import Treebank
 from meta.grammar.learning.programs.writing import grammar_of
 from meta.grammar.model.grammar import Grammar
@@ -33,13 +34,14 @@ _GUESS = "Without an oracle the grammar is a guess. Check what it generates, or 
 
 def search(sample: Sample, run: Run, patience: float) -> Iterator[Grammar[Any]]:
     assert isinstance(sample.tokenizer, CodeTokenizer)
+    are_settings = not set(SETTING_MARKS).isdisjoint(sample.tokenizer.comments)
     sample = sample.recut(with_number_marks(sample.tokenizer, sample.positive))
     lexicon = _lexicon(sample, allowed_errors(sample, run))
     examples = list(map(lexicon.skeleton, sample.positive))
     if not any(example.tokens for example in examples):
         yield Grammar([ProductionRule(NonTerminal("S"), ())], tokenizer=sample.tokenizer)
         return
-    if set(sample.tokenizer.comments) & set(SETTING_MARKS):
+    if are_settings:
         grammar = grammar_of_lines(sample.positive, lexicon).replace(tokenizer=sample.tokenizer)
         run.account["notes"] = ["Read as files of settings, in which a value is any text to the end of its line."]
         yield grammar
@@ -72,7 +74,7 @@ def _corrected(grammar: Grammar[Any], sample: Sample, run: Run, patience: float)
         yield found.replace(tokenizer=sample.tokenizer)
 
 
-def _lexicon(sample: Sample, wrong_labels: int) -> Lexicon:
+def _lexicon(sample: Sample, wrong_labels: int) -> TokenCoder:
     """A class that hides the difference between a positive and a negative example is given up.
 
     It stays if there are no more such negatives than labels may be wrong.
@@ -80,7 +82,7 @@ def _lexicon(sample: Sample, wrong_labels: int) -> Lexicon:
     assert isinstance(sample.tokenizer, CodeTokenizer)
     literal = frozenset[str]()
     while True:
-        lexicon = Lexicon(sample.positive, literal, sample.tokenizer.comments)
+        lexicon = TokenCoder(sample.positive, literal, sample.tokenizer.comments)
         positives = map(lexicon.skeleton, sample.positive if sample.negative else ())
         alike = {(example.terminals, example.gaps): example.tokens for example in positives}
         clashes, clashing = Counter[str](), 0
@@ -93,11 +95,11 @@ def _lexicon(sample: Sample, wrong_labels: int) -> Lexicon:
         literal |= {max(sorted(clashes.keys() - literal), key=clashes.__getitem__)}
 
 
-def _most_telling(examples: Sequence[Skeleton]) -> list[Skeleton]:
+def _most_telling(examples: Sequence[CodedExample]) -> list[CodedExample]:
     """Of a large sample: first the shortest that show new neighbours, then the shortest of the rest."""
     distinct = {example.terminals: example for example in examples if example.tokens}
     seen: set[object] = set()
-    new, others = list[Skeleton](), list[Skeleton]()
+    new, others = list[CodedExample](), list[CodedExample]()
     for terminals in sorted(distinct, key=len):
         pairs = set(itertools.pairwise((None, *terminals, None)))
         (others if pairs <= seen else new).append(distinct[terminals])
@@ -106,9 +108,9 @@ def _most_telling(examples: Sequence[Skeleton]) -> list[Skeleton]:
     return [example for example, tokens in zip(new + others, before, strict=False) if tokens < _TOKENS_TO_ANNEAL]
 
 
-def _usual_lengths(sample: Sample, examples: Sequence[Skeleton]) -> list[int]:
+def _usual_lengths(sample: Sample, examples: Sequence[CodedExample]) -> list[int]:
     """How many tokens generated sentences should have. Where brackets nest, short examples are no measure of that."""
-    lengths = sorted(map(len, sample.positive[:: len(sample.positive) // _MAX_LENGTHS + 1]))
+    lengths = sorted(map(len, thinned(sample.positive, _MAX_LENGTHS)))
     has_groups = any(len(example.tree.children) < len(example.tokens) for example in examples)
     if lengths[-1] < _SHORT and has_groups:
         count = 2 * len(lengths)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from meta.grammar.learning.programs.skeleton import Lexicon
+from meta.grammar.learning.programs.skeleton import TokenCoder
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.symbols import NonTerminal, Terminal
@@ -12,7 +12,7 @@ from meta.grammar.model.symbols import NonTerminal, Terminal
 _FILE, _LINE, _END = NonTerminal("S"), NonTerminal("Line"), Terminal("\n")
 
 
-def grammar_of_lines(files: Sequence[Sequence[str]], lexicon: Lexicon) -> Grammar[Any]:
+def grammar_of_lines(files: Sequence[Sequence[str]], lexicon: TokenCoder) -> Grammar[Any]:
     runs = itertools.chain.from_iterable(itertools.groupby(file, _END.matches) for file in files)
     lines = dict.fromkeys(tuple(tokens) for is_end, tokens in runs if not is_end)
     shapes = sorted(dict.fromkeys(lexicon.skeleton(line).terminals for line in lines), key=len)

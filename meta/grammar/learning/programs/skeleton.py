@@ -19,7 +19,7 @@ _TRUTH_VALUES = {
 """A language that has the one has the other."""
 
 
-class Skeleton(NamedTuple):
+class CodedExample(NamedTuple):
     tokens: tuple[str, ...]
     """Without spaces."""
     gaps: tuple[str, ...]
@@ -28,7 +28,7 @@ class Skeleton(NamedTuple):
     tree: Group
 
 
-class Lexicon:
+class TokenCoder:
     """`literal` names the families of tokens that must stand for themselves. Each of `marks` begins free text."""
 
     def __init__(
@@ -52,11 +52,11 @@ class Lexicon:
             found = class_of(members[kind])
             self._classes[kind] = TokenClass(f"{found.name}{number}", found.pattern, found.examples)
 
-    def skeleton(self, sentence: Sequence[str]) -> Skeleton:
+    def skeleton(self, sentence: Sequence[str]) -> CodedExample:
         tokens, gaps = _split(sentence)
         names = self.nesting.tag_names(tokens)
         terminals = (Terminal(token) if at in names else self._terminal(token) for at, token in enumerate(tokens))
-        return Skeleton(tokens, gaps, tuple(terminals), self.nesting.tree(tokens))
+        return CodedExample(tokens, gaps, tuple(terminals), self.nesting.tree(tokens))
 
     def _mark(self, token: str) -> str | None:
         return next(filter(token.startswith, self._free), None)

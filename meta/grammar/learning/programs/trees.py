@@ -10,7 +10,7 @@ import numpy as np
 from meta.grammar.learning.programs import kernels
 from meta.grammar.learning.programs.annealing import costs
 from meta.grammar.learning.programs.rows import Brackets, Item, Rows, Word, kind_of
-from meta.grammar.learning.programs.skeleton import Skeleton
+from meta.grammar.learning.programs.skeleton import CodedExample
 from meta.grammar.model.symbols import TokenClass
 
 Shape: TypeAlias = tuple[Word | None, ...]
@@ -66,7 +66,7 @@ class List(Rule):
 class Treebank:
     """Examples with the same skeleton count once, but each shows its own spaces and spellings."""
 
-    def __init__(self, examples: Sequence[Skeleton], numbers: dict[Word, int], parser: kernels.Parser) -> None:
+    def __init__(self, examples: Sequence[CodedExample], numbers: dict[Word, int], parser: kernels.Parser) -> None:
         self.root = Hole(is_root=True)
         self.rules: dict[Shape, Rule] = defaultdict(Rule)
         self.holes = [self.root]

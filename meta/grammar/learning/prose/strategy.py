@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from meta.core.sequences import thinned
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
@@ -55,7 +56,7 @@ class ProseStrategy(LearnStrategy):
 def is_free_prose(sample: Sample) -> bool:
     """Whether it is made of words, of which many, and most pairs, are seen once: no small grammar would cover more."""
     texts = list(dict.fromkeys(sentence.text for sentence in sample.positive))
-    lines = [text.lower().split() for text in texts[:: len(texts) // _JUDGED + 1]]
+    lines = [text.lower().split() for text in thinned(texts, _JUDGED)]
     pieces = [piece for line in lines for piece in line if not _MARK.fullmatch(piece)]
     words = [found[1] for found in map(_WORD.fullmatch, pieces) if found]
     counts, pairs = Counter(words), Counter(itertools.pairwise(words))

@@ -7,7 +7,7 @@ import numpy as np
 
 from meta.grammar.learning.sentences import weights
 from meta.grammar.learning.sentences.annealing import FREE, HEAD, Choices, anneal, saving
-from meta.grammar.learning.sentences.skeleton import Rules, Skeleton, TrainingSet, is_optional
+from meta.grammar.learning.sentences.skeleton import CodedSample, Rules, Skeleton, is_optional
 from meta.grammar.parsing.binary import Integers
 
 Option: TypeAlias = tuple[str, int]
@@ -24,7 +24,7 @@ class Feature(NamedTuple):
     """Only a feature that the user gave has one."""
 
 
-class Analysis(NamedTuple):
+class FeaturedSkeleton(NamedTuple):
     skeleton: Skeleton
     features: tuple[Feature, ...]
     length: float
@@ -45,7 +45,7 @@ class Agreement:
     def __init__(
         self,
         skeleton: Skeleton,
-        examples: TrainingSet,
+        examples: CodedSample,
         affixes: Sequence[Sequence[str]],
         penalties: Sequence[float],
         given: Sequence[Feature] = (),
@@ -74,7 +74,7 @@ class Agreement:
 
     def analysis(
         self, rng: np.random.Generator, hints: Sequence[Feature], most_values: Sequence[int], effort: int
-    ) -> Analysis:
+    ) -> FeaturedSkeleton:
         """Given features, `hints` that pay, and new ones: each the best of an annealing for each `most_values`."""
         found: list[_Setting] = []
         length = self._skeleton.grammar_length + self._skeleton.data_length
@@ -95,7 +95,9 @@ class Agreement:
             found.append(settings[int(np.argmax(gains))])
             length -= max(gains)
         length += self._penalties[self._admitted([])].sum()
-        return Analysis(self._skeleton, tuple(map(self._feature, found)), length, tuple(self._admitted(found).tolist()))
+        return FeaturedSkeleton(
+            self._skeleton, tuple(map(self._feature, found)), length, tuple(self._admitted(found).tolist())
+        )
 
     def _anneal(
         self, choices: Choices, setting: _Setting, most_values: int, heat: float, effort: int, rng: np.random.Generator
@@ -127,7 +129,7 @@ class Agreement:
         links = dict(zip(self._places[2:], setting.links[2:].tolist(), strict=True))
         return Feature(values, {place: link for place, link in links.items() if link != HEAD}, setting.name)
 
-    def _choice_trees(self, rules: Rules, examples: TrainingSet) -> Integers:
+    def _choice_trees(self, rules: Rules, examples: CodedSample) -> Integers:
         """For each choice its option, parent, place and negative."""
         options = {option: number for number, option in enumerate(self._options)}
         places = {place: number for number, place in enumerate(self._places)}

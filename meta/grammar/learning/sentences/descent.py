@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.grammar.learning.sentences import moves
-from meta.grammar.learning.sentences.skeleton import Rules, Skeleton, TrainingSet, letter, plain
+from meta.grammar.learning.sentences.skeleton import CodedSample, Rules, Skeleton, letter, plain
 from meta.grammar.model.run import Deadline
 
 _LEAST_GAIN = 1e-6
@@ -18,7 +18,7 @@ _SHARE_OF_BEST = 0.35
 """Further edits of one round are made if they still gain this share of what its best did."""
 
 
-def listing(examples: TrainingSet, classes: Sequence[Sequence[int]], rules: Rules = ()) -> Skeleton:
+def listing(examples: CodedSample, classes: Sequence[Sequence[int]], rules: Rules = ()) -> Skeleton:
     """The rules, and one more for each sentence that they reject, over the classes of its words.
 
     The new words of a class go where the rules have its first word.
@@ -40,7 +40,7 @@ def listing(examples: TrainingSet, classes: Sequence[Sequence[int]], rules: Rule
 
 
 def descend(
-    skeleton: Skeleton, examples: TrainingSet, rng: random.Random, trust: float, deadline: Deadline
+    skeleton: Skeleton, examples: CodedSample, rng: random.Random, trust: float, deadline: Deadline
 ) -> Skeleton:
     """A move that did much harm is not tried again until the others have run out."""
     harmful: set[moves.Move] = set()
@@ -66,7 +66,7 @@ def descend(
 
 
 def _after_best(
-    gains: Sequence[tuple[float, moves.Move]], skeleton: Skeleton, examples: TrainingSet, trust: float
+    gains: Sequence[tuple[float, moves.Move]], skeleton: Skeleton, examples: CodedSample, trust: float
 ) -> Skeleton:
     needed, improved = _LEAST_GAIN, skeleton
     for estimate, move in gains:

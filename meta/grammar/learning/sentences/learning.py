@@ -9,11 +9,11 @@ from meta.core.sentence_tokenizer import SentenceTokenizer
 from meta.core.tokenizer import Tokenizer
 from meta.grammar.formats.building import with_one_start
 from meta.grammar.formats.fcfg import SOURCE, feature_text, folded
-from meta.grammar.learning.sentences.agreement import Analysis
+from meta.grammar.learning.sentences.agreement import FeaturedSkeleton
 from meta.grammar.learning.sentences.chart import LONGEST
 from meta.grammar.learning.sentences.knowledge import Knowledge
 from meta.grammar.learning.sentences.lexicon import read_lexicon
-from meta.grammar.learning.sentences.search import Search
+from meta.grammar.learning.sentences.search import SkeletonSearch
 from meta.grammar.learning.sentences.skeleton import letter
 from meta.grammar.learning.sentences.vocabulary import Vocabulary
 from meta.grammar.learning.sentences.writing import Writer
@@ -114,11 +114,11 @@ class Learning:
         random.Random(self._run.seed).shuffle(found)
         return found
 
-    def _search(self, positive: Sentences, negative: Sentences) -> Search:
+    def _search(self, positive: Sentences, negative: Sentences) -> SkeletonSearch:
         words = [terminal.name for terminal in self._vocabulary.terminals]
-        return Search(words, positive, negative, self._knowledge, self._run.seed)
+        return SkeletonSearch(words, positive, negative, self._knowledge, self._run.seed)
 
-    def _cross_validate(self, positive: Sentences, negative: Sentences) -> list[Analysis]:
+    def _cross_validate(self, positive: Sentences, negative: Sentences) -> list[FeaturedSkeleton]:
         """Short searches that each lack a share of the sample. What they find is a start for the real one."""
         if len(positive) < _FEWEST_TO_FOLD:
             return []
@@ -142,14 +142,16 @@ class Learning:
             self._note("Some new sentences will be rejected. Give more, with each word and construction in several.")
         return found
 
-    def _errors(self, analysis: Analysis, positive: Sentences, negative: Sentences) -> tuple[Sentences, Sentences]:
+    def _errors(
+        self, analysis: FeaturedSkeleton, positive: Sentences, negative: Sentences
+    ) -> tuple[Sentences, Sentences]:
         grammar = expanded(self._written(analysis))
         tokens = ["", *(next(iter(getattr(t, "examples", ())), t.name) for t in self._vocabulary.terminals)]
         verdicts = grammar.accepts_many([[tokens[word] for word in s] for s in positive + negative], jobs=1)
         rejected = [sentence for sentence, accepted in zip(positive, verdicts, strict=False) if not accepted]
         return rejected, [s for s, accepted in zip(negative, verdicts[len(positive) :], strict=True) if accepted]
 
-    def _written(self, analysis: Analysis) -> Grammar[Any]:
+    def _written(self, analysis: FeaturedSkeleton) -> Grammar[Any]:
         start = letter(len(self._vocabulary.terminals) + 1)
         return Writer(analysis, self._knowledge, start).grammar().replace(tokenizer=self._tokenizer)
 

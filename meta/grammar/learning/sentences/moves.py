@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from meta.grammar.learning.sentences.skeleton import BETWEEN, Rules, TrainingSet, is_optional, optional, plain, renamed
+from meta.grammar.learning.sentences.skeleton import BETWEEN, CodedSample, Rules, is_optional, optional, plain, renamed
 
 Move: TypeAlias = tuple[Callable[..., list[str]], *tuple[Any, ...]]
 """A function of the rules and a new symbol, and its further arguments."""
@@ -21,7 +21,7 @@ _MOST_COVERED = 81
 _REPLACED = "\ufffe"
 
 
-def applied(move: Move, rules: Rules, examples: TrainingSet) -> list[str]:
+def applied(move: Move, rules: Rules, examples: CodedSample) -> list[str]:
     edit, *arguments = move
     given = examples.given
     return [*given, *edit(rules[len(given) :], unused_symbol(rules, examples.start), *arguments)]

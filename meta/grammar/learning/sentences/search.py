@@ -12,10 +12,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from meta.grammar.learning.sentences import moves, weights
-from meta.grammar.learning.sentences.agreement import Agreement, Analysis, Feature
+from meta.grammar.learning.sentences.agreement import Agreement, Feature, FeaturedSkeleton
 from meta.grammar.learning.sentences.descent import descend, listing
 from meta.grammar.learning.sentences.knowledge import Knowledge
-from meta.grammar.learning.sentences.skeleton import Rules, Skeleton, TrainingSet, plain
+from meta.grammar.learning.sentences.skeleton import CodedSample, Rules, Skeleton, plain
 from meta.grammar.learning.sentences.spelling import affixes, paradigms
 from meta.grammar.learning.sentences.word_classes import word_classes
 from meta.grammar.model.run import Deadline
@@ -38,25 +38,25 @@ def _key(skeleton: Skeleton) -> float:
     return round(skeleton.length(), 6)
 
 
-class Search:
+class SkeletonSearch:
     def __init__(
         self, words: Sequence[str], positive: Sentences, negative: Sentences, knowledge: Knowledge, seed: int
     ) -> None:
         self._words, self._knowledge = words, knowledge
-        self._examples = TrainingSet(len(words), positive, (), knowledge.rules)
-        self._labelled = TrainingSet(len(words), positive, negative, knowledge.rules)
+        self._examples = CodedSample(len(words), positive, (), knowledge.rules)
+        self._labelled = CodedSample(len(words), positive, negative, knowledge.rules)
         self._penalties = [weights.NEGATIVE] * len(negative)
         self._affixes = affixes(words)
         self._stems = [[word + 1 for word in group] for group in paradigms(words)]
         self._rng, self._generator = random.Random(seed), np.random.default_rng(seed)
-        self._found: dict[float, Analysis] = {}
+        self._found: dict[float, FeaturedSkeleton] = {}
         self._deadline = Deadline()
         self._visits: Counter[float] = Counter()
 
-    def ranking(self) -> list[Analysis]:
+    def ranking(self) -> list[FeaturedSkeleton]:
         return sorted(self._found.values(), key=lambda analysis: analysis.length)
 
-    def run(self, deadline: Deadline, patience: float, seeds: Sequence[Analysis] = ()) -> None:
+    def run(self, deadline: Deadline, patience: float, seeds: Sequence[FeaturedSkeleton] = ()) -> None:
         """Go on from the `seeds`, which may have been found for other sentences, and from new starts."""
         self._deadline, starts = deadline, max(_FIRST_STARTS - len(seeds) // 2, 1)
         for seed in seeds:
@@ -99,7 +99,7 @@ class Search:
             self._penalties[number] = weights.STUBBORN_NEGATIVE
         if harder:
             stubborn = [self._labelled.negative[number] for number in ranking[0].admitted]
-            self._examples = TrainingSet(len(self._words), self._examples.positive, stubborn, self._knowledge.rules)
+            self._examples = CodedSample(len(self._words), self._examples.positive, stubborn, self._knowledge.rules)
         self._found.clear()
         self._visits.clear()
         for analysis in ranking[: 2 * _PARENTS]:
@@ -116,14 +116,14 @@ class Search:
         else:
             self._found[key] = self._analysis(skeleton, hints)
 
-    def _reanalyse(self, known: Analysis) -> None:
+    def _reanalyse(self, known: FeaturedSkeleton) -> None:
         hints = [hint for hint in known.features if self._rng.random() < 0.6]
         self._rng.shuffle(hints)
         analysis = self._analysis(known.skeleton, hints)
         if analysis.length < known.length:
             self._found[_key(known.skeleton)] = analysis
 
-    def _analysis(self, skeleton: Skeleton, hints: Sequence[Feature]) -> Analysis:
+    def _analysis(self, skeleton: Skeleton, hints: Sequence[Feature]) -> FeaturedSkeleton:
         agreement = Agreement(skeleton, self._labelled, self._affixes, self._penalties, self._knowledge.features)
         # A new feature would narrow a given grammar, which only a negative can call for.
         may_add = not self._knowledge.is_grammar or weights.STUBBORN_NEGATIVE in self._penalties

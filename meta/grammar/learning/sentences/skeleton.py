@@ -62,7 +62,7 @@ class Trees(NamedTuple):
     """Where each sentence's nodes begin, and last where they end."""
 
 
-class TrainingSet:
+class CodedSample:
     """Sentences of words that are numbered from 1. Every skeleton begins with the `given` rules."""
 
     def __init__(

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from meta.core.sentence_tokenizer import SentenceTokenizer, without_marker
+from meta.core.sequences import thinned
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.learner import LearnStrategy
 from meta.grammar.model.run import Run
@@ -63,7 +64,7 @@ class SentenceStrategy(LearnStrategy):
 
 def is_ordinary_writing(sample: Sample) -> bool:
     """Whether the texts are words with capitals, closing marks or numbers, or else a few lines of many words."""
-    some = sample.positive[:: len(sample.positive) // _JUDGED + 1]
+    some = thinned(sample.positive, _JUDGED)
     texts = [without_marker(sentence.text).strip() for sentence in some]
     if any(sentence.brackets for sentence in some) or sum(map(bool, map(_ORDINARY.fullmatch, texts))) < 0.9 * len(
         texts

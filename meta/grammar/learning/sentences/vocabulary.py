@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from meta.core.sequences import thinned
 from meta.grammar.model.symbols import Terminal, TokenClass
 from meta.grammar.parsing.tokens import TerminalMatcher
 
@@ -28,7 +29,7 @@ class Vocabulary:
         for name, pattern in patterns.items() if with_classes else ():
             if members := [word for word in words if re.fullmatch(pattern, word)]:
                 digit = "[0-9]" if "".join(members).isascii() else r"\d"
-                examples = tuple(members[:: len(members) // _EXAMPLES + 1])
+                examples = tuple(thinned(members, _EXAMPLES))
                 # Generation keeps to the examples, since 3,071.5 degrees would be no help to anyone.
                 wide = "(?P<undrawn>{})".format(pattern.replace(r"\d", digit))
                 classes.append(TokenClass(name, "|".join([*map(re.escape, examples), wide]), examples))

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from meta.grammar.learning.sentences.agreement import Analysis, Feature
+from meta.grammar.learning.sentences.agreement import Feature, FeaturedSkeleton
 from meta.grammar.learning.sentences.annealing import FREE, HEAD
 from meta.grammar.learning.sentences.knowledge import Knowledge
 from meta.grammar.learning.sentences.moves import unused_symbol
@@ -22,7 +22,7 @@ _MOST_WRITTEN_OUT = 2
 class Writer:
     """A class is named after its commonest word, and so is a value of a feature. A phrase is named after a class."""
 
-    def __init__(self, analysis: Analysis, knowledge: Knowledge, start: str) -> None:
+    def __init__(self, analysis: FeaturedSkeleton, knowledge: Knowledge, start: str) -> None:
         analysis = _with_own_classes(analysis, knowledge, start)
         self._analysis, self._knowledge, self._start = analysis, knowledge, start
         self._bodies: dict[str, list[str]] = {}
@@ -125,7 +125,7 @@ class Writer:
         return [value_names.get(values[d], f"v{values[d]}") if d in values else variables.get(d, "") for d in domains]
 
 
-def _with_own_classes(analysis: Analysis, knowledge: Knowledge, start: str) -> Analysis:
+def _with_own_classes(analysis: FeaturedSkeleton, knowledge: Knowledge, start: str) -> FeaturedSkeleton:
     """Words that stand beside phrases among a symbol's rules become a class, and so a slot that can be extracted."""
     rules = analysis.skeleton.rules
     words = [rule for rule in rules[len(knowledge.rules) :] if len(rule) == 2 and rule[1] < start]

@@ -13,7 +13,7 @@ from meta import Grammar, Sample, generate
 from meta.grammar.learning.lexical.vocabulary import keywords
 from meta.grammar.learning.programs import annealing, kernels
 from meta.grammar.learning.programs.rows import Rows
-from meta.grammar.learning.programs.skeleton import Lexicon
+from meta.grammar.learning.programs.skeleton import TokenCoder
 from meta.grammar.learning.programs.strategy import ProgramsStrategy
 from meta.grammar.learning.programs.trees import Treebank, _Phrase, _trees
 from meta.grammar.learning.programs.writing import grammar_of
@@ -29,7 +29,7 @@ def learned(positive, negative=(), patience=1, **options):
 
 def skeletons(texts):
     sentences = Sample(texts, tokens="code").positive
-    return list(map(Lexicon(sentences).skeleton, sentences))
+    return list(map(TokenCoder(sentences).skeleton, sentences))
 
 
 def is_json(text):

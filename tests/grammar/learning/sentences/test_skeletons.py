@@ -6,7 +6,7 @@ import random
 import numpy as np
 
 from meta import Grammar
-from meta.grammar.learning.sentences.skeleton import TrainingSet, is_optional, letter, optional, plain
+from meta.grammar.learning.sentences.skeleton import CodedSample, is_optional, letter, optional, plain
 from meta.grammar.learning.sentences.spelling import affixes, paradigms
 from meta.grammar.learning.sentences.word_classes import word_classes
 
@@ -28,7 +28,7 @@ def as_grammar(rules):
 def test_the_chart_accepts_what_the_parser_accepts():
     rng = random.Random(0)
     sentences = [s for length in range(1, 7) for s in itertools.product((1, 2), repeat=length)]
-    examples, accepted = TrainingSet(WORDS, sentences), 0
+    examples, accepted = CodedSample(WORDS, sentences), 0
     for _ in range(60):
         rules = [letter(head) + letter(rng.randint(1, WORDS)) for head in (3, 4, 5)]
         for _ in range(4):
