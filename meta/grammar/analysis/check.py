@@ -20,7 +20,7 @@ from meta.grammar.formats.export import unreadable_terminals
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import NonTerminal, Symbol
-from meta.grammar.parsing.text_parse import reads_text
+from meta.grammar.parsing.traits import reads_text
 from meta.grammar.transforms.automata import linear_side
 
 _MAX_PROBES = 300

@@ -20,7 +20,7 @@ from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
 from meta.grammar.model.sentence import EMPTY, Sentence
 from meta.grammar.model.symbols import Symbol, Terminal, TokenClass
-from meta.grammar.parsing.text_parse import reads_text
+from meta.grammar.parsing.traits import reads_text
 
 USUAL_BOUND = 20
 QUICK_BUDGET, FULL_BUDGET = 2_000_000, 20_000_000

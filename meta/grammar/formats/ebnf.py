@@ -14,7 +14,6 @@ from meta.grammar.formats.layout import BRACKETED, EMPTY_MARKS
 from meta.grammar.formats.lowering import Refusal, called_from, calls_in, lowered, raise_refusal
 from meta.grammar.formats.reading import C_COMMENT, RuleReader
 from meta.grammar.formats.textbook import LetterTokenizer
-from meta.grammar.lexing.dfa import difference
 from meta.grammar.lexing.patterns import (
     EMPTY,
     Call,
@@ -133,6 +132,9 @@ def _spelt_out(rules: dict[str, Pattern]) -> dict[str, Pattern]:
     def spelt(leaf: Pattern) -> Pattern:
         if not isinstance(leaf, _Exception):
             return literal(leaf.terminal.name) if isinstance(leaf, WholeToken) else leaf
+
+        from meta.grammar.lexing.dfa import difference
+
         sides = regular(leaf.whole), regular(leaf.excluded)
         fault = next((piece for side in sides for piece in pieces(side) if isinstance(piece, Call | Refusal)), None)
         return difference(*sides) if fault is None else fault if isinstance(fault, Refusal) else leaf.refusal
@@ -142,6 +144,8 @@ def _spelt_out(rules: dict[str, Pattern]) -> dict[str, Pattern]:
 
 def _with_tokens(rules: dict[str, Pattern], names: list[str], start: str | None) -> Grammar[Any]:
     """The named rules are of tokens, between which white space is skipped."""
+    from meta.grammar.lexing.dfa import difference
+
     spelt = _spelt_out(rules)
     whole = inlined({name: spelt[name] for name in called_from(names, spelt)})
     if start in names or set(rules) == set(names):

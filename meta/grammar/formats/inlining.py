@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from meta.core.graphs import components
 from meta.grammar.formats.lowering import calls_in
-from meta.grammar.lexing.machine import TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.patterns import Call, Pattern, size_of, with_leaves
 
 _MAX_PIECES = 300_000

@@ -20,7 +20,7 @@ from meta.grammar.formats.regular import (
 )
 from meta.grammar.lexing.dfa import without_conditions
 from meta.grammar.lexing.elimination import MAX_DEPTH, counted, depth_of, optional
-from meta.grammar.lexing.machine import TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.patterns import (
     EMPTY,
     NO_MATCH,

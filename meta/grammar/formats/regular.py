@@ -14,7 +14,8 @@ from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.formats.token_shapes import shape_of
 from meta.grammar.lexing.dfa import DFA, MAX_STATES, determinised
-from meta.grammar.lexing.machine import Letters, Machine, TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
+from meta.grammar.lexing.machine import Letters, Machine
 from meta.grammar.lexing.patterns import (
     EMPTY,
     NO_MATCH,

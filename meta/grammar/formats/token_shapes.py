@@ -12,8 +12,9 @@ from meta.core.tokenizer import CharacterTokenizer, WordTokenizer
 from meta.grammar.formats.program_tokens import without_exclusions
 from meta.grammar.formats.textbook import LetterTokenizer
 from meta.grammar.lexing.dfa import DFA, character_pattern, determinised, without_conditions
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.lexer import Lexer, token_name
-from meta.grammar.lexing.machine import Letters, Machine, TooComplexError
+from meta.grammar.lexing.machine import Letters, Machine
 from meta.grammar.lexing.patterns import (
     ANY,
     AT_END,

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from meta.core.graphs import reachable
 from meta.core.sequences import gathered
 from meta.grammar.lexing.elimination import PatternGraph
-from meta.grammar.lexing.machine import Letters, Machine, Policy, State, TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
+from meta.grammar.lexing.machine import Letters, Machine, Policy, State
 from meta.grammar.lexing.patterns import EMPTY, NO_MATCH, Pattern
 
 MAX_STATES = 20_000

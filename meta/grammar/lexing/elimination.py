@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from meta.grammar.lexing.machine import TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.patterns import (
     EMPTY,
     NO_MATCH,

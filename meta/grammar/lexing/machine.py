@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.core.errors import MetaError
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.patterns import (
     Call,
     Characters,
@@ -39,10 +39,6 @@ _READ, _FORK, _LOOK, _CALL, _RETURN = range(5)
 _MAX_INSTRUCTIONS = 300_000
 _MAX_THREADS = 100_000
 _CHUNK = 1 << 16
-
-
-class TooComplexError(MetaError):
-    """No automaton of a workable size does what is asked."""
 
 
 class State(NamedTuple):

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from meta.grammar.lexing.machine import Machine, State, TooComplexError
+from meta.grammar.lexing.errors import TooComplexError
+from meta.grammar.lexing.machine import Machine, State
 
 Numbers: TypeAlias = NDArray[np.int32]
 ScannerArrays: TypeAlias = tuple[Numbers, Numbers, Numbers, Numbers, Numbers]

@@ -5,24 +5,28 @@ from typing import Any
 
 from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.model.parser import Parse, ParseStrategy
+from meta.grammar.model.parser import Parse, ParseStrategy, parsers
 from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.parsing.log_lines import LogLineStrategy
-from meta.grammar.parsing.lr.sentences import has_precedence
-from meta.grammar.parsing.search import SearchStrategy
-from meta.grammar.parsing.strategies import AutomatonStrategy, ChartStrategy, LRStrategy
-from meta.grammar.parsing.text_parse import reads_text
+from meta.grammar.parsing.regular import RegularStrategy
+from meta.grammar.parsing.traits import has_precedence, reads_text
 from meta.grammar.transforms.automata import linear_side
 
 
 def _fastest(grammar: Grammar[Any]) -> ParseStrategy:
+    """The parsers that need numpy are loaded only for the grammars that need them."""
     if not grammar.is_context_free:
-        return SearchStrategy()
+        return parsers.get("search")
     if reads_text(grammar) or has_precedence(grammar):
-        return LRStrategy()
+        return parsers.get("lr")
     if grammar.derived(TemplateMatcher.of):
         return LogLineStrategy()
-    return AutomatonStrategy() if grammar.derived(linear_side) else ChartStrategy()
+    if grammar.derived(linear_side):
+        return RegularStrategy()
+
+    from meta.grammar.parsing.strategies import ChartStrategy
+
+    return ChartStrategy()
 
 
 class AutoStrategy(ParseStrategy):

@@ -17,6 +17,7 @@ MAX_TOKENS = 10_000
 MAX_BYTES = 1 << 30
 _LONGEST_ABREAST, _FEWEST_ABREAST, _LARGEST_ABREAST = 40, 48, 300
 """When it pays to make each bit a sentence: their length, their number, and the grammar's symbols and rules."""
+_RULES_OF_A_DENSE_SYMBOL = 8
 
 
 def fits(grammar: BinaryGrammar, length: int) -> bool:
@@ -32,6 +33,12 @@ def _steps(grammar: BinaryGrammar, tokens: int, longest: int) -> int:
     return tokens * (longest + 2) * (len(grammar.rules) + grammar.symbol_count) // 2
 
 
+def _sparse_steps(grammar: BinaryGrammar, tokens: int, longest: int) -> int:
+    """For the kernels that follow only what they find, which is little where a symbol has few rules."""
+    density = min(1, len(grammar.rules) / (_RULES_OF_A_DENSE_SYMBOL * grammar.symbol_count))
+    return int(density * _steps(grammar, tokens, longest))
+
+
 def _fill(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[NDArray[np.bool_], Bits]:
     """The verdicts on sentences that stand one after another in `kinds`, and the flat table of the last."""
     longest = int(lengths.max(initial=0))
@@ -40,7 +47,7 @@ def _fill(grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> tuple[ND
         raise MetaError(problem, f"It takes {MAX_TOKENS:,} tokens and a table of 1 GB at most. Use earley or auto.")
     ends = np.empty(table_size(grammar.symbol_count, longest), np.uint64)
     verdicts = np.empty(len(lengths), np.bool_)
-    run = allowance.quickest(recognise, _steps(grammar, len(kinds), longest))
+    run = allowance.quickest(recognise, _sparse_steps(grammar, len(kinds), longest))
     run(kinds, lengths, grammar.lexicon.first, grammar.lexicon.symbols, *grammar.upward, ends, verdicts)
     if grammar.nullable[ROOT]:
         verdicts[lengths == 0] = True
@@ -79,7 +86,7 @@ class BitTable:
     def useful_items(self) -> Integers:
         """The items of the sentence's trees, sorted."""
         length = self.ends.shape[1] - 1
-        run = allowance.quickest(useful_items, _steps(self._grammar, length, length))
+        run = allowance.quickest(useful_items, _sparse_steps(self._grammar, length, length))
         return run(self.ends, self._begun, *self._grammar.downward)
 
 

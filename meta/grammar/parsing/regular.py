@@ -2,11 +2,13 @@
 
 import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from meta.grammar.model.grammar import Grammar
-from meta.grammar.parsing.tokens import TerminalMatcher
+from meta.grammar.model.parser import Parse, ParseStrategy
+from meta.grammar.model.sentence import Sentence, SentenceLike
+from meta.grammar.parsing.tokens import TerminalMatcher, token_lists
 from meta.grammar.transforms.automata import NFA
 
 _MAX_MOVES = 100_000
@@ -48,3 +50,17 @@ class LazyAutomaton:
                 state.clear()
         members = self.automaton.after(members, self._matcher.terminals(token))
         return self._states.setdefault(members, _State(self, members))
+
+
+class RegularStrategy(ParseStrategy):
+    """The automaton decides tokens. Trees, and the reasons for a rejection, come from the chart."""
+
+    def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
+        from meta.grammar.parsing.chart_parse import ChartParse
+
+        parse = ChartParse(grammar, sentence)
+        parse.accepted = grammar.derived(LazyAutomaton).accepts(sentence)
+        return parse
+
+    def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
+        return list(map(grammar.derived(LazyAutomaton).accepts, token_lists(grammar, sentences)))

@@ -3,7 +3,6 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from operator import length_hint
 from typing import Any
 
@@ -17,11 +16,10 @@ from meta.grammar.model.sentence import Sentence, SentenceLike
 from meta.grammar.parsing import cyk
 from meta.grammar.parsing.binary import BinaryGrammar, Indices, Integers
 from meta.grammar.parsing.chart_parse import SHORT, ChartParse, Recognise, by_cyk, by_earley, by_either
-from meta.grammar.parsing.lr.sentences import LONG, LRParse
-from meta.grammar.parsing.regular import LazyAutomaton
+from meta.grammar.parsing.regular import RegularStrategy
 from meta.grammar.parsing.scanner import WordTrie
-from meta.grammar.parsing.text_parse import reads_text, text_parse, typed
 from meta.grammar.parsing.tokens import token_lists
+from meta.grammar.parsing.traits import LONG, reads_text, typed
 from meta.grammar.transforms.automata import linear_side
 
 _SENTENCES_A_BATCH = 4096
@@ -101,7 +99,7 @@ class ChartStrategy(_ContextFreeStrategy):
     """CYK, Earley or LR, whichever suits each sentence."""
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return (LRParse if len(sentence) >= LONG else ChartParse)(grammar, sentence)
+        return LRStrategy().parse(grammar, sentence) if len(sentence) >= LONG else ChartParse(grammar, sentence)
 
     def _decide(self, grammar: BinaryGrammar, kinds: Indices, lengths: Integers) -> NDArray[np.bool_]:
         short = lengths <= (SHORT if cyk.fits(grammar, SHORT) else 0)
@@ -130,27 +128,24 @@ class LRStrategy(ParseStrategy):
         return self.parse_given(grammar, sentence)
 
     def parse_given(self, grammar: Grammar[Any], given: SentenceLike) -> Parse:
+        from meta.grammar.parsing.lr.sentences import LRParse
+        from meta.grammar.parsing.text_parse import text_parse
+
         return text_parse(grammar, given) if reads_text(grammar) else LRParse(grammar, grammar.sentence(given))
 
 
-class _AutomatonParse(ChartParse):
-    @cached_property
-    def accepted(self) -> bool:
-        return self.grammar.derived(LazyAutomaton).accepts(self.sentence)
-
-
-class AutomatonStrategy(ParseStrategy):
+class AutomatonStrategy(RegularStrategy):
     """A finite automaton, for right-linear and left-linear grammars: one look-up a token."""
 
     def objection(self, grammar: Grammar[Any]) -> str | None:
         return None if grammar.derived(linear_side) else "the grammar is neither right-linear nor left-linear"
 
     def parse(self, grammar: Grammar[Any], sentence: Sentence) -> Parse:
-        return (
-            ChartParse(grammar, typed(grammar, sentence)) if reads_text(grammar) else _AutomatonParse(grammar, sentence)
-        )
+        if reads_text(grammar):
+            return ChartParse(grammar, typed(grammar, sentence))
+        return super().parse(grammar, sentence)
 
     def accepts_many(self, grammar: Grammar[Any], sentences: Sequence[SentenceLike], jobs: int) -> list[bool]:
         if reads_text(grammar):
-            return super().accepts_many(grammar, sentences, jobs)
-        return list(map(grammar.derived(LazyAutomaton).accepts, token_lists(grammar, sentences)))
+            return ParseStrategy.accepts_many(self, grammar, sentences, jobs)
+        return super().accepts_many(grammar, sentences, jobs)

@@ -18,7 +18,7 @@ from meta.grammar.model.parser import Parse, ParseStrategy, TraceStep
 from meta.grammar.model.sentence import Sentence
 from meta.grammar.model.symbols import Terminal
 from meta.grammar.parsing.spelling import SpeltGrammar, endless_expansion
-from meta.grammar.parsing.text_parse import typed
+from meta.grammar.parsing.traits import typed
 
 Configuration: TypeAlias = tuple[str, int]
 """A stack, with a character for each symbol, and how many tokens have been read."""

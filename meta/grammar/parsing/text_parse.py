@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from meta.core.errors import UndecidedError
+from meta.grammar.lexing.errors import TooComplexError
 from meta.grammar.lexing.lexer import Cut, Lexer, token_name
-from meta.grammar.lexing.machine import Machine, TooComplexError, is_regular
+from meta.grammar.lexing.machine import Machine, is_regular
 from meta.grammar.lexing.patterns import NO_MATCH, exact_structure
 from meta.grammar.lexing.scanner import Numbers, Scanner
-from meta.grammar.lexing.text_tokenizer import PatternTokenizer, TextTokenizer, check_length
+from meta.grammar.lexing.text_tokenizer import PatternTokenizer, check_length
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Parse, Rejection
 from meta.grammar.model.places import Span
@@ -29,22 +30,11 @@ from meta.grammar.parsing.lr.trees import TreeMaker, with_first
 from meta.grammar.parsing.tokens import TypedSentence
 
 
-def reads_text(grammar: Grammar[Any]) -> bool:
-    return isinstance(grammar.tokenizer, TextTokenizer) and grammar.is_context_free
-
-
 def text_parse(grammar: Grammar[Any], given: SentenceLike) -> "TextParse":
     """A list of tokens stands for the text that they are joined into."""
     text = given if isinstance(given, str) else grammar.sentence(given).text
     check_length(text)
     return (_LexedParse if isinstance(grammar.tokenizer, Lexer) else _ScannedParse)(grammar, text)
-
-
-def typed(grammar: Grammar[Any], sentence: Sentence) -> Sentence:
-    """For the parsers that take tokens: where a text decides which terminal each token is, tokens that know it."""
-    if reads_text(grammar) and not isinstance(sentence, TypedSentence):
-        return text_parse(grammar, sentence).sentence
-    return sentence
 
 
 def _lr_parser(grammar: Grammar[Any]) -> LRParser | None:

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from meta import Grammar, Tree
-from meta.grammar.parsing.lr.sentences import LONG
+from meta.grammar.parsing.traits import LONG
 from tests.grammar.analysis.brute_force import random_grammar, strings
 
 JSON = r"""

@@ -9,15 +9,14 @@ import numpy as np
 from meta.core.errors import UndecidedError
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.parser import Rejection
-from meta.grammar.model.tree import LEFT_ASSOCIATIVE, RIGHT_ASSOCIATIVE, Tree
+from meta.grammar.model.tree import Tree
 from meta.grammar.parsing.chart_parse import ChartParse, Once
 from meta.grammar.parsing.lookahead import NumberedGrammar
 from meta.grammar.parsing.lr.automaton import MAX_MOVES
 from meta.grammar.parsing.lr.driver import LRParser, ParserOutcome, Source
 from meta.grammar.parsing.lr.trees import TreeMaker, with_first
+from meta.grammar.parsing.traits import has_precedence
 
-LONG = 20_000
-"""From so many tokens on, a sentence is worth building a table for."""
 _MOST_MOVES = 200_000
 
 
@@ -25,12 +24,6 @@ def _parser(grammar: Grammar[Any]) -> LRParser | None:
     with contextlib.suppress(UndecidedError):
         return LRParser(grammar, MAX_MOVES if has_precedence(grammar) else _MOST_MOVES)
     return None
-
-
-def has_precedence(grammar: Grammar[Any]) -> bool:
-    """Whether the order of its rules is to choose among trees, as the precedence of operators does."""
-    marked = any(symbol.name.endswith((LEFT_ASSOCIATIVE, RIGHT_ASSOCIATIVE)) for symbol in grammar.nonterminals)
-    return marked and not grammar.is_probabilistic
 
 
 class LRParse(ChartParse):
