@@ -12,14 +12,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from meta.core.errors import InputError, MetaError
 from meta.core.files import PathLike, files_in, open_bytes, read_lines
 from meta.core.jobs import job_count
+from meta.core.sequences import batches
 from meta.grammar.extraction.blocks import BLOCK_SIZE, block_of, read_blocks
 from meta.grammar.learning.records.log_grammar import extended, log_grammar, notes_on
-from meta.grammar.learning.records.recognition import first_lines, unpacked_size
+from meta.grammar.learning.records.recognition import FIRST_LINES, first_lines, unpacked_size
 from meta.grammar.model.grammar import Grammar, Origin
 from meta.grammar.model.learner import LearningError
 from meta.grammar.model.run import Deadline, Run
@@ -29,6 +30,7 @@ _MAX_RULES, _FEWEST_TO_JUDGE = 20_000, 3000
 """A template takes two rules."""
 _PASSES_ANEW = 2
 """So many times the grammar is learned from all the lines kept. Later it is only widened, which must come to an end."""
+_TEXTS_A_BLOCK = 10_000
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -47,12 +49,8 @@ def learn_logs(
     Blocks of lines are matched on `jobs` cores, or on the executor's workers, which need no access to the files.
     """
     with _rereadable(_files(paths)) as files:
-        study = _Study(
-            files,
-            encoding,
-            extend,
-            Run(deadline=Deadline(time_limit), jobs=job_count(jobs), executor=executor, progress=progress),
-        )
+        run = Run(deadline=Deadline(time_limit), jobs=job_count(jobs), executor=executor, progress=progress)
+        study = _Study(_log_in(files, encoding), extend, run)
         try:
             ending = study.complete()
         except KeyboardInterrupt:
@@ -65,12 +63,39 @@ def learn_logs(
     return study.grammar.replace(origin=Origin("templates", {}, account))
 
 
+def studied(texts: Sequence[str], run: Run) -> tuple[Grammar[Any], list[str]]:
+    """The grammar of a long sample, as `learn_logs` finds it, and the lines that it was learned from."""
+
+    def blocks() -> Iterator[str]:
+        return ("\n".join(batch) + "\n" for batch in batches(texts, _TEXTS_A_BLOCK))
+
+    lines = [line for text in texts[:FIRST_LINES] for line in text.split("\n") if line.strip()]
+    study = _Study(_Log(lines, blocks, sum(map(len, texts))), run.start, run)
+    study.complete()
+    return study.grammar, study.kept
+
+
+class _Log(NamedTuple):
+    first_lines: list[str]
+    blocks: Callable[[], Iterable[str]]
+    """Reads all of it anew."""
+    size: int
+
+
+def _log_in(files: Sequence[PathLike], encoding: str | None) -> _Log:
+    def blocks() -> Iterator[str]:
+        return (block for file in files for block in read_blocks(file, encoding))
+
+    lines = first_lines(files, encoding)
+    if not lines and not any(line.strip() for file in files for line in read_lines(file, encoding)):
+        raise InputError(files[0], None, "there are no lines in it", "Name a log that has some.")
+    return _Log(lines, blocks, sum(map(unpacked_size, files)))
+
+
 class _Study:
-    def __init__(self, files: Sequence[PathLike], encoding: str | None, start: Grammar[Any] | None, run: Run) -> None:
-        self._files, self._encoding, self._start, self._run = files, encoding, start, run
-        self.kept = first_lines(files, encoding)
-        if not self.kept and not any(line.strip() for file in files for line in read_lines(file, encoding)):
-            raise InputError(files[0], None, "there are no lines in it", "Name a log that has some.")
+    def __init__(self, log: _Log, start: Grammar[Any] | None, run: Run) -> None:
+        self._log, self._start, self._run = log, start, run
+        self.kept = list(log.first_lines)
         self.grammar = self._learned()
         if len(self.kept) > _FEWEST_TO_JUDGE and len(self.grammar.rules) > 1.8 * len(self.kept):
             problem = "hardly two of these lines share a template, so the grammar would be a copy of them"
@@ -100,9 +125,8 @@ class _Study:
 
     def _findings(self, count: int) -> "_Findings":
         found = _Findings()
-        blocks = (block for file in self._files for block in read_blocks(file, self._encoding))
-        check = functools.partial(_check, self.grammar, sum(map(unpacked_size, self._files)) > BLOCK_SIZE)
-        for lines, rejected in self._run.map(check, blocks):
+        check = functools.partial(_check, self.grammar, self._log.size > BLOCK_SIZE)
+        for lines, rejected in self._run.map(check, self._log.blocks()):
             found.add(lines, rejected)
             self._run.progress(f"pass {count}, {found.lines:,} lines")
             if len(found.rejected) >= _MAX_NEW_LINES or self._run.expired:

@@ -12,7 +12,9 @@ from pathlib import Path
 from meta.core.files import PathLike, extension, files_in, read_lines
 from meta.core.sequences import thinned
 
-_MAX_READ, _FIRST_LINES, _FILES_OPENED = 2000, 4000, 100
+FIRST_LINES = 4000
+"""A longer log is learned from so many lines, and from those that their grammar rejects."""
+_MAX_READ, _FILES_OPENED = 2000, 100
 _LABELLED = re.compile(r"(?i)^{0}[\t,;]|[\t,;]{0}\Z".format("(?:[-+01]|yes|no|true|false|(?:in)?valid)"))
 _LONG_IF_STAMPED, _LONG = 1 << 16, 1 << 19
 """Bytes."""
@@ -134,7 +136,7 @@ def first_lines(files: Sequence[PathLike], encoding: str | None) -> list[str]:
     some = thinned(files, _FILES_OPENED)
     lines: list[str] = []
     for file in some:
-        lines += itertools.islice(filter(str.strip, read_lines(file, encoding)), _FIRST_LINES // len(some))
+        lines += itertools.islice(filter(str.strip, read_lines(file, encoding)), FIRST_LINES // len(some))
     return lines
 
 

@@ -8,6 +8,7 @@ from meta.core.files import nfc
 from meta.core.log_tokenizer import LineTokenizer, LogTokenizer
 from meta.grammar.extraction.matcher import TemplateMatcher
 from meta.grammar.learning.records.recognition import (
+    FIRST_LINES,
     are_commands,
     are_values,
     has_few_shapes,
@@ -44,7 +45,12 @@ class TemplateStrategy(LearnStrategy):
         from meta.grammar.learning.records.log_grammar import extended, log_grammar, notes_on
 
         texts = [sentence.text for sentence in sample.positive]
-        grammar = extended(run.start, texts) if run.start else log_grammar(texts)
+        if len(texts) > FIRST_LINES:
+            from meta.grammar.learning.records.long_logs import studied
+
+            grammar, texts = studied(texts, run)
+        else:
+            grammar = extended(run.start, texts) if run.start else log_grammar(texts)
         if sample.negative:
             from meta.grammar.learning.records.narrowing import narrowed
 

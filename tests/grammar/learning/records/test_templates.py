@@ -175,7 +175,7 @@ def test_languages_are_not_taken_for_records():
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """Two logs, with a kind of line that comes only after the first lines."""
-    monkeypatch.setattr(recognition, "_FIRST_LINES", 40)
+    monkeypatch.setattr(recognition, "FIRST_LINES", 40)
     lines = [*lines_of("syslog", 300), "Mar 13 00:00:00 gate cron[1]: disk 3 is full"]
     (logs := tmp_path / "logs").mkdir()
     (logs / "a.log").write_text("\n".join(lines[:100]))
@@ -190,6 +190,14 @@ def test_files_are_streamed_until_every_line_fits(folder):
     assert grammar.origin.account["positives"] == len(lines)
     with ProcessPoolExecutor(1, get_context("spawn")) as workers:
         assert learn_logs(sorted(logs.iterdir()), executor=workers) == grammar
+
+
+def test_a_long_sample_is_learned_as_its_file_is(tmp_path):
+    lines = [*lines_of("syslog", recognition.FIRST_LINES), "Mar 13 00:00:00 gate cron[1]: disk 3 is full"]
+    (tmp_path / "a.log").write_text("\n".join(lines))
+    grammar = Grammar.learn(lines)
+    assert all(grammar.accepts_many(lines))
+    assert grammar.rules == learn_logs(tmp_path / "a.log").rules
 
 
 def test_the_command_takes_a_folder_or_several_logs(folder, meta):
