@@ -1,24 +1,19 @@
-"""A linear-chain conditional random field. python-crfsuite trains it; we keep its weights and decode them ourselves."""
+"""A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001)."""
 
 import itertools
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
-from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from meta.core.errors import MetaError
 from meta_tagging.batch import Array, Batch, looked_up, numbered, positions
 from meta_tagging.features import Lexicon, Template, lexicon_of, templates_for, trait_values
+from meta_tagging.gradients import train
 from meta_tagging.kernels import SparseRows, sparse_table, viterbi
 from meta_tagging.strategy import Decoder, Learned, TagStrategy, Training
 
 _FOLDS = 10
 _MAX_KEYS_IN_A_TABLE = 1 << 20
-_MAX_TAGS_FOR_GRADIENTS = 100
-_PERCEPTRON_PASSES = 6
 _GIVEN_TYPE = "type"
 _TYPE_BASE = 1 << 20
 
@@ -26,12 +21,12 @@ _TYPE_BASE = 1 << 20
 class CRFStrategy(TagStrategy):
     """A conditional random field over words, their affixes, and the tags that they had in training."""
 
-    l1: float = Field(0.1, ge=0)
+    l1: float = Field(0.3, ge=0)
     """How strongly weights are set to zero."""
-    l2: float = Field(0.7, ge=0)
+    l2: float = Field(0.2, ge=0)
     """How strongly weights are kept small."""
-    iterations: int = Field(60, ge=1)
-    """The most steps of L-BFGS."""
+    iterations: int = Field(6, ge=1)
+    """Passes over the treebank."""
 
     def fit(self, training: Training) -> Learned:
         batch = training.batch
@@ -41,7 +36,10 @@ class CRFStrategy(TagStrategy):
         keys = _keys(batch, templates, values, vocabularies)
         known, numbers = zip(*(np.unique(row, return_inverse=True) for row in keys), strict=True)
         offsets = np.cumsum([0, *map(len, known)])
-        rows, tags, weights, transitions = self._train(np.array(numbers).T + offsets[:-1], training)
+        attributes = np.array(numbers).T + offsets[:-1]
+        rows, tags, weights, transitions = train(
+            attributes, training.tags, batch.starts, self.l1, self.l2, self.iterations
+        )
         used, rows = np.unique(rows, return_inverse=True)
         lexicons = _lexicons(batch, columns, slice(None))
         record = {
@@ -78,32 +76,6 @@ class CRFStrategy(TagStrategy):
             return viterbi(weights.sums(rows, len(batch.tokens)), transitions, batch.starts)
 
         return decode
-
-    def _train(self, attributes: Array, training: Training) -> tuple[Array, Array, Array, Array]:
-        """Given each token's attributes by number: which attributes weigh how much for which tags, and transitions."""
-        import pycrfsuite
-
-        if training.tag_count <= _MAX_TAGS_FOR_GRADIENTS:
-            trainer = pycrfsuite.Trainer(
-                "lbfgs", {"c1": self.l1, "c2": self.l2, "max_iterations": self.iterations}, False
-            )
-        else:  # a pass costs the square of the number of tags, and the perceptron needs few
-            trainer = pycrfsuite.Trainer("ap", {"max_iterations": _PERCEPTRON_PASSES}, False)
-        trainer.set("feature.possible_transitions", True)
-        names = np.array(list(map(str, range(max(attributes.max() + 1, training.tag_count)))), object)
-        for first, end in itertools.pairwise(training.batch.starts):
-            trainer.append(names[attributes[first:end]].tolist(), names[training.tags[first:end]].tolist())
-        with tempfile.TemporaryDirectory() as folder:
-            trainer.train(path := str(Path(folder, "model")))
-            if not shutil.disk_usage(folder).free:  # crfsuite does not notice that its writes fail
-                raise MetaError(f"the temporary folder {Path(folder).parent} is full", "Name another in TMPDIR.")
-            with (tagger := pycrfsuite.Tagger()).open(path):
-                model = tagger.info()
-        transitions = np.zeros((training.tag_count, training.tag_count))
-        for (previous, tag), weight in model.transitions.items():
-            transitions[int(previous), int(tag)] = weight
-        rows, tags = np.array(list(model.state_features), np.int64).reshape(-1, 2).T
-        return rows, tags, np.array(list(model.state_features.values())), transitions
 
 
 def _row_finder(known: Array, first: int) -> Callable[[Array], Array]:

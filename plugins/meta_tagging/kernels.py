@@ -8,7 +8,7 @@ from meta.core.kernels import kernel
 from meta.core.startup import allowance
 from meta_tagging.batch import Array
 
-_BLOCK = 16
+BLOCK = 16
 _USUAL_CHOICES = 25
 
 
@@ -25,19 +25,19 @@ class SparseRows:
 
     def __init__(self, arrays: Mapping[str, Array], name: str, height: int, width: int) -> None:
         rows, self.tags, self.values = (arrays[f"{name}_{field}"] for field in ("rows", "tags", "values"))
-        self._width, self._across = width, -(-width // _BLOCK)
+        self._width, self._across = width, -(-width // BLOCK)
         # Compiled code checks no index, so a damaged file must be caught here: this raises if one is out of range.
         np.ravel_multi_index((rows, self.tags), (height, width))
-        blocks, block_of = np.unique(rows.astype(np.int64) * self._across + self.tags // _BLOCK, return_inverse=True)
+        blocks, block_of = np.unique(rows.astype(np.int64) * self._across + self.tags // BLOCK, return_inverse=True)
         # Unsigned indices spare compiled code a test. Row numbers are one higher, so that -1 finds an empty row.
         self._starts = np.searchsorted(blocks // self._across, np.arange(-1, height + 1)).astype(np.uint32)
         self._places = (blocks % self._across).astype(np.uint8)
-        self._blocks = np.zeros((len(blocks), _BLOCK), np.float32)
-        self._blocks[block_of, self.tags % _BLOCK] = self.values
+        self._blocks = np.zeros((len(blocks), BLOCK), np.float32)
+        self._blocks[block_of, self.tags % BLOCK] = self.values
 
     def sums(self, choices: Iterable[Array], items: int) -> Array:
         """For each item, the sum of its rows. Each choice names a row for every item, or -1."""
-        sums = np.zeros((items, self._across, _BLOCK), np.float32)
+        sums = np.zeros((items, self._across, BLOCK), np.float32)
         add = allowance.quickest(_add_rows, sums.size * _USUAL_CHOICES)
         for rows in choices:
             numbers = (rows + 1).astype(np.uint32)
@@ -52,7 +52,7 @@ def _add_rows(rows: Array, starts: Array, places: Array, blocks: Array, sums: Ar
     for item in range(len(rows)):
         for block in range(starts[rows[item]], starts[rows[item] + np.uint32(1)]):
             place = places[block]
-            for tag in range(_BLOCK):
+            for tag in range(BLOCK):
                 sums[item, place, tag] += blocks[block, tag]
 
 

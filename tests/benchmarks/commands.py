@@ -208,7 +208,7 @@ def grammar_inputs(chance, scaled):
 
 
 def learning_inputs(chance, scaled):
-    write("server.log", made_up("log4j", scaled(20_000), seed=7))
+    write("server.log", (line for line, *_ in made_up("log4j", scaled(20_000), seed=7)))
     write("orders.txt", (f"PO-{chance.randint(2000, 2030)}/{chance.randrange(10**5):05}" for _ in range(scaled(2000))))
     numbers = chance.sample(range(20 * scaled(4000)), scaled(4000))
     write("thirds.tsv", (f"{number:b}\t{'no' if number % 3 else 'yes'}" for number in numbers))

@@ -2,15 +2,17 @@
 
 import functools
 import itertools
+import statistics
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import pycrfsuite
 from nltk.tag import HiddenMarkovModelTagger
 
 from meta.cli.output import print_table
 from meta.core.conllu import read_conllu
-from meta_tagging import Tagger, compare_labellings
+from meta_tagging import Tagger, compare_labellings, gradients
 from meta_tagging.comparison import ComparisonRow
 from tests.benchmarks.harness import best_time, main
 from tests.benchmarks.peers import crf_features
@@ -55,6 +57,19 @@ def side_by_side(data, files):
         print(f"{column:7} {name:16} {figures}", flush=True)
 
 
+def rates(data):
+    """How the CRF's defaults were chosen: each training file's last fifth is held out from the rest."""
+    treebanks = [list(read_conllu(data / training)) for training, _ in (PERSIAN, HUNGARIAN)]
+    for rate, iterations, l1, l2 in itertools.product((0.05, 0.15, 0.4), (4, 6, 10), (0.1, 0.3, 0.6), (0.2, 0.7)):
+        accuracies = []
+        for sentences, column in itertools.product(treebanks, ("upos", "deprel")):
+            cut = len(sentences) * 4 // 5
+            with mock.patch.object(gradients, "RATE", rate):
+                tagger = Tagger.train(sentences[:cut], column, l1=l1, l2=l2, iterations=iterations)
+            accuracies.append(tagger.evaluate(sentences[cut:]).accuracy)
+        print(f"{rate=} {iterations=} {l1=} {l2=}: {statistics.mean(accuracies):.2%}", flush=True)
+
+
 def persian(data):
     side_by_side(data, PERSIAN)
 
@@ -70,4 +85,4 @@ def labellings(data):
 
 
 if __name__ == "__main__":
-    main(__doc__, persian, hungarian, labellings)
+    main(__doc__, rates, persian, hungarian, labellings)

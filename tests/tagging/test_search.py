@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pycrfsuite
 import pytest
+from scipy.special import logsumexp
 
 import meta_corpora
-from meta.core.conllu import read_conllu
-from meta_tagging import Batch, CRFStrategy, FuzzyStrategy, Tagger, Training, kernels
+from meta_tagging import Batch, FuzzyStrategy, Tagger, gradients, kernels
 from meta_tagging.fuzzy import Fuzzifier, FuzzySentences
 from meta_tagging.weights import WordWeights, count_weights
 
@@ -71,21 +71,40 @@ def test_letter_weights_follow_their_definition():
     assert np.exp(weights.spelling(["b", "ba"]))[1, 0] == pytest.approx(expected)
 
 
-def test_our_decoding_of_the_crf_equals_crfsuites(tmp_path):
+@pytest.mark.parametrize("tag_count", [3, 20])
+def test_training_comes_near_the_optimum_that_crfsuite_finds(tmp_path, tag_count):
+    rng = np.random.default_rng(0)
+    tags = rng.integers(3, size=1200).cumsum() % tag_count
+    starts = np.arange(0, len(tags) + 1, 6)
+    attributes = np.column_stack(
+        [(tags + rng.integers(2, size=len(tags))) % tag_count, 20 + rng.integers(5, size=len(tags))]
+    )
+    ours = gradients.train(attributes, tags, starts, l1=0.3, l2=1.0, passes=300)
 
-    sentences = list(read_conllu(TREEBANK))
-    batch = Batch.of([sentence.column("form") for sentence in sentences])
-    generator = np.random.default_rng(0)
-    tags = generator.integers(20, size=len(batch.tokens))
-    attributes = np.column_stack([batch.tokens, len(batch.words) + generator.integers(30, size=len(tags))])
-    *cells, transitions = CRFStrategy()._train(attributes, Training(batch, tags, None))
-    weights = kernels.SparseRows(kernels.sparse_table("x", *cells), "x", attributes.max() + 1, 20)
-    trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.1, "c2": 0.7, "max_iterations": 60}, verbose=False)
-    trainer.set("feature.possible_transitions", True)
-    items = [rows.astype(str).tolist() for rows in np.split(attributes, batch.starts[1:-1])]
-    for rows, labels in zip(items, np.split(tags.astype(str), batch.starts[1:-1]), strict=True):
-        trainer.append(rows, labels.tolist())
+    trainer = pycrfsuite.Trainer("lbfgs", {"c1": 0.3, "c2": 1.0, "delta": 1e-9}, verbose=False)
+    trainer.set_params({"feature.possible_transitions": True, "feature.possible_states": True})
+    for first, end in itertools.pairwise(starts):
+        trainer.append(attributes[first:end].astype(str).tolist(), tags[first:end].astype(str).tolist())
     trainer.train(path := str(tmp_path / "model"))
     with (theirs := pycrfsuite.Tagger()).open(path):
-        expected = [int(tag) for rows in items for tag in theirs.tag(rows)]
-    assert kernels.viterbi(weights.sums(attributes.T, len(tags)), transitions, batch.starts).tolist() == expected
+        model = theirs.info()
+
+    def objective(states, transitions):
+        scores = states[attributes].sum(axis=1).reshape(-1, 6, tag_count)
+        paths = tags.reshape(-1, 6)
+        forward = scores[:, 0]
+        for token in range(1, 6):
+            forward = logsumexp(forward[:, :, None] + transitions, axis=1) + scores[:, token]
+        right = np.take_along_axis(scores, paths[..., None], 2).sum() + transitions[paths[:, :-1], paths[:, 1:]].sum()
+        weights = np.append(states, transitions)
+        return logsumexp(forward, axis=1).sum() - right + 0.3 * np.abs(weights).sum() + weights @ weights
+
+    def table(cells, rows):
+        dense = np.zeros((rows, tag_count))
+        for (row, tag), weight in cells:
+            dense[int(row), int(tag)] = weight
+        return dense
+
+    best = objective(table(model.state_features.items(), 25), table(model.transitions.items(), tag_count))
+    states = table(zip(zip(ours.attributes, ours.tags, strict=True), ours.values, strict=True), 25)
+    assert objective(states, ours.transitions) == pytest.approx(best, rel=0.02)

@@ -11,7 +11,7 @@ import meta_corpora
 from meta import MetaError
 from meta.core.conllu import parse_conllu, read_conllu
 from meta.core.saving import loading_model, save_model
-from meta_tagging import Learned, Tagger, TagStrategy, compare_labellings, crf, tagger
+from meta_tagging import Learned, Tagger, TagStrategy, compare_labellings, tagger
 
 TRAIN, TEST = (meta_corpora.path(f"treebank-{part}.conllu") for part in ("train", "test"))
 WORDS = [sentence.column("form") for sentence in read_conllu(TEST)]
@@ -25,11 +25,6 @@ STORED = Path(__file__).parent / "stored"
 )
 def test_any_column_is_learned(strategy, column, floor):
     assert Tagger.train(TRAIN, column, strategy).evaluate(TEST).accuracy > floor
-
-
-def test_many_tags_are_learned_by_the_perceptron(monkeypatch):
-    monkeypatch.setattr(crf, "_MAX_TAGS_FOR_GRADIENTS", 2)
-    assert Tagger.train(TRAIN).evaluate(TEST).accuracy > 0.9
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

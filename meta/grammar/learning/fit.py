@@ -1,5 +1,6 @@
 """Which examples a grammar gets wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ from meta.core.tokenizer import WordTokenizer
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
-from meta.grammar.model.sentence import Sentence
+from meta.grammar.model.sentence import Sentence, SentenceLike
 
 
 class Fit(NamedTuple):
@@ -43,11 +44,13 @@ class _Parsing:
 
     def __call__(self, grammar: Grammar[Any]) -> Fit:
         sample = self.sample
-        if grammar.tokenizer != WordTokenizer():
-            sample = sample.recut(grammar.tokenizer)
-        grammar = grammar.replace(tokenizer=sample.tokenizer)
-        verdicts = grammar.accepts_many(sample.positive + sample.negative, jobs=self.jobs)
+        if grammar.tokenizer == WordTokenizer():
+            grammar = grammar.replace(tokenizer=sample.tokenizer)
+        given: Sequence[SentenceLike] = sample.positive + sample.negative
+        if grammar.tokenizer != sample.tokenizer:
+            given = [sentence.text for sentence in sample.positive + sample.negative]
+        verdicts = grammar.accepts_many(given, jobs=self.jobs)
         count = len(sample.positive)
-        rejected = [s for s, accepted in zip(sample.positive, verdicts[:count], strict=True) if not accepted]
-        admitted = [s for s, accepted in zip(sample.negative, verdicts[count:], strict=True) if accepted]
+        rejected = [grammar.sentence(given[at]) for at in range(count) if not verdicts[at]]
+        admitted = [grammar.sentence(given[at]) for at in range(count, len(given)) if verdicts[at]]
         return Fit(grammar, rejected, admitted)

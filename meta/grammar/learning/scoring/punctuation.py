@@ -67,7 +67,7 @@ def _bracket_pairs(
             continue
         if np.count_nonzero(counts[opening] != counts[closing]) > min(tolerated, totals[opening] // 4):
             continue
-        users = (sentences[at] for at in np.flatnonzero(counts[opening]))
+        users = (sentences[at] for at in np.flatnonzero(counts[opening]).tolist())
         balance = Balance.of(users, chr(opening), chr(closing))
         pair = names[opening], names[closing]
         # `class` is balanced with `}` wherever a class has a block, but it is `{` that belongs with it.
