@@ -37,7 +37,7 @@ _RARE = 5
 _LEAST_GRADIENT = 0.003
 
 _long = cast(Callable[[Any], int], np.int64)
-_inner = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_inner = kernel(forceinline=True, _nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 _outer = kernel(_nrt=False, fastmath=True, no_cfunc_wrapper=True)
 
 
@@ -159,7 +159,7 @@ def count_cuts(words: Words, lattice: Lattice, cuts: NDArray[np.uint16]) -> None
                 cuts[slot, cut] += cuts[slot, cut] < 60_000
 
 
-@kernel(_nrt=False, signature_or_function="void(i4[::1], i8, i8, i8)")
+@kernel(forceinline=True, _nrt=False, signature_or_function="void(i4[::1], i8, i8, i8)")
 def _put(slots: NDArray[np.int32], feature: int, first: int, second: int) -> None:
     slots[0] += 1
     slots[slots[0]] = (_mix(_mix(first, feature), second) >> 20) & 0x7FFFFFFF
@@ -275,15 +275,20 @@ def _forget(model: Model, pieces: Integers, lattice: Lattice, chance: float) -> 
 
 
 @_inner
-def _score(weights: Floats, slots: NDArray[np.int32], dropout: float, random: Integers) -> float:
-    """Features that drop out are taken off the list."""
-    total, kept = 0.0, 0
+def _drop_out(weights: Floats, slots: NDArray[np.int32], dropout: float, random: Integers) -> None:
+    """Takes some features off the list, and makes the others places among the weights."""
+    kept = 0
     for at in range(1, slots[0] + 1):
-        if _chance(random) >= dropout:
-            kept += 1
-            slots[kept] = slots[at] & (len(weights) - 1)
-            total += weights[slots[kept], 0]
+        slots[kept + 1] = slots[at] & (len(weights) - 1)
+        kept += _chance(random) >= dropout  # a branch here could not be foreseen
     slots[0] = kept
+
+
+@_inner
+def _score(weights: Floats, slots: NDArray[np.int32], dropout: float) -> float:
+    total = 0.0
+    for at in range(1, slots[0] + 1):
+        total += weights[slots[at], 0]
     return total / (1 - dropout)
 
 
@@ -301,12 +306,17 @@ def _build(model: Model, words: Words, row: int, lattice: Lattice, dropout: floa
                 for earlier in range(start if model.rules[rule, RULE_WHOLE] else 1, start + 1):
                     edges = _add_edge(model, lattice, n, edges, earlier, end, rule, pieces)
                 rule = model.rules[rule, RULE_NEXT]
-        cut = 0.0
         if end <= n:
             _see_cut(model, lattice, n, end, pieces)
-            cut = _score(model.weights, lattice.cut_slots[end], dropout, lattice.random)
+            _drop_out(model.weights, lattice.cut_slots[end], dropout, lattice.random)
         for edge in range(first, edges):
-            lattice.scores[edge] = cut + _score(model.weights, lattice.edge_slots[edge], dropout, lattice.random)
+            _drop_out(model.weights, lattice.edge_slots[edge], dropout, lattice.random)
+    # The weights lie far apart in memory. Read in loops of their own, many are fetched at once.
+    cuts = lattice.sums[2]
+    for end in range(2, n + 2):
+        cuts[end] = _score(model.weights, lattice.cut_slots[end], dropout) if end <= n else 0
+    for edge in range(edges):
+        lattice.scores[edge] = cuts[lattice.edges[edge, END]] + _score(model.weights, lattice.edge_slots[edge], dropout)
     return n, edges
 
 
