@@ -5,6 +5,7 @@ given trees, and undo the splits that helped least.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ def _expect(
     """One inside and one outside pass. A node is (rule, left node, right node), after its children; node 0 is none.
 
     A rule's shape is where its weights begin, and how many substates its three symbols have. Each inside vector is
-    scaled to add up to 1. `outside` comes with 1 for the roots, and `inside * outside` ends as the posterior.
+    scaled to add up to 1. `outside` comes with a count for each root, and `inside * outside` ends as the posterior.
     """
     scales = np.zeros(len(nodes))
     for node in range(1, len(nodes)):
@@ -122,12 +123,27 @@ class Substates:
         return np.asarray(weights + np.where(lexical, _WORD_SMOOTHING, _RULE_SMOOTHING)[layout.rule] * (mean - weights))
 
     def _fit(self, steps: int) -> None:
-        for _ in range(steps):
-            weights = self._weights()
-            self.inside, self.outside = np.zeros((2, len(self._nodes), self.layout.sizes.max()))
-            self.inside[0, 0] = self.outside[self._roots, 0] = 1
-            self.counts = np.zeros(len(weights))
-            _expect(self._nodes, self.layout.shapes, weights, self.inside, self.outside, self.counts)
+        """Equal subtrees are worked out once, but for the last step, which leaves a posterior for every node."""
+        for _ in range(steps - 1):
+            self._step(*self._shared)
+        self._step(self._nodes, self._roots)
+
+    def _step(self, nodes: Integers, roots: Integers) -> None:
+        weights = self._weights()
+        self.inside, self.outside = np.zeros((2, len(nodes), self.layout.sizes.max()))
+        self.inside[0, 0] = 1
+        self.outside[:, 0] = np.bincount(roots, minlength=len(nodes))
+        self.counts = np.zeros(len(weights))
+        _expect(nodes, self.layout.shapes, weights, self.inside, self.outside, self.counts)
+
+    @cached_property
+    def _shared(self) -> tuple[Integers, Integers]:
+        """The nodes and the roots, with equal subtrees made one."""
+        numbers: dict[tuple[int, int, int], int] = {}
+        renumbered = [0]
+        for rule, left, right in self._nodes[1:].tolist():
+            renumbered.append(numbers.setdefault((rule, renumbered[left], renumbered[right]), len(numbers) + 1))
+        return np.array([self._nodes[0], *numbers], np.int64), np.array(renumbered)[self._roots]
 
     def _split(self, split: NDArray[np.bool_], rng: np.random.Generator) -> None:
         old, self.layout = self.layout, _Layout(self._rules, self.layout.sizes * (1 + split))
