@@ -1,5 +1,6 @@
 """Distances between words (thesis, sections 4.2.1 and 5.3.1). rapidfuzz does what it can, one kernel the rest."""
 
+import contextlib
 import functools
 import unicodedata
 from abc import abstractmethod
@@ -13,6 +14,7 @@ from pydantic import Field
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
+from meta.core import bit_parallel
 from meta.core.arguments import public
 from meta.core.errors import MetaError, excerpt
 from meta.core.files import nfc
@@ -26,7 +28,8 @@ from meta.core.strategy import Strategy
 MAX_CELLS = 100_000_000
 """The largest table of distances, between words or between the prefixes of two words, that is built."""
 _BLOCK = 1 << 20
-_CACHED_PAIRS = 2_048
+_CACHED_PAIRS = 4_096
+_SECONDS_SAVED_ON_A_PAIR = 1e-7
 _FIRST_COMBINING = 0x300
 
 Numbers = NDArray[Any]
@@ -199,7 +202,11 @@ class LevenshteinDistance(LetterCostDistance):
     def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         if not self._whole:
             return super()._paired(sources, targets, jobs)
-        return _rapid_paired(Levenshtein.distance, sources, targets, jobs, weights=self._whole)
+        if self._whole == (1, 1, 1) and allowance.is_worth_loading(len(sources) * _SECONDS_SAVED_ON_A_PAIR):
+            return _in_blocks(_unit_distances, sources, targets, jobs)
+        return _in_blocks(
+            functools.partial(_rapid_paired, Levenshtein.distance, weights=self._whole), sources, targets, jobs
+        )
 
     def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         if not self._whole:
@@ -214,7 +221,7 @@ class SubsequenceDistance(EditDistanceCalculator):
         return Indel.distance(_normal(source), _normal(target))
 
     def _paired(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
-        return _rapid_paired(Indel.distance, sources, targets, jobs)
+        return _in_blocks(functools.partial(_rapid_paired, Indel.distance), sources, targets, jobs)
 
     def _crossed(self, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None) -> Numbers:
         return _rapid_crossed(Indel.distance, sources, targets, jobs)
@@ -303,17 +310,40 @@ def _rapid_crossed(
     return process.cdist(ours, theirs, scorer=scorer, scorer_kwargs=options, workers=job_count(jobs), dtype=np.int32)
 
 
-def _rapid_paired(
-    scorer: Any, sources: Sequence[Text], targets: Sequence[Text], jobs: int | None, **options: Any
+def _rapid_paired(scorer: Any, sources: Sequence[Text], targets: Sequence[Text], **options: Any) -> Numbers:
+    return process.cpdist(_composed(sources), _composed(targets), scorer=scorer, scorer_kwargs=options)
+
+
+def _unit_distances(sources: Sequence[Any], targets: Sequence[Any]) -> Numbers:
+    """rapidfuzz takes what the kernel cannot: lists of words, words not in NFC or with a 0, and long ones."""
+    with contextlib.suppress(TypeError):
+        sides = bit_parallel.code_points(sources), bit_parallel.code_points(targets)
+        if all(len(side) - np.count_nonzero(side) == len(sources) and _is_composed(side) for side in sides):
+            found = bit_parallel.paired_distances(*sides, len(sources))
+            for at in np.flatnonzero(found == bit_parallel.TOO_LONG).tolist():
+                found[at] = Levenshtein.distance(sources[at], targets[at])
+            return found
+    return _rapid_paired(Levenshtein.distance, sources, targets)
+
+
+def _is_composed(codes: NDArray[np.uint32]) -> bool:
+    if codes.max() < _FIRST_COMBINING:
+        return True
+    return unicodedata.is_normalized("NFC", codes.tobytes().decode("utf-32-le", "surrogatepass"))
+
+
+def _in_blocks(
+    measure: Callable[[Sequence[Text], Sequence[Text]], Numbers],
+    sources: Sequence[Text],
+    targets: Sequence[Text],
+    jobs: int | None,
 ) -> Numbers:
+    """Blocks fit the processor's cache, where the check of the words leaves them for the measure."""
     result = np.empty(len(sources), dtype=np.int32)
 
     def block(start: int) -> None:
-        # In blocks that fit the processor's cache, where the check of the words leaves them for rapidfuzz.
         part = slice(start, start + _CACHED_PAIRS)
-        result[part] = process.cpdist(
-            _composed(sources[part]), _composed(targets[part]), scorer=scorer, scorer_kwargs=options
-        )
+        result[part] = measure(sources[part], targets[part])
 
     list(map_ordered(block, range(0, len(sources), _CACHED_PAIRS), jobs if len(sources) > _CACHED_PAIRS else 1))
     return result

@@ -23,6 +23,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _SECONDS_A_STEP = 1e-6
+_LEAST_SAVING = 1e-4
 _MOST_HELPERS = 4
 _COMMAND = [sys.executable, "-P", "-c", "from meta.core.startup import serve; serve()"]
 
@@ -54,6 +55,13 @@ class Allowance:
             return result
 
         return run
+
+    def is_worth_loading(self, saving: float) -> bool:
+        """For a job that another way does too, so many seconds more slowly. Those are spent if the answer is no."""
+        if saving < _LEAST_SAVING:
+            return False
+        self.seconds -= saving
+        return self.seconds < 0
 
     def _can_afford(self, seconds: float, kernel: Kernel[..., Any], arguments: tuple[Any, ...]) -> bool:
         if seconds < self.seconds:

@@ -5,13 +5,16 @@ penalties reach every weight although a sentence touches few. The sums lie in bl
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from meta.core.kernels import kernel
 from meta_tagging.batch import Array
 from meta_tagging.kernels import BLOCK
+
+Index: TypeAlias = Any
+"""An `int` or an `np.int64`: callers widen theirs, so that a kernel is compiled for one signature."""
 
 RATE = 0.15
 """Chosen by the part `rates` of the tagging benchmark."""
@@ -69,7 +72,7 @@ def _lanes(blocks: Array) -> int:
 
 
 @kernel(fastmath=True, _nrt=False)
-def _weigh(blocks: Array, first: int, end: int, l1: np.float32, l2: np.float32, rate: np.float32) -> None:
+def _weigh(blocks: Array, first: Index, end: Index, l1: np.float32, l2: np.float32, rate: np.float32) -> None:
     for block in range(first, end):
         for lane in range(_lanes(blocks)):
             total = blocks[block, _SUM + lane]
@@ -78,7 +81,7 @@ def _weigh(blocks: Array, first: int, end: int, l1: np.float32, l2: np.float32, 
 
 
 @kernel(fastmath=True, _nrt=False)
-def _step(blocks: Array, block: int, gradients: Array, row: int, place: int, rate: np.float32) -> None:
+def _step(blocks: Array, block: int, gradients: Array, row: int, place: Index, rate: np.float32) -> None:
     for lane in range(_lanes(blocks)):
         gradient, before = gradients[row, place * BLOCK + lane], blocks[block, _NORM + lane]
         after = np.sqrt(before * before + gradient * gradient)
@@ -87,7 +90,7 @@ def _step(blocks: Array, block: int, gradients: Array, row: int, place: int, rat
 
 
 @kernel(fastmath=True, _nrt=False)
-def _size(gradients: Array, row: int, first: int, end: int) -> np.float32:
+def _size(gradients: Array, row: int, first: Index, end: int) -> np.float32:
     size = np.float32(0)
     for tag in range(first, end):
         size += abs(gradients[row, tag])
@@ -162,10 +165,10 @@ def _learn(
                         scores[token, places[block] * BLOCK + lane] += blocks[block, _WEIGHT + lane]
         for previous in range(count):
             if is_stale[previous]:
-                first = len(places) + previous * across
-                _weigh(blocks, first, first + across, l1_due, l2_due, rate)
+                row = len(places) + previous * across
+                _weigh(blocks, row, row + across, l1_due, l2_due, rate)
                 for tag in range(count):
-                    transitions[previous, tag] = math.exp(blocks[first + tag // BLOCK, _WEIGHT + tag % BLOCK])
+                    transitions[previous, tag] = math.exp(blocks[row + tag // BLOCK, _WEIGHT + tag % BLOCK])
 
         # The gradient is what the model expects, less what is there.
         _marginals(scores, transitions, pairs, count)

@@ -8,6 +8,7 @@ import pytest
 
 from meta import MetaError
 from meta.core.distance import LevenshteinDistance, bigram_overlap, distances, longest_common_subsequence
+from meta.core.startup import allowance
 
 
 def words(count, seed=0):
@@ -78,3 +79,13 @@ def test_commands(meta):
     assert (facts["distance"], facts["transformation"]) == (1.5, "*(a/á)(-/t)")
     assert meta("distance", "all", "-", input="ab\nb\n").stdout.split() == ["ab", "b", "ab", "0", "1", "b", "1", "0"]
     assert meta("distance", "apply", "*(a/á)(-/t)", "fa", "kő").exit_code == 1
+
+
+@pytest.mark.parametrize("odd", ["a", "a\0b", "a\u0301", "\ud800😀", ["one", "two"]])
+def test_many_listed_pairs_agree_with_one_at_a_time(monkeypatch, odd):
+    monkeypatch.setattr(allowance, "seconds", 0)
+    chance, measure = random.Random(1), LevenshteinDistance()
+    lengths = [*range(10), 63, 64, 65, 130]
+    sources, targets = (["".join(chance.choices("abáж", k=chance.choice(lengths))) for _ in range(5000)] for _ in "st")
+    sources[-1], targets[-1] = odd, "á"
+    assert measure.distances(sources, targets).tolist() == list(map(measure.distance, sources, targets))

@@ -117,9 +117,10 @@ def _labelled(matrix: TermMatrix) -> tuple[csr_array, list[str], Array]:
         raise MetaError(f"classifying needs at least two labels, and there are {len(names)}", HOW_TO_LABEL)
     if len(names) > _MAX_LABELS:
         raise MetaError(f"there are {len(names):,} labels, and the limit is {_MAX_LABELS:,}", HOW_TO_LABEL)
-    if not matrix.counts[rows].nnz:
+    counts = matrix.counts if len(rows) == len(matrix.sources) else matrix.counts[rows]
+    if not counts.nnz:
         raise MetaError("the labelled documents hold no words", "Check --text-column and the filters.")
-    return matrix.counts[rows], names.tolist(), labels
+    return counts, names.tolist(), labels
 
 
 def _worth_learning(counts: csr_array, groups: Array) -> tuple[Array, bool]:
@@ -127,7 +128,8 @@ def _worth_learning(counts: csr_array, groups: Array) -> tuple[Array, bool]:
 
     If there are none, all terms must serve, and the second result says so.
     """
-    frequencies = document_frequencies(summed_rows(counts, groups.tolist()))
+    has_copies = len(np.unique(groups)) < len(groups)
+    frequencies = document_frequencies(summed_rows(counts, groups.tolist()) if has_copies else counts)
     is_private = bool(frequencies.max() < 2)
     return np.flatnonzero(frequencies >= (1 if is_private else 2)), is_private
 

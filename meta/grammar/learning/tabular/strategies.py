@@ -67,7 +67,8 @@ class TBLStrategy(LearnStrategy):
 
     def fitness(self, f1: Shares, f2: Shares, f3: Shares) -> Shares:
         """Equation 5.3, of the share of positives accepted, 1 over the number of blocks, and the share of negatives."""
-        return (f3 == 0) * (self.c1 * f1 + self.c2 * f2) / (self.c1 + self.c2)
+        fitness: Shares = (f3 == 0) * (self.c1 * f1 + self.c2 * f2) / (self.c1 + self.c2)
+        return fitness
 
     def objection(self, sample: Sample) -> str | None:
         from meta.grammar.learning.tabular.table import has_more_rules
