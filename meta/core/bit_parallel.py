@@ -40,7 +40,7 @@ def _measure(sources: NDArray[Any], targets: NDArray[Any], places: NDArray[Any],
             used |= bit
             bit, source = bit << one, source + one
         # A column of the table, as the places where it rises and falls on the way down.
-        rises, falls, distance = used, np.uint64(0), 0
+        rises, falls, distance = used, np.uint64(0), np.int64(0)
         while targets[target]:
             equal = places[targets[target]]
             level = (((equal & rises) + rises) ^ rises) | equal | falls

@@ -64,7 +64,7 @@ def _mislabelled(positive, negative, rng):
 
 
 class Outcome(NamedTuple):
-    grammar: Grammar
+    grammar: Grammar | None
     identified: bool
     f1: float
     seconds: float
@@ -81,14 +81,12 @@ def cpu_clock():
 
 
 def learned(sample, strategy="auto", seed=0, time_limit=60, noise=0):
-    """The grammar, even if it does not fit, and the CPU seconds that it took."""
+    """The grammar, even if it does not fit, or None; and the CPU seconds that it took."""
     began = time.process_time()
     with cpu_clock():
         try:
             grammar = Grammar.learn(sample, strategy, seed=seed, time_limit=time_limit, noise=noise, jobs=1)
         except LearningError as error:
-            if error.grammar is None:
-                raise
             grammar = error.grammar
     return grammar, time.process_time() - began
 
@@ -104,5 +102,7 @@ def run(case, strategy="mdl", time_limit=5):
     warm_up()
     noise = NOISE if case.setting == "noisy" else 0
     grammar, seconds = learned(case.sample(), strategy, case.seed, time_limit, noise)
+    if grammar is None:
+        return Outcome(None, False, 0, seconds)
     score = case.score(grammar)
     return Outcome(grammar, score.identified, score.f1, seconds)
