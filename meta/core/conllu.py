@@ -1,6 +1,7 @@
 """The one reader of CoNLL-U, the format of the Universal Dependencies treebanks."""
 
 import itertools
+import operator
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -49,8 +50,7 @@ class AnnotatedSentence:
         return cls(words, ["\t".join(word) for word in words])
 
     def column(self, name: str) -> list[str]:
-        index = column_index(name)
-        return [word[index] for word in self.words]
+        return list(map(operator.itemgetter(column_index(name)), self.words))
 
     def comment(self, key: str) -> str | None:
         """The value in `# key = value`; empty for `# key` alone."""

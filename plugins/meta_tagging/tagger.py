@@ -62,7 +62,7 @@ class Tagger:
         column, types = Word._fields[column_index(column)], types and Word._fields[column_index(types)]
         if column in ("id", "form", types):
             raise MetaError(f"the column {column} is the tagger's input", "Choose another to learn, such as upos.")
-        sentences = _annotated(treebank, column, types, encoding)
+        sentences = list(_annotated(treebank, column, types, encoding))
         words = [list(map(nfc, sentence.column("form"))) for sentence in sentences]
         tags = list(_flat(as_tags(column, forms, s.column(column)) for forms, s in zip(words, sentences, strict=True)))
         tag_numbers = numbered(tag for tag, _ in Counter(tags).most_common())
@@ -114,10 +114,13 @@ class Tagger:
 
     def evaluate(self, treebank: Treebank, encoding: str | None = None, jobs: int | None = None) -> Evaluation:
         seen = set(self._header["words"])
-        evaluation = Evaluation(Counter(), Counter())
+        outcomes = Counter[tuple[bool, str, str]]()
         for sentence, guesses in self.annotate(_annotated(treebank, self.column, self.types, encoding), jobs):
-            for word, truth, guess in zip(sentence.words, sentence.column(self.column), guesses, strict=True):
-                (evaluation.known if word.form in seen else evaluation.unknown)[truth, guess] += 1
+            are_known = map(seen.__contains__, sentence.column("form"))
+            outcomes.update(zip(are_known, sentence.column(self.column), guesses, strict=True))
+        evaluation = Evaluation(Counter(), Counter())
+        for (is_known, truth, guess), count in outcomes.items():
+            (evaluation.known if is_known else evaluation.unknown)[truth, guess] = count
         return evaluation
 
     def save(self, path: PathLike) -> None:
@@ -163,27 +166,37 @@ class Tagger:
         ]
 
 
-def _annotated(treebank: Treebank, column: str, types: str | None, encoding: str | None) -> list[AnnotatedSentence]:
-    """The sentences in which the column has been filled in."""
+def _annotated(treebank: Treebank, column: str, types: str | None, encoding: str | None) -> Iterator[AnnotatedSentence]:
+    """The sentences in which the column has been filled in, streamed."""
+    sentences: Iterator[AnnotatedSentence]
     if isinstance(treebank, str | os.PathLike):
-        source, sentences = treebank, list(read_conllu(treebank, encoding))
+        source, sentences = treebank, read_conllu(treebank, encoding)
     else:
         source = ""
-        sentences = [
+        sentences = (
             given if isinstance(given, AnnotatedSentence) else _from_pairs(given, column) for given in treebank if given
-        ]
-    if not sentences:
-        raise InputError(source, None, "there are no sentences", "Give a treebank in CoNLL-U.")
+        )
     for name in filter(None, (types, column)):
-        filled = [sentence for sentence in sentences if set(sentence.column(name)) != {UNSPECIFIED}]
-        if not filled:
-            raise InputError(source, None, f"the column {name} is empty", "Choose a column that the treebank fills in.")
-        if name not in _OFTEN_EMPTY and len(filled) < len(sentences):
-            logging.getLogger("meta").warning(
-                "Sentences left out for lack of %s: %d.", name, len(sentences) - len(filled)
-            )
-            sentences = filled
+        sentences = _filled(sentences, name, source)
     return sentences
+
+
+def _filled(sentences: Iterator[AnnotatedSentence], column: str, source: PathLike) -> Iterator[AnnotatedSentence]:
+    index, filled, empty = column_index(column), 0, 0
+    for sentence in sentences:
+        if any(word[index] != UNSPECIFIED for word in sentence.words):
+            filled += 1
+            yield sentence
+        else:
+            empty += 1
+            if column in _OFTEN_EMPTY:
+                yield sentence
+    if not filled and not empty:
+        raise InputError(source, None, "there are no sentences", "Give a treebank in CoNLL-U.")
+    if not filled:
+        raise InputError(source, None, f"the column {column} is empty", "Choose a column that the treebank fills in.")
+    if empty and column not in _OFTEN_EMPTY:
+        logging.getLogger("meta").warning("Sentences left out for lack of %s: %d.", column, empty)
 
 
 def _from_pairs(pairs: Sequence[tuple[str, str]], column: str) -> AnnotatedSentence:

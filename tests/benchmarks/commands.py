@@ -72,7 +72,7 @@ GRAMMAR_JOBS = [
      meta("compare") + "compare(['english.cfg'], ['rpni'], seeds=1, size={n})"),
 ]  # fmt: skip
 LEARNING_JOBS = [
-    ("learn server.log -o log.xml", "20,000 lines", learned("server.log") + ".save('log.xml')"),
+    ("learn server.log -o log.xml", "20,000 lines", meta("learn_logs") + "learn_logs('server.log').save('log.xml')"),
     ("extract log.xml server.log --json", "20,000 lines",
      loaded("log.xml") + "list(g.extract_many(open('server.log').read().splitlines()))"),
     ("learn orders.txt", "2,000 values", learned("orders.txt")),
