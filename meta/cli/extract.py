@@ -9,7 +9,7 @@ from meta.cli.grammar_argument import grammar_argument
 from meta.cli.options import jobs_option, json_option, output_option
 
 if TYPE_CHECKING:
-    from meta.grammar.learning.records.summary import Summary
+    from meta.grammar.learning.records.summary import LogSummary
     from meta.grammar.model.grammar import Grammar
 
 
@@ -50,10 +50,10 @@ def extract(
             note(f"{rejected:,} line{' is' if rejected == 1 else 's are'} rejected. --summary groups them by kind.")
         sys.exit(bool(rejected))
 
-    from meta.grammar.learning.records.summary import Summary, summarize
+    from meta.grammar.learning.records.summary import LogSummary, summarize
 
     if output:
-        summary = Summary(grammar)
+        summary = LogSummary(grammar)
         options: dict[str, Any] = {"rules": rules, "encoding": encoding, "jobs": jobs, "watch": summary.add}
         extract_table(grammar, source, output, as_json=as_json and not summed, **options)
     elif rules:
@@ -67,7 +67,7 @@ def extract(
     sys.exit(bool(summary.rejected))
 
 
-def _print(summary: "Summary", as_json: bool) -> None:
+def _print(summary: "LogSummary", as_json: bool) -> None:
     from meta.cli.output import print_json
 
     if not as_json:

@@ -28,7 +28,7 @@ _SENTENCES_A_CALL = 200
 _SUM, _NORM, _WEIGHT, _SIZE = range(0, 4 * BLOCK, BLOCK)
 
 
-class Weights(NamedTuple):
+class CRFWeights(NamedTuple):
     """Which attributes weigh how much for which tags, and the weight of each tag after each."""
 
     attributes: Array
@@ -37,7 +37,7 @@ class Weights(NamedTuple):
     transitions: Array
 
 
-def train(attributes: Array, tags: Array, starts: Array, l1: float, l2: float, passes: int) -> Weights:
+def train(attributes: Array, tags: Array, starts: Array, l1: float, l2: float, passes: int) -> CRFWeights:
     """`attributes` has a row of numbers for each token, and `starts` tells where each sentence begins."""
     count = int(tags.max()) + 1
     across = -(-count // BLOCK)
@@ -62,7 +62,7 @@ def train(attributes: Array, tags: Array, starts: Array, l1: float, l2: float, p
     weights = blocks[:, _WEIGHT:]
     rows, lanes = np.nonzero(weights[: len(keys)])
     transitions = weights[len(keys) :].reshape(count, -1)[:, :count].astype(np.float64)
-    return Weights(owners[rows], places[rows] * BLOCK + lanes, weights[rows, lanes], transitions)
+    return CRFWeights(owners[rows], places[rows] * BLOCK + lanes, weights[rows, lanes], transitions)
 
 
 @kernel(_nrt=False)

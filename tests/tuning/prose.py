@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from meta.grammar.learning.prose import prior
-from meta.grammar.learning.prose.corpus import Corpus
+from meta.grammar.learning.prose.corpus import NumberedText
 from meta.grammar.learning.prose.training import class_models
 from tests.benchmarks.prose import read_spans
 
@@ -18,7 +18,7 @@ SENTENCES_OF_EACH = 450
 
 
 def rows(trees, seed):
-    corpus = Corpus([words for words, _ in trees])
+    corpus = NumberedText([words for words, _ in trees])
     assert not corpus.mirrored
     whole = [(s, gold) for s, (_, gold) in zip(corpus.sentences, trees, strict=True) if s == corpus.words(s)]
     some = whole[seed :: len(whole) // SENTENCES_OF_EACH + 1]

@@ -14,7 +14,7 @@ from meta.grammar.model.run import Run
 from meta.grammar.model.sample import Sample
 
 
-class _Member(NamedTuple):
+class _Entrant(NamedTuple):
     name: str
     learner: LearnStrategy
     suitability: float
@@ -69,9 +69,9 @@ class AutoStrategy(LearnStrategy):
                 able[name] = learner
         return able
 
-    def _members(self, sample: Sample, run: Run) -> list[_Member]:
+    def _members(self, sample: Sample, run: Run) -> list[_Entrant]:
         """The most suitable first."""
-        rated = [_Member(name, learner, learner.suitability(sample, run)) for name, learner in self._able(run).items()]
+        rated = [_Entrant(name, learner, learner.suitability(sample, run)) for name, learner in self._able(run).items()]
         members = [member for member in rated if member.suitability > 0]
         if run.oracle and not members:
             problem = "an oracle cannot be combined with --extend or --noise"
@@ -92,7 +92,7 @@ class _Leader:
     def fits(self) -> bool:
         return self.fit is not None and self._excess_errors(self.fit) == 0
 
-    def challenge(self, member: _Member, share: float) -> Iterator[Grammar[Any]]:
+    def challenge(self, member: _Entrant, share: float) -> Iterator[Grammar[Any]]:
         """Run a learner for that share of the time left, and yield those of its grammars that take the lead."""
         run = replace(self._run, deadline=self._run.deadline.part(share), account={"learner": member.name})
         rival, leads = self.fit, False

@@ -16,7 +16,7 @@ from meta.grammar.learning.active.extending import read_grammar
 from meta.grammar.learning.active.learner import Learner
 from meta.grammar.learning.active.table import ObservationTable, Tokens
 from meta.grammar.learning.active.writing import grammar_of
-from meta.grammar.learning.automata.characters import Automaton, automaton_grammar, suits
+from meta.grammar.learning.automata.characters import CharacterAutomaton, automaton_grammar, suits
 from meta.grammar.learning.fit import Fit
 from meta.grammar.learning.lexical.lexicon import Lexicon
 from meta.grammar.learning.oracle.membership import MembershipOracle
@@ -51,7 +51,7 @@ class _Session:
         self.examples = CheckedExamples(sample, self.oracle)
         self.ending = ""
         self._tokenizer = run.start.tokenizer if run.start else _given_tokenizer(sample)
-        self._automaton: Automaton | None = None
+        self._automaton: CharacterAutomaton | None = None
         self._curriculum: Curriculum | None = None
         self._finished: ObservationTable | None = None
 
@@ -59,7 +59,7 @@ class _Session:
         examples, oracle = self.examples, self.oracle
         examples.check_oracle()
         if self._tokenizer is None and suits(examples.texts, oracle):
-            self._automaton = Automaton(examples.texts, examples.negatives, oracle, self._run.seed)
+            self._automaton = CharacterAutomaton(examples.texts, examples.negatives, oracle, self._run.seed)
             if self._automaton.learn():
                 return
         curriculum = self._prepared()

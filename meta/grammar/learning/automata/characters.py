@@ -57,7 +57,7 @@ class _Node:
     branches: "dict[bool, _Node] | None" = None
 
 
-class Automaton:
+class CharacterAutomaton:
     """`fitting` is the last automaton that accepted every seed: its moves, and its accepting states."""
 
     def __init__(self, seeds: Sequence[str], negatives: Sequence[str], ask: MembershipOracle, seed: int) -> None:

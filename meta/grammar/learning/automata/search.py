@@ -47,7 +47,7 @@ class _Children(NamedTuple):
     gain: NDArray[np.float64]
 
 
-class Search:
+class BeamSearch:
     def __init__(self, examples: Examples, greedy: Automaton, run: Run) -> None:
         self.best = greedy
         self._examples, self._run = examples, run

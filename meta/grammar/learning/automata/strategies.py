@@ -45,7 +45,7 @@ class EDSMStrategy(_StateMerging):
 
     def learn(self, sample: Sample, run: Run) -> Iterator[Grammar[Any]]:
         from meta.grammar.learning.automata.automaton import Examples
-        from meta.grammar.learning.automata.search import Search
+        from meta.grammar.learning.automata.search import BeamSearch
 
         examples = Examples(sample.positive, sample.negative)
         greedy = examples.tree()
@@ -53,6 +53,6 @@ class EDSMStrategy(_StateMerging):
         run.account["states"] = greedy.states
         yield examples.grammar(greedy)
         if finished and self.search:
-            for automaton in Search(examples, greedy, run).improvements(self.beam):
+            for automaton in BeamSearch(examples, greedy, run).improvements(self.beam):
                 run.account["states"] = automaton.states
                 yield examples.grammar(automaton)

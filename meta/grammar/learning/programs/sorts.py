@@ -12,19 +12,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from meta.grammar.learning.programs.trees import Hole, List, Shape, Treebank, is_string
+from meta.grammar.learning.programs.trees import List, PhraseContext, Shape, Treebank, is_string
 from meta.grammar.learning.scoring import weights
 
 
 @dataclass(eq=False)
 class Sort:
-    holes: list[Hole]
+    holes: list[PhraseContext]
     rules: Counter[Shape]
-    fellows: set[Hole] = field(default_factory=set)
+    fellows: set[PhraseContext] = field(default_factory=set)
     """The holes that have items of the same lists."""
 
 
-def repeats(hole: Hole, seen: List) -> bool:
+def repeats(hole: PhraseContext, seen: List) -> bool:
     """Whether a list may have any length. One that was only seen as a pair may, until that has become a habit."""
     if max(seen.lengths) > 2:
         return True
@@ -32,7 +32,7 @@ def repeats(hole: Hole, seen: List) -> bool:
     return is_main and bool(hole.rules.keys() - {()}) and len(seen.lengths) < weights.HABIT
 
 
-def sorts_of(treebank: Treebank) -> dict[Hole, Sort]:
+def sorts_of(treebank: Treebank) -> dict[PhraseContext, Sort]:
     """For each hole that any rule fills."""
     sorts = {hole: Sort([hole], _items(hole)) for hole in treebank.holes if _items(hole)}
     # Short examples were chosen to be short, so what stands only at their top may well stand inside too.
@@ -65,7 +65,7 @@ def sorts_of(treebank: Treebank) -> dict[Hole, Sort]:
     return {hole: sort for sort in alive for hole in sort.holes}
 
 
-def fillers_within(hole: Hole, sort: Sort) -> list[Shape] | None:
+def fillers_within(hole: PhraseContext, sort: Sort) -> list[Shape] | None:
     """The only rules that fill an operand while its own rule is of that sort, if chance would have shown others.
 
     A semicolon may end any statement in a block, and only a declaration outside one.
@@ -78,7 +78,7 @@ def fillers_within(hole: Hole, sort: Sort) -> list[Shape] | None:
     return list(seen) if share ** min(seen.total(), elsewhere.total()) < weights.COINCIDENCE**2 else None
 
 
-def _items(hole: Hole) -> Counter[Shape]:
+def _items(hole: PhraseContext) -> Counter[Shape]:
     """Only in markup does an empty hole tell what others may hold."""
     return Counter({shape: count for shape, count in hole.rules.items() if shape or hole.in_markup})
 

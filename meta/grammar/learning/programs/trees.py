@@ -30,7 +30,7 @@ class _Phrase:
 
 
 @dataclass(eq=False)
-class Hole:
+class PhraseContext:
     """A place for a phrase: an operand, the inside of brackets, an item of a list, or a whole example."""
 
     in_markup: int = 0
@@ -41,7 +41,7 @@ class Hole:
     is_first_operand: bool = False
     rules: Counter[Shape] = field(default_factory=Counter)
     """Those that fill it alone. Where it is empty, that counts as the rule `()`."""
-    by_context: dict["Hole", Counter[Shape]] = field(default_factory=lambda: defaultdict(Counter))
+    by_context: dict["PhraseContext", Counter[Shape]] = field(default_factory=lambda: defaultdict(Counter))
     """Of an operand: the same, by the hole that its own rule fills."""
     lists: dict[Shape, "List"] = field(default_factory=dict)
     gaps: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -50,7 +50,7 @@ class Hole:
 
 @dataclass(eq=False)
 class Rule:
-    holes: dict[int, Hole] = field(default_factory=dict)
+    holes: dict[int, PhraseContext] = field(default_factory=dict)
     gaps: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The spaces seen before each part."""
     tokens: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -67,10 +67,10 @@ class Treebank:
     """Examples with the same skeleton count once, but each shows its own spaces and spellings."""
 
     def __init__(self, examples: Sequence[CodedExample], numbers: dict[Word, int], parser: kernels.Parser) -> None:
-        self.root = Hole(is_root=True)
+        self.root = PhraseContext(is_root=True)
         self.rules: dict[Shape, Rule] = defaultdict(Rule)
         self.holes = [self.root]
-        self.lists: list[tuple[Hole, List]] = []
+        self.lists: list[tuple[PhraseContext, List]] = []
         counted = set()
         for example, tree in zip(examples, _trees(Rows(examples, numbers), parser), strict=True):
             self._example, self._weight = example, int(example.terminals not in counted)
@@ -83,7 +83,7 @@ class Treebank:
             self.root.in_markup = kernels.ELEMENT
         self.usual_length = sum(map(len, counted)) / len(counted)
 
-    def _see(self, hole: Hole, phrase: _Phrase) -> None:
+    def _see(self, hole: PhraseContext, phrase: _Phrase) -> None:
         shape = phrase.shape
         if hole.in_markup and shape == SIDE_BY_SIDE:
             hole.gaps["between"].add(self._example.gaps[phrase.parts[1].start])
@@ -94,7 +94,7 @@ class Treebank:
             hole.rules[shape] += self._weight
             self._see_parts(self.rules[shape], phrase, hole)
 
-    def _see_list(self, hole: Hole, phrase: _Phrase) -> None:
+    def _see_list(self, hole: PhraseContext, phrase: _Phrase) -> None:
         if phrase.shape not in hole.lists:
             hole.lists[phrase.shape] = List()
             self.lists.append((hole, hole.lists[phrase.shape]))
@@ -110,7 +110,7 @@ class Treebank:
                     self._pending.append((self._hole(seen, index), part))
                     seen.holes[index].is_first_operand = index == 0 and is_string(part.shape)
 
-    def _see_parts(self, rule: Rule, phrase: _Phrase, context: Hole) -> None:
+    def _see_parts(self, rule: Rule, phrase: _Phrase, context: PhraseContext) -> None:
         self._see_gaps(rule, phrase)
         for at, part in enumerate(phrase.parts):
             if isinstance(part, _Phrase):
@@ -132,15 +132,15 @@ class Treebank:
             is_inside = isinstance(part, Item) and kind_of(part.word) == kernels.ELEMENT
             rule.gaps[at].add("" if is_inside else self._example.gaps[part.start])
 
-    def _see_inside(self, hole: Hole, content: _Phrase, start: int, end: int) -> None:
+    def _see_inside(self, hole: PhraseContext, content: _Phrase, start: int, end: int) -> None:
         gaps = self._example.gaps
         hole.gaps["before" if content.shape else "empty"].add(gaps[start])
         if content.shape:
             hole.gaps["after"].add(gaps[end])
 
-    def _hole(self, rule: Rule, at: int) -> Hole:
+    def _hole(self, rule: Rule, at: int) -> PhraseContext:
         if at not in rule.holes:
-            rule.holes[at] = Hole()
+            rule.holes[at] = PhraseContext()
             self.holes.append(rule.holes[at])
         return rule.holes[at]
 

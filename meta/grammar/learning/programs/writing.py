@@ -9,7 +9,7 @@ from meta.grammar.learning.lexical.spelling import is_spelt_apart, listing, narr
 from meta.grammar.learning.programs.kernels import TAG
 from meta.grammar.learning.programs.rows import Brackets
 from meta.grammar.learning.programs.sorts import Sort, fillers_within, repeats, sorts_of
-from meta.grammar.learning.programs.trees import SIDE_BY_SIDE, Hole, List, Rule, Shape, Treebank, is_element
+from meta.grammar.learning.programs.trees import SIDE_BY_SIDE, List, PhraseContext, Rule, Shape, Treebank, is_element
 from meta.grammar.learning.scoring import weights
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProductionRule
@@ -88,7 +88,7 @@ class _Writer:
         for member in filter(own.__contains__, members[sort]):
             self._add(sort, member)
 
-    def _write_hole(self, hole: Hole) -> None:
+    def _write_hole(self, hole: PhraseContext) -> None:
         if hole.in_markup:  # text may stand beside elements, but not at the top
             for shape in filter(is_element, self._sorts[hole].rules):
                 self._add(hole, self.symbol(shape))
@@ -107,7 +107,7 @@ class _Writer:
         if () in hole.rules:
             self._add(("inside", hole), *empty)
 
-    def _write_list(self, hole: Hole, shape: Shape, seen: List) -> None:
+    def _write_list(self, hole: PhraseContext, shape: Shape, seen: List) -> None:
         first, *rest = self._body(shape, seen)
         if not repeats(hole, seen):
             self._add(seen, first, *rest)
@@ -117,7 +117,7 @@ class _Writer:
         may_be_single = self._sorts.get(hole) in sorts or (not hole.rules and len(seen.lengths) < weights.HABIT)
         self._add(seen, first, *([] if may_be_single and len(sorts) == 1 else rest))
 
-    def _write_markup(self, hole: Hole) -> None:
+    def _write_markup(self, hole: PhraseContext) -> None:
         """Attributes and contents may be repeated, unless many were seen and none was."""
         sort = self._sorts[hole]
         holes = [other for other in sort.holes if not other.is_root]

@@ -11,7 +11,7 @@ _LEAST_COUNT = 4
 _MOST_WORDS = 3000
 
 
-class Corpus:
+class NumberedText:
     """A kind of token is a frequent word, or the class of the rare words that have one shape and ending.
 
     Function words stand at one edge of their phrases, and so of sentences. If that is the end, as in Japanese, the

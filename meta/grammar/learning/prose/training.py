@@ -12,7 +12,7 @@ import numpy as np
 
 from meta.core.sentence_tokenizer import SentenceTokenizer
 from meta.grammar.learning.prose import prior
-from meta.grammar.learning.prose.corpus import Corpus
+from meta.grammar.learning.prose.corpus import NumberedText
 from meta.grammar.learning.prose.strategy import LONGEST
 from meta.grammar.learning.prose.word_classes import MarkovModel, joined, markov_models
 from meta.grammar.learning.prose.writing import written
@@ -36,7 +36,7 @@ def learn_prose(sample: Sample, run: Run, phrases: int, passes: float) -> Gramma
     if sample.is_plain_text:
         sample = sample.recut(SentenceTokenizer.fitted(sentence.text for sentence in sample.positive))
     usable = [sentence for sentence in sample.positive if len(sentence) <= 2 * LONGEST]
-    corpus = Corpus(random.Random(run.seed).sample(usable, min(len(usable), _MOST_SENTENCES)))
+    corpus = NumberedText(random.Random(run.seed).sample(usable, min(len(usable), _MOST_SENTENCES)))
     run.progress("finding word classes")
     models = class_models(corpus, run.seed)
     sentences = [sentence for sentence in corpus.sentences if 0 < len(corpus.words(sentence)) <= LONGEST]
@@ -53,13 +53,13 @@ def learn_prose(sample: Sample, run: Run, phrases: int, passes: float) -> Gramma
     return written(counts, corpus).replace(tokenizer=sample.tokenizer)
 
 
-def class_models(corpus: Corpus, seed: int) -> list[MarkovModel]:
+def class_models(corpus: NumberedText, seed: int) -> list[MarkovModel]:
     """Marks are left out: a full stop would hide which words end sentences."""
     text = joined([words for sentence in corpus.sentences if (words := corpus.words(sentence))], len(corpus.kinds))
     return markov_models(text, prior.SIZES, seed)
 
 
-def _preterminals(corpus: Corpus, model: MarkovModel) -> Floats:
+def _preterminals(corpus: NumberedText, model: MarkovModel) -> Floats:
     """The counts of each kind of token in each class. Marks make a class of their own."""
     marks = np.zeros((len(corpus.kinds), 1))
     for token, kind in corpus.kind_of.items():
@@ -67,7 +67,7 @@ def _preterminals(corpus: Corpus, model: MarkovModel) -> Floats:
     return np.hstack([model.emissions[:-1, :-1], marks]) if corpus.marks else model.emissions[:-1, :-1]
 
 
-def _bonuses(sentence: Sequence[int], corpus: Corpus, odds: Array) -> Array:
+def _bonuses(sentence: Sequence[int], corpus: NumberedText, odds: Array) -> Array:
     """By start and width, among all tokens, from the log odds of the spans of words."""
     is_word = np.array([kind not in corpus.marks for kind in sentence])
     words_before = np.append(0, is_word.cumsum())

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from meta.grammar.formats.building import unique_names
-from meta.grammar.learning.prose.corpus import Corpus
+from meta.grammar.learning.prose.corpus import NumberedText
 from meta.grammar.model.grammar import Grammar
 from meta.grammar.model.rules import ProbabilisticRule
 from meta.grammar.model.symbols import NonTerminal, Symbol, Terminal, TokenClass
@@ -27,7 +27,7 @@ _UNSEEN = 1e-6
 _LAST_RESORT = 1e-12
 
 
-def written(counts: DenseParameters, corpus: Corpus) -> Grammar[ProbabilisticRule]:
+def written(counts: DenseParameters, corpus: NumberedText) -> Grammar[ProbabilisticRule]:
     phrases = [NonTerminal(f"Phrase{ANNOTATION}{number}") for number in range(len(counts.rules))]
     classes = _class_symbols(counts.words, corpus)
     symbols = phrases + classes
@@ -49,7 +49,7 @@ def written(counts: DenseParameters, corpus: Corpus) -> Grammar[ProbabilisticRul
     return Grammar([ProbabilisticRule(head, tail, uses / totals[head]) for head, tail, uses in found], start)
 
 
-def _class_symbols(words: Floats, corpus: Corpus) -> list[NonTerminal]:
+def _class_symbols(words: Floats, corpus: NumberedText) -> list[NonTerminal]:
     """Each is named after its commonest word."""
     is_literal = np.array([not isinstance(kind, TokenClass) for kind in corpus.kinds])
     commonest = [corpus.kinds[kind].name for kind in (words * is_literal[:, None]).argmax(axis=0)]
@@ -58,7 +58,7 @@ def _class_symbols(words: Floats, corpus: Corpus) -> list[NonTerminal]:
     return [NonTerminal(names[symbol]) for symbol in numbered]
 
 
-def _word_rules(words: Floats, classes: list[NonTerminal], corpus: Corpus) -> Iterator[Count]:
+def _word_rules(words: Floats, classes: list[NonTerminal], corpus: NumberedText) -> Iterator[Count]:
     """Rare words stand under a hidden symbol for their shape and ending, beside the token class that takes new ones."""
     hidden = {kind: NonTerminal(ANNOTATION + kind.name) for kind in corpus.kinds if isinstance(kind, TokenClass)}
     for number, kind in enumerate(corpus.kinds):

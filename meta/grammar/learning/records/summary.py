@@ -25,7 +25,7 @@ class RejectedKind(NamedTuple):
     first_line: int
 
 
-class Summary:
+class LogSummary:
     def __init__(self, grammar: Grammar[Any]) -> None:
         tokenizer = grammar.tokenizer
         self._tokenizer = tokenizer if isinstance(tokenizer, LogTokenizer) else LogTokenizer()
@@ -90,10 +90,10 @@ def _counted(rows: list[list[Any]], noun: str) -> str:
 
 def summarize(
     grammar: Grammar[Any], source: PathLike, *, encoding: str | None = None, jobs: int | None = None
-) -> Summary:
+) -> LogSummary:
     """The summary of a file's lines."""
     check_has_fields(grammar)
-    summary = Summary(grammar)
+    summary = LogSummary(grammar)
     for block in matched_blocks(grammar, read_blocks(source, encoding), jobs):
         summary.add(block)
     return summary
