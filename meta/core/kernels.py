@@ -27,6 +27,10 @@ class Kernel(Generic[Arguments, Result]):
     def __init__(self, function: Callable[Arguments, Result], options: dict[str, Any]) -> None:
         self._function = function
         self._options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        if options.get("fastmath"):
+            # Otherwise a first run calls the copy that was optimised alone, and later runs their caller's copy, which
+            # adds up in another order. The same seed would then give two results.
+            self._options["forceinline"] = True
         self._dispatcher: Callable[Arguments, Result] | None = None
         functools.update_wrapper(self, function, updated=())
 

@@ -70,3 +70,16 @@ def test_a_helper_compiles_what_the_job_will_need(job, tmp_path):
 
 def test_an_interpreted_kernel_needs_no_numba(job):
     assert job("import sys\nprint(outer.interpreted(3), 'numba' in sys.modules)") == ("7 False", False)
+
+
+def test_a_first_run_adds_up_in_the_same_order_as_later_ones(job):
+    training = """
+import hashlib, numpy as np
+from meta_tagging.gradients import train
+rng = np.random.default_rng(0)
+weights = train(rng.integers(50, size=(600, 3)), rng.integers(40, size=600), np.arange(0, 601, 10), 0.1, 0.1, 2)
+print(hashlib.md5(weights.values).hexdigest())
+"""
+    first, later = job(training), job(training)
+    assert (first[1], later[1]) == (True, False)
+    assert first[0] == later[0]
