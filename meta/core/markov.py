@@ -14,6 +14,8 @@ from meta.core.files import PathLike, nfc, read_text
 
 MAX_STEPS = 100_000
 MAX_CHARACTERS = 10_000_000
+_MEAN_GROWTH = 50_000
+"""Each step reads the whole text, so one that has grown by more than this on average gets fewer steps."""
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _ARROW = r"(?:->|→)"
@@ -91,14 +93,16 @@ class MarkovAlgorithm:
         if limit < 0:
             raise MetaError(f"the step limit cannot be {limit}")
         original, rules = text, [(rule[0], rule) for rule in self.rules]
+        room = _MEAN_GROWTH * max(limit, MAX_STEPS)
         for done in range(limit + 1):
             for pattern, rule in rules:  # noqa: B007
                 if pattern in text:
                     break
             else:
                 return
-            if done == limit or len(text) > MAX_CHARACTERS:
-                reached = f"{limit} steps" if done == limit else f"growing to {MAX_CHARACTERS} characters"
+            room -= len(text) - len(original)
+            if done == limit or room < 0 or len(text) > MAX_CHARACTERS:
+                reached = f"{limit} steps" if done == limit else f"growing to {len(text)} characters"
                 remedy = "The rules may never end; see --trace, or raise --max-steps."
                 raise UndecidedError(f"rewriting {excerpt(original)} had not ended after {reached}", remedy)
             position = text.find(pattern)

@@ -59,3 +59,9 @@ def test_any_text_gives_rules_or_a_message():
     for _ in range(1000):
         with contextlib.suppress(MetaError):
             assert MarkovAlgorithm.from_text("".join(random.choices([*"a \"'.#\nε\0", "->"], k=8))).rules
+
+
+def test_a_text_that_keeps_growing_is_given_up_before_the_last_step(monkeypatch):
+    monkeypatch.setattr("meta.core.markov._MEAN_GROWTH", 10)
+    with pytest.raises(UndecidedError, match="growing to 1415 characters"):
+        MarkovAlgorithm([("a", "ab")]).rewrite("a")

@@ -18,7 +18,16 @@ from meta.grammar.analysis.scoring import evaluate_against, spread
 _BUNDLED = [example.path for example in meta_corpora.examples() if re.match("formal-|syntax-", example.name)]
 _OWN = sorted((Path(__file__).parent / "languages").glob("*.cfg"))
 LANGUAGES = {path.stem: path for path in _BUNDLED + _OWN}
-SETTINGS = {"usual": (300, 300), "positives": (300, 0), "fifty": (50, 50), "thirty": (30, 0), "noisy": (300, 300)}
+LARGE = {example.path.stem: example.path for example in meta_corpora.examples() if example.name.startswith("large-")}
+"""The languages of the setting `large`, each of which needs a minute or more."""
+SETTINGS = {
+    "large": (1500, 1500),
+    "usual": (300, 300),
+    "positives": (300, 0),
+    "fifty": (50, 50),
+    "thirty": (30, 0),
+    "noisy": (300, 300),
+}
 """How many positives and negatives a sample has at most."""
 WRONG_LABELS, NOISE = 0.03, 0.05
 """The share of labels that are wrong in a noisy sample, and the share that the learner is told to allow for."""
@@ -35,11 +44,11 @@ class Case(NamedTuple):
 
     @property
     def longest(self):
-        return 16 if self.language.startswith("formal") else 20
+        return {"formal": 16, "large": 40}.get(self.language.partition("-")[0], 20)
 
     @functools.cache  # noqa: B019
     def target(self):
-        return Grammar.load(LANGUAGES[self.language])
+        return Grammar.load((LANGUAGES | LARGE)[self.language])
 
     @functools.cache  # noqa: B019
     def sample(self):
@@ -71,7 +80,12 @@ class Outcome(NamedTuple):
 
 
 def cases(settings, seeds=(0,), pattern=""):
-    every = [Case(name, setting, seed) for seed in seeds for setting in settings for name in LANGUAGES]
+    every = [
+        Case(name, setting, seed)
+        for seed in seeds
+        for setting in settings
+        for name in (LARGE if setting == "large" else LANGUAGES)
+    ]
     return [case for case in every if re.search(pattern, str(case))]
 
 

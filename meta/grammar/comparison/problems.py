@@ -76,18 +76,18 @@ class Problem:
             negative = near_misses(train, size, seed, sentences=positive, jobs=1)
             test = train if test is None else test
         elif test is None:
-            chance = random.Random(seed)
-            (positive, yes), (negative, no) = (_held_out(group, chance) for group in (train.positive, train.negative))
+            rng = random.Random(seed)
+            (positive, yes), (negative, no) = (_held_out(group, rng) for group in (train.positive, train.negative))
             test = Sample(yes, no, tokens=train.tokenizer)
         else:
             positive, negative = list(train.positive), list(train.negative)
         return Sample(positive, () if positive_only else negative, tokens=train.tokenizer), test
 
 
-def _held_out(sentences: tuple[Sentence, ...], chance: random.Random) -> tuple[list[Sentence], list[Sentence]]:
+def _held_out(sentences: tuple[Sentence, ...], rng: random.Random) -> tuple[list[Sentence], list[Sentence]]:
     """Those to learn from, and those to test on. Copies of a sentence stay together."""
     distinct = list(dict.fromkeys(sentences))
-    test = chance.sample(distinct, max(1, round(_HELD_OUT * len(distinct))))
+    test = rng.sample(distinct, max(1, round(_HELD_OUT * len(distinct))))
     unseen = set(test)
     return [sentence for sentence in sentences if sentence not in unseen], test
 

@@ -62,7 +62,7 @@ class CharacterAutomaton:
 
     def __init__(self, seeds: Sequence[str], negatives: Sequence[str], ask: MembershipOracle, seed: int) -> None:
         self.fitting: tuple[Moves, set[str]] | None = None
-        self._seeds, self._negatives, self._ask, self._chance = seeds, negatives, ask, random.Random(seed)
+        self._seeds, self._negatives, self._ask, self._rng = seeds, negatives, ask, random.Random(seed)
         self._letters = sorted({*string.printable[:95], *"".join(seeds)})
         self._tree = _Node(seeds[0], {True: _Node(""), False: _Node(_DEAD)})
         self._moves: Moves = {}
@@ -140,21 +140,21 @@ class CharacterAutomaton:
 
     def _tests(self, moves: Moves, accepting: set[str]) -> Iterator[str]:
         """Random walks, seeds with a character changed, and the beginning of one text with the end of another."""
-        chance = random.Random(self._chance.random())
+        rng = random.Random(self._rng.random())
         exits = {state: list(_exits(own).values()) for state, own in moves.items()}
 
         def walk() -> str:
-            text = state = chance.choice(list(moves))
-            while exits[state] and len(text) < 200 and (state not in accepting or chance.random() < 0.8):
-                text += (letter := chance.choice(chance.choice(exits[state])))
+            text = state = rng.choice(list(moves))
+            while exits[state] and len(text) < 200 and (state not in accepting or rng.random() < 0.8):
+                text += (letter := rng.choice(rng.choice(exits[state])))
                 state = moves[state][letter]
             return text
 
         yield from self._negatives
         for kind in itertools.islice(itertools.cycle(range(4)), _TESTS_IN_A_ROW):
-            text, other = walk(), chance.choice([walk(), chance.choice(self._seeds)])
-            at, cut = chance.randint(0, len(text)), chance.randint(0, len(other))
-            yield (text, text, text[:at] + other[cut:], other[:cut] + chance.choice(text or "q") + other[cut:])[kind]
+            text, other = walk(), rng.choice([walk(), rng.choice(self._seeds)])
+            at, cut = rng.randint(0, len(text)), rng.randint(0, len(other))
+            yield (text, text, text[:at] + other[cut:], other[:cut] + rng.choice(text or "q") + other[cut:])[kind]
 
 
 def _exits(moves: dict[str, str]) -> dict[str, str]:
@@ -179,9 +179,9 @@ def automaton_grammar(moves: Moves, accepting: set[str]) -> Grammar[Any]:
         for target, letters in own.items()
         for rest in [codes[target]] * bool(exits[target]) + [""] * (target in accepting)
     ]
-    draft = Hypothesis.of(alphabet.start, dict.fromkeys(rules, 1)).simplified()
+    hypothesis = Hypothesis.of(alphabet.start, dict.fromkeys(rules, 1)).simplified()
     return remove_useless(
-        Grammar(named_rules(draft, alphabet, "" in accepting, None).values(), tokenizer=CharacterTokenizer())
+        Grammar(named_rules(hypothesis, alphabet, "" in accepting, None).values(), tokenizer=CharacterTokenizer())
     )
 
 

@@ -33,8 +33,8 @@ _SOLID = re.compile(r".*[\w\"'` ]", re.DOTALL)
 class Abstraction:
     """Learns keywords and classes from the texts that it is given. The tokeniser changes only to fold keywords."""
 
-    def __init__(self, tokenizer: Tokenizer, classes: Classes, ask: Oracle, chance: random.Random) -> None:
-        self.tokenizer, self.classes, self._ask, self._chance = tokenizer, classes, ask, chance
+    def __init__(self, tokenizer: Tokenizer, classes: Classes, ask: Oracle, rng: random.Random) -> None:
+        self.tokenizer, self.classes, self._ask, self._rng = tokenizer, classes, ask, rng
         self.keywords = KnownKeywords()
         self.spread: Counter[str] = Counter()
         """How many examples have each token."""
@@ -83,9 +83,9 @@ class Abstraction:
 
     def check_draws(self, tokens: Sequence[str], kinds: Kinds) -> None:
         """Put random tokens of the classes into a text. If it is then refused, narrow the class at fault."""
-        pools = {kind: self.draw(kind, self._chance, _DRAWS) for kind in dict.fromkeys(kinds.values())}
+        pools = {kind: self.draw(kind, self._rng, _DRAWS) for kind in dict.fromkeys(kinds.values())}
         plain = self.spelt(tokens, kinds)
-        wild = [self._chance.choice(pools[kinds[at]]) if at in kinds else token for at, token in enumerate(plain)]
+        wild = [self._rng.choice(pools[kinds[at]]) if at in kinds else token for at, token in enumerate(plain)]
         suspects = list(kinds)
 
         def is_valid(places: Sequence[int]) -> bool:
@@ -99,16 +99,16 @@ class Abstraction:
         at = suspects[0]
         if is_valid(suspects) or self.classes.stop_drawing(kinds[at], wild[at]):
             return
-        found = Probe(self.place(plain, at).fits, self.tokenizer, self._chance).token_class(plain[at])
+        found = Probe(self.place(plain, at).fits, self.tokenizer, self._rng).token_class(plain[at])
         if found and not found.matches(wild[at]) and plain[at].isdecimal():
             self.classes.add(found.name, [Form(plain[at], found.pattern, found.pattern)], first=True)
             self.hosts.pop(kinds[at], None)
         elif found and not found.matches(wild[at]):
             self.classes.draw_only(kinds[at], found.pattern)
 
-    def draw(self, kind: TokenClass, chance: random.Random, count: int) -> list[str]:
+    def draw(self, kind: TokenClass, rng: random.Random, count: int) -> list[str]:
         try:
-            return drawn(self.pattern(kind), self.tokenizer, chance, count)
+            return drawn(self.pattern(kind), self.tokenizer, rng, count)
         except MetaError:  # other classes hold nearly all that its pattern would give
             return self.classes.specimens[kind.name][:count]
 
@@ -150,7 +150,7 @@ class Abstraction:
         model, shape = self._simplest(token, place)
         if classes.of(token) and len(re.findall(r"\w+", token)) > _MAX_RUNS:
             return False
-        found = Probe(place.fits, self.tokenizer, self._chance).token_class(model)
+        found = Probe(place.fits, self.tokenizer, self._rng).token_class(model)
         if found is None:
             return False
         form = self._as_name(found.pattern, model, place) or Form(model, found.pattern, shape or found.pattern)

@@ -147,8 +147,8 @@ def token_class(pattern: str, examples: Sequence[str]) -> TokenClass:
     return TokenClass(name, pattern, tuple(dict.fromkeys(examples)))
 
 
-def drawn(pattern: str, tokenizer: Tokenizer, chance: random.Random, count: int) -> list[str]:
+def drawn(pattern: str, tokenizer: Tokenizer, rng: random.Random, count: int) -> list[str]:
     """Random tokens of a pattern, as generation would draw them."""
     kind = TokenClass("drawn", pattern)
-    source = TokenSource(Grammar([ProductionRule(NonTerminal("S"), [kind])], tokenizer=tokenizer), chance)
+    source = TokenSource(Grammar([ProductionRule(NonTerminal("S"), [kind])], tokenizer=tokenizer), rng)
     return [source.token(kind) for _ in range(count)]

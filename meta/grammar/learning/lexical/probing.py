@@ -37,8 +37,8 @@ _CONTROLS = "".join(map(chr, range(32))) + "\x7f"
 class Probe:
     """`fits` says whether a text may stand where the token does. What it said is kept in `accepted` and `refused`."""
 
-    def __init__(self, fits: Fits, tokenizer: Tokenizer, chance: random.Random) -> None:
-        self._judge, self._tokenizer, self._chance = fits, tokenizer, chance
+    def __init__(self, fits: Fits, tokenizer: Tokenizer, rng: random.Random) -> None:
+        self._judge, self._tokenizer, self._rng = fits, tokenizer, rng
         self.accepted: list[str] = []
         self.refused: list[str] = []
 
@@ -53,7 +53,7 @@ class Probe:
         """None if the token stands for itself alone."""
         for pattern in self._guesses(token):
             if pattern != re.escape(token) and re.fullmatch(pattern, token):
-                trials = drawn(pattern, self._tokenizer, self._chance, 5 * _CHECKS)
+                trials = drawn(pattern, self._tokenizer, self._rng, 5 * _CHECKS)
                 if len(set(trials)) <= _FEW and not token.isdecimal():
                     return None  # so few may each have a role of its own, as the names of tags do
                 # One may hit on a reserved word.

@@ -60,13 +60,13 @@ def _joint(state: Integer, word: Integer, over_hole: Integer) -> int:
 
 
 @kernel
-def _extend(nodes: Longs, prices: Floats, node: int, symbol: int, kind: int, costs: Floats) -> None:
+def _extend(nodes: Longs, rule_costs: Floats, node: int, symbol: int, kind: int, costs: Floats) -> None:
     last, size = nodes[node, LAST], nodes[node, SIZE]
-    prices[node] += costs[A_HOLE] if kind == _HOLE else 0
+    rule_costs[node] += costs[A_HOLE] if kind == _HOLE else 0
     if (last == VALUE and kind == _HOLE) or (last == _HOLE and kind == VALUE):
-        prices[node] += costs[VALUE_AS_OPERATOR]
+        rule_costs[node] += costs[VALUE_AS_OPERATOR]
     if last == GROUP and kind == _HOLE and (size == 1 or (size == 2 and nodes[node, FORM] == INFIX)):
-        prices[node] += costs[GROUP_AS_OPERATOR]
+        rule_costs[node] += costs[GROUP_AS_OPERATOR]
     nodes[node, RULE] = _mix(nodes[node, RULE], symbol)
     nodes[node, LAST], nodes[node, SIZE] = kind, size + 1
     if size == 0:
@@ -76,9 +76,9 @@ def _extend(nodes: Longs, prices: Floats, node: int, symbol: int, kind: int, cos
 
 
 @kernel
-def _fill(nodes: Longs, prices: Floats, node: int, operand: int, costs: Floats) -> None:
+def _fill(nodes: Longs, rule_costs: Floats, node: int, operand: int, costs: Floats) -> None:
     nodes[operand, PARENT], nodes[operand, HOLE] = node, nodes[node, SIZE]
-    _extend(nodes, prices, node, _NONE, _HOLE, costs)
+    _extend(nodes, rule_costs, node, _NONE, _HOLE, costs)
 
 
 @kernel
@@ -94,7 +94,7 @@ def _oddity(first: int, last: int, size: int, costs: Floats) -> float:
 
 
 @kernel
-def parse(rows: Rows, parser: Parser, costs: Floats, nodes: Longs, prices: Floats, positions: Longs) -> Longs:
+def parse(rows: Rows, parser: Parser, costs: Floats, nodes: Longs, rule_costs: Floats, positions: Longs) -> Longs:
     """Fill the tables of nodes, of what their rules cost, and of positions. Returns the nodes, children first."""
     words, bounds, owners, kinds = rows
     powers, exceptions = parser
@@ -124,10 +124,10 @@ def parse(rows: Rows, parser: Parser, costs: Floats, nodes: Longs, prices: Float
                 depth -= 1
                 node = stack[depth, 0]
                 if operand != _NONE:
-                    _fill(nodes, prices, node, operand, costs)
+                    _fill(nodes, rule_costs, node, operand, costs)
                 if nodes[node, FORM] == INFIX and (nodes[node, SIZE] != 3 or operand == _NONE):
                     nodes[node, FORM] = OTHER
-                prices[node] += _oddity(nodes[node, FIRST], nodes[node, LAST], nodes[node, SIZE], costs)
+                rule_costs[node] += _oddity(nodes[node, FIRST], nodes[node, LAST], nodes[node, SIZE], costs)
                 order[done], operand, done = node, node, done + 1
             if is_end and operand != _NONE:
                 break
@@ -135,26 +135,26 @@ def parse(rows: Rows, parser: Parser, costs: Floats, nodes: Longs, prices: Float
             for step in range(0 if joins else 2 if is_juxtaposed else 1):
                 node, made = made, made + 1
                 nodes[node, RULE], nodes[node, SIZE], nodes[node, LAST] = 1, 0, _NONE
-                nodes[node, FORM], nodes[node, STATE], prices[node] = OTHER, _FIRST, costs[A_RULE]
+                nodes[node, FORM], nodes[node, STATE], rule_costs[node] = OTHER, _FIRST, costs[A_RULE]
                 stack[depth, 0], stack[depth, 1], depth = node, _NONE, depth + 1
                 if operand != _NONE:
-                    _fill(nodes, prices, node, operand, costs)
+                    _fill(nodes, rule_costs, node, operand, costs)
                     nodes[node, FORM], nodes[node, STATE], operand = INFIX, _AFTER_OPERAND, _NONE
                 if is_juxtaposed and step == 0:
                     nodes[node, FORM], nodes[node, STATE], nodes[node, POWER] = JUXTAPOSED, _NONE, powers[-1, LEFT]
-                    prices[node] += costs[JUXTAPOSITION]
+                    rule_costs[node] += costs[JUXTAPOSITION]
                     stack[depth - 1, 1] = stack[depth - 2, 1] if depth > 1 else _NONE
             node = stack[depth - 1, 0]
             if is_end:
-                nodes[node, FORM], prices[node] = EMPTY, 0
+                nodes[node, FORM], rule_costs[node] = EMPTY, 0
                 order[done], operand, done = node, node, done + 1
                 break
             if operand != _NONE:
-                _fill(nodes, prices, node, operand, costs)
+                _fill(nodes, rule_costs, node, operand, costs)
             state = _mix(nodes[node, STATE], word)
             positions[at, NODE], positions[at, INDEX], positions[at, AFTER] = node, nodes[node, SIZE], state
             positions[at, BELOW] = stack[depth - 2, 1] if depth > 1 else _NONE
-            _extend(nodes, prices, node, word, kinds[word], costs)
+            _extend(nodes, rule_costs, node, word, kinds[word], costs)
             positions[at, LEADER] = nodes[node, FIRST]
             nodes[node, STATE], stack[depth - 1, 1] = state, at
             nodes[node, POWER] = exceptions[_index(state)] or powers[word, RIGHT]
@@ -224,7 +224,7 @@ def _root(parents: Longs, item: Integer) -> int:
 
 
 @kernel
-def _cost_of_trees(nodes: Longs, prices: Floats, order: Longs, costs: Floats, logs: Floats) -> float:
+def _cost_of_trees(nodes: Longs, rule_costs: Floats, order: Longs, costs: Floats, logs: Floats) -> float:
     """In nats, by a hierarchical Chinese restaurant process (Teh and others 2006).
 
     A hole repeats one of its rules or draws one from its sort, and a sort repeats one or spells out a new one. Holes
@@ -241,8 +241,8 @@ def _cost_of_trees(nodes: Longs, prices: Floats, order: Longs, costs: Floats, lo
             nats -= logs[uses[pair]]
         else:
             nats -= math.log(costs[HOLE_NOVELTY])
-            price = costs[SEPARATOR] if labels[node, 3] and nodes[node, FORM] == INFIX else prices[node]
-            nats -= logs[draws[rule]] if draws[rule] else math.log(costs[SORT_NOVELTY]) - price
+            rule_cost = costs[SEPARATOR] if labels[node, 3] and nodes[node, FORM] == INFIX else rule_costs[node]
+            nats -= logs[draws[rule]] if draws[rule] else math.log(costs[SORT_NOVELTY]) - rule_cost
             draws[rule] += 1
             sorts[_root(sorts, rule)] = _root(sorts, hole)
         uses[pair] += 1
@@ -267,8 +267,8 @@ def _cost_of_trees(nodes: Longs, prices: Floats, order: Longs, costs: Floats, lo
 def _description_length(rows: Rows, parser: Parser, costs: Floats, positions: Longs, logs: Floats) -> float:
     """Rules whose first two parts are alike, as with and without an optional part, pay once for all but signs."""
     words, kinds = rows[0], rows[3]
-    nodes, prices = np.empty((len(logs), NODE_COLUMNS), np.int64), np.empty(len(logs))
-    nats = _cost_of_trees(nodes, prices, parse(rows, parser, costs, nodes, prices, positions), costs, logs)
+    nodes, rule_costs = np.empty((len(logs), NODE_COLUMNS), np.int64), np.empty(len(logs))
+    nats = _cost_of_trees(nodes, rule_costs, parse(rows, parser, costs, nodes, rule_costs, positions), costs, logs)
     states = _new_table(len(words))
     for at in range(len(words)):
         known = states[-1, 0]

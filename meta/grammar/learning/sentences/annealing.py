@@ -153,12 +153,12 @@ def anneal(
     current = np.empty(len(choices.option), np.int64)
     values, links = setting[: choices.groupings.shape[1]], setting[choices.groupings.shape[1] :]
     before = setting.copy()
-    gain = clash = price = 0.0
+    gain = clash = cost = 0.0
     for step in range(len(draws)):
         warmth = heat * max(1 - 1.15 * step / len(draws), 0)
         if step % 50 == 0:
             clash = _FIRST_CLASH * warmth**2 + 0.001 if warmth else _NEVER
-            price = values_cost(choices.groupings, values, weights)
+            cost = values_cost(choices.groupings, values, weights)
             gain = saving(choices, values, links, clash, current) - links_cost(links, weights)
         at = movable[int(draws[step, 0] * len(movable))]
         before[:] = setting
@@ -178,12 +178,12 @@ def anneal(
             for other in movable:
                 if other >= len(values) and choices.rule_of_place[other - len(values)] == rule and (other > at) == way:
                     setting[other] = setting[at]
-        new_price = values_cost(choices.groupings, values, weights) if at < len(values) else price
+        new_cost = values_cost(choices.groupings, values, weights) if at < len(values) else cost
         new_gain = saving(choices, values, links, clash, current) - links_cost(links, weights)
         # While it is warm, values cost less, so that a class can take them on one word at a time.
-        change = new_gain - gain - (new_price - price) * (1 - _FIRST_DISCOUNT * warmth)
+        change = new_gain - gain - (new_cost - cost) * (1 - _FIRST_DISCOUNT * warmth)
         if change > warmth * math.log(draws[step, 2]):
-            gain, price = new_gain, new_price
+            gain, cost = new_gain, new_cost
         else:
             setting[:] = before
-    return saving(choices, values, links, _NEVER, current) - links_cost(links, weights) - price
+    return saving(choices, values, links, _NEVER, current) - links_cost(links, weights) - cost
