@@ -36,7 +36,7 @@ class Lexicon:
     """
 
     def __init__(self, texts: Sequence[str], ask: Oracle, tokenizer: Tokenizer | None = None, seed: int = 0) -> None:
-        self._texts, self._ask, self._chance = _bounded(texts), ask, random.Random(seed)
+        self._texts, self._ask, self._rng = _bounded(texts), ask, random.Random(seed)
         self._is_given = tokenizer is not None
         self._discovery: Discovery | None = None
         self._failed_repairs = 0
@@ -116,7 +116,7 @@ class Lexicon:
         terminals, classes, keywords = list(terminals), self._known.classes, self._known.keywords
         for kind in terminals:
             if isinstance(kind, TokenClass) and kind.name not in classes.specimens:
-                examples = [*kind.examples, *drawn(kind.pattern, self.tokenizer, self._chance, 4 * _EXAMPLES)]
+                examples = [*kind.examples, *drawn(kind.pattern, self.tokenizer, self._rng, 4 * _EXAMPLES)]
                 classes.adopt(kind, [Form(examples[0], kind.pattern, kind.pattern)], examples)
         words = [terminal.name for terminal in terminals if type(terminal) is Terminal]
         for word in (*words, *getattr(self.tokenizer, "caseless", ())):
@@ -161,7 +161,7 @@ class Lexicon:
         return TokenClass(kind.name, pattern, tuple(dict.fromkeys(examples)))
 
     def _start(self, tokenizer: Tokenizer, classes: Classes) -> None:
-        self._known = Abstraction(tokenizer, classes, self._ask, self._chance)
+        self._known = Abstraction(tokenizer, classes, self._ask, self._rng)
         if not isinstance(tokenizer, ProgramTokenizer) or self._is_given:
             self._known.keywords.is_caseless = bool(getattr(tokenizer, "caseless", ()))
         self._survey()
