@@ -10,7 +10,7 @@ from unittest import mock
 
 import numpy as np
 
-from meta.grammar.learning.mdl import initializers, perturbations, proposals
+from meta.grammar.learning.mdl import initializers, proposals
 from meta.grammar.learning.mdl.descent import Descent
 from meta.grammar.learning.mdl.incremental import Merging
 from meta.grammar.learning.mdl.ngrams import UnseenNGrams
@@ -27,8 +27,8 @@ def _returning(owner, name, value):
     return lambda: mock.patch.object(owner, name, lambda *_: value)
 
 
-def _zero(table, name):
-    return lambda: mock.patch.dict(table, {name: (0, 0)})
+def _entry(table, name, value):
+    return lambda: mock.patch.dict(table, {name: value})
 
 
 _ODDITIES = "LEVEL", "INNER_USE", "THIN", "UNBALANCED", "DANGLING", "STRAY_SEPARATOR", "SUFFIX", "HIDDEN_SUFFIX"
@@ -36,7 +36,6 @@ _ODDITIES = "LEVEL", "INNER_USE", "THIN", "UNBALANCED", "DANGLING", "STRAY_SEPAR
 SWITCHES = {
     "missing-lengths": _weight("MISSING_LENGTHS", 0),
     "missing-sentences": _weight("MISSING_SENTENCES", 0),
-    "unseen-bigrams": _weight("UNSEEN_BIGRAMS", 0),
     "unseen-ngrams": _returning(UnseenNGrams, "are_let_in", False),
     "overgeneration": _weight("DECISIVE_SAVING", -math.inf),
     "word-classes": _returning(Merging, "_classes", []),
@@ -47,17 +46,14 @@ SWITCHES = {
     "inlinings": _returning(proposals, "inlinings", []),
     "shifts": _returning(proposals, "shifts", []),
     "narrowings": _returning(Descent, "_narrow", False),
-    "relocations": _returning(Descent, "_relocate", False),
     "shortenings": _returning(Descent, "_shorten", False),
-    "crossover": lambda: mock.patch.object(perturbations, "crossover", lambda first, _: first),
     "perturbations": _weight("PERTURBATIONS_IN_A_ROW", 0),
     "bracket-starts": lambda: mock.patch.object(initializers, "from_brackets", initializers.from_examples),
     "dense-starts": _returning(initializers, "from_dense", None),
     "automaton-start": _returning(initializers, "from_automaton", None),
     "forgetting": _weight("FORGETFUL", 0),
-    "tabu": _weight("TABU", 0),
-    **{name: _zero(weights.PERTURBATIONS, name) for name in weights.PERTURBATIONS},
-    **{name: _zero(weights.FEATURES, name) for name in _ODDITIES},
+    **{name: _entry(weights.PERTURBATIONS, name, 0) for name in weights.PERTURBATIONS},
+    **{name: _entry(weights.FEATURES, name, (0, 0)) for name in _ODDITIES},
 }
 """For each part, what switches it off while it is entered."""
 

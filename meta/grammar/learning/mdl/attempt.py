@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -25,14 +25,13 @@ Initializer: TypeAlias = Callable[[TrainingSet, random.Random, Deadline], Hypoth
 
 @dataclass(frozen=True)
 class Attempt:
-    """A restart from an initializer; or a parent that is repaired, crossed with a mate, or perturbed a few times."""
+    """A restart from an initializer; or a parent that is repaired, or perturbed a few times."""
 
     data: TrainingSet
     deadline: Deadline
     seed: int
     initializer: Initializer | None = None
     parent: Hypothesis | None = None
-    mate: Hypothesis | None = None
     perturbs: bool = False
     seeks_agreement: bool = False
     """Whether the first perturbation is `split_in_two`."""
@@ -50,15 +49,13 @@ class Attempt:
             return self._perturbed(Candidate.of(first, self.data), rng)
         if self.initializer and first.rules:  # it is simplified for the examples that it has, before it takes in more
             first = self._finished(first, rng)
-        if self.mate:
-            first = perturbations.crossover(first, self.mate)
         return self._repaired(first, rng)
 
     def _perturbed(self, best: Candidate, rng: random.Random) -> Candidate:
         for step in range(weights.PERTURBATIONS_IN_A_ROW):
             if self.deadline.expired:
                 break
-            perturb = perturbations.choose(best.hypothesis, rng)
+            perturb = perturbations.choose(rng)
             if self.seeks_agreement and step == 0:
                 perturb = split_in_two
             perturbed = perturb(best.hypothesis, self.data, rng)
@@ -79,9 +76,6 @@ class Attempt:
         self, hypothesis: Hypothesis, rng: random.Random, parent: Hypothesis | None = None
     ) -> Candidate | None:
         settings = self.settings or MergingSettings.random(rng)
-        if parent and settings.tabu and rng.random() < weights.TABU:
-            # With cheap rules, the examples that a perturbation has left out find their most special place first.
-            settings = replace(settings, prior_weight=settings.prior_weight / 3)
         merging = Merging(self.data, settings, rng, self.deadline, self.ceiling)
         try:
             found = merging.repaired(hypothesis, parent) if hypothesis.rules else merging.from_nothing()
@@ -96,7 +90,6 @@ def warm_up() -> None:
     found = Merging(data, MergingSettings(), rng, Deadline()).from_nothing()
     Candidate.of(found, data)
     found.draw(found.frequencies, np.ones(1, np.int32), np.random.default_rng(0))
-    data.bigrams.cost(found)
     word_classes(data.positive, most_absent=1.0, least_odds=0.0)
     split_in_two(found, data, rng)
     Dense(symbols=2, steps=1)(data, rng, Deadline())

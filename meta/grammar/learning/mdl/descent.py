@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-import math
 import random
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
@@ -54,8 +53,6 @@ class DescentSettings(NamedTuple):
     """Whether moves that failed are tried again once the hypothesis has changed."""
     final: bool = False
     """Whether all examples are in. A gain in likelihood must then be borne out by the sentences that a move lets in."""
-    tabu: frozenset[str] = frozenset()
-    """Rules that no move may bring back."""
 
     @property
     def breadth(self) -> int:
@@ -99,8 +96,7 @@ class Descent:
             if self._generalise():
                 rules_at_last_retry = []
                 continue
-            derivations = self._prune()
-            if self._narrow(derivations) or self._shorten() or self._relocate(derivations):
+            if self._narrow(self._prune()) or self._shorten():
                 rules_at_last_retry = []
             elif self._settings.thorough and self._current.rules != rules_at_last_retry:
                 rules_at_last_retry = self._current.rules
@@ -138,7 +134,7 @@ class Descent:
     def _lets_in(self, edited: Hypothesis, length: DescriptionLength, scale: float, limit: float) -> float:
         return overgeneration(edited, length.weights, self._current, self._data, scale, limit)
 
-    def _keeps_out(self, edited: Hypothesis, scale: float, limit: float = math.inf) -> float:
+    def _keeps_out(self, edited: Hypothesis, scale: float, limit: float) -> float:
         return overgeneration(self._current, self._fitted.weights, edited, self._data, scale, limit)
 
     def _try(self, move: Move) -> tuple[float, Hypothesis] | None:
@@ -192,34 +188,6 @@ class Descent:
                 return True
         return False
 
-    def _relocate(self, derivations: Derivations) -> bool:
-        """Put one rule in place of another, if the examples that used that can be parsed anew."""
-        if not self._settings.final:
-            return False
-        current, data = self._current, self._data
-        users = derivations.users(len(current.rules))
-        for index, rule in proposals.relocations(current):
-            name = current.rules[index], rule
-            if name in self._refused or self._deadline.expired:
-                continue
-            self._refused.add(name)
-            rules = current.rules.copy()
-            rules[index] = rule
-            edited = Hypothesis(current.start, rules, current.counts)
-            longest_first = data.positives_at(np.unique(users[index])[::-1])
-            if not edited.accepts_all(longest_first[:_FIRST_FEW]) or not edited.accepts_all(longest_first[_FIRST_FEW:]):
-                continue
-            edited = edited.trained_on(data.positive_text)
-            length = fitted_length(edited, data)
-            if length.total > self._fitted.total + weights.RELOCATION_MARGIN or not self._is_new(edited):
-                continue
-            gain = self._fitted.grammar - length.grammar + self._keeps_out(edited, _EVIDENCE_SCALE)
-            if gain > 0:
-                gain -= self._lets_in(edited, length, _EVIDENCE_SCALE, gain)
-            if gain > weights.LEAST_GAIN and self._take_if_allowed(name, edited, gain):
-                return True
-        return False
-
     def _shorten(self) -> bool:
         """Shorten the rules at a loss of likelihood, if the loss is not for sentences that this would let in."""
         before = self._current
@@ -243,7 +211,7 @@ class Descent:
 
     def _take_if_better(self, move: Move, edited: Hypothesis, generalises: bool = True) -> bool:
         self._failed.add(move)
-        if not self._is_new(edited) or self._settings.tabu.intersection(edited.rules):
+        if not self._is_new(edited):
             return False
         length = fitted_length(edited, self._data)
         gain = self._fitted.total - length.total

@@ -44,13 +44,11 @@ class MergingSettings:
     class_odds: float = 8
     forgetful: bool = True
     """Whether rules that one example alone uses are given up as more examples come in."""
-    tabu: bool = False
-    """Whether rules that a perturbation took out stay out until the hypothesis fits again."""
 
     @classmethod
     def random(cls, rng: random.Random) -> "MergingSettings":
         drawn = {name: rng.choice(values) for name, values in weights.SETTINGS.items()}
-        return cls(**drawn, forgetful=rng.random() < weights.FORGETFUL, tabu=rng.random() < weights.TABU)
+        return cls(**drawn, forgetful=rng.random() < weights.FORGETFUL)
 
 
 class HopelessError(Exception):
@@ -133,13 +131,10 @@ class Merging:
         shuffled = self.rng.sample(data.positive, len(data.positive))
         data = data.but(positive=sorted(shuffled, key=len))
         data = data.with_prior(weight=settings.prior_weight, unbalanced=settings.unbalanced, plain=settings.plain)
-        # What a perturbation has barred is not simply put back, or the same hypothesis would come of it.
-        tabu = frozenset(rule for rule, count in hypothesis.items() if not count and settings.tabu)
         seen_at_last_forgetting = 0
         while True:
             hypothesis, seen = self._with_next_batch(hypothesis, data, whole)
-            tabu = tabu.difference(hypothesis.rules)
-            descent = DescentSettings(thorough=not whole, tabu=tabu)
+            descent = DescentSettings(thorough=not whole)
             hypothesis = Descent(hypothesis, seen, unseen, descent, self.rng, self.deadline).run()
             if hypothesis.size > self.ceiling and not self.deadline.expired:
                 raise HopelessError

@@ -53,8 +53,6 @@ def description_length(hypothesis: Hypothesis, data: TrainingSet, rounds: int = 
     )
     prior = data.prior
     overhead += weights.MISSING_LENGTHS * of_lengths
-    if prior.plain:
-        overhead += prior.plain * data.bigrams.cost(hypothesis)
     size = float(feature_counts(hypothesis, data) @ prior.feature_costs)
     return DescriptionLength(prior.symbol_cost * size + overhead, of_examples, size, rule_weights, totals)
 

@@ -18,7 +18,7 @@ class Prior:
     absence: float = 1.0
     """The share of the cost of missing short sentences that is charged."""
     plain: float = 0.0
-    """The share of the plain prior, and of the cost of unseen bigrams."""
+    """The share of the plain prior."""
     unbalanced: float = 0.0
     """What a rule with half a pair of brackets costs more than usual, in symbols."""
 

@@ -12,7 +12,6 @@ import numpy as np
 from meta.grammar.learning.hypotheses.chart import Floats, Ints
 from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
 from meta.grammar.learning.scoring import weights
-from meta.grammar.learning.scoring.bigrams import UnseenBigrams
 from meta.grammar.learning.scoring.prior import Prior
 from meta.grammar.learning.scoring.punctuation import Punctuation
 
@@ -32,7 +31,6 @@ class TrainingSet:
     positive: list[str]
     negative: list[str]
     punctuation: Punctuation
-    bigrams: UnseenBigrams
     prior: Prior
     noise: float = 0.0
     longer: tuple[str, ...] = ()
@@ -41,13 +39,11 @@ class TrainingSet:
     @classmethod
     def of(cls, words: Sequence[str], positive: list[str], negative: list[str], noise: float = 0) -> "TrainingSet":
         """`words` are what the characters from 1 on stand for."""
-        start = chr(len(words) + 1)
         return cls(
-            start,
+            chr(len(words) + 1),
             sorted(positive, key=len),
             sorted(negative, key=len),
             Punctuation.of(positive, words, noise),
-            UnseenBigrams.of(positive, start),
             Prior.for_sample(len(words), len(positive), len(negative), noise),
             noise,
         )
@@ -72,7 +68,6 @@ class TrainingSet:
             positive=translate(self.positive),
             negative=translate(self.negative),
             longer=tuple(translate(self.longer)),
-            bigrams=UnseenBigrams.of(translate(self.all_positive), self.start),
         )
 
     def explained_by(self, hypothesis: Hypothesis) -> "TrainingSet":

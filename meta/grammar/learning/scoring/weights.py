@@ -63,10 +63,6 @@ MISSING_LENGTHS = 2.0
 """The weight of the cost of lengths that the grammar allows and no example has."""
 MISSING_SENTENCES = 10.0
 """The most that the short sentences of one length cost, which the grammar allows and the sample lacks."""
-UNSEEN_BIGRAMS = 0.5
-"""The weight of the cost of neighbouring words that the grammar allows and the sample lacks."""
-BIGRAM_EVIDENCE = 2.0, 4.0
-"""How often a pair may be expected and still be absent by chance, and the most that more counts for."""
 RARE_RULE = 0.008
 """In measuring overgeneration, a rule is tried as if at least this share of the examples used it."""
 
@@ -101,8 +97,7 @@ FINAL_BREADTH = 40
 """How many moves of each kind are tried at a time: while examples come in, and once all have."""
 LEAST_GAIN = 0.05
 NARROWING_MARGIN = 15.0
-RELOCATION_MARGIN = 3.0
-"""A move of these kinds that seems to lose less than this is measured more carefully."""
+"""A narrowing that seems to lose less than this is measured more carefully."""
 
 # Attempts
 
@@ -118,8 +113,7 @@ SETTINGS: dict[str, list[Any]] = {
 }
 """An attempt draws each of its `MergingSettings` from these."""
 FORGETFUL = 0.7
-TABU = 0.6
-"""The probabilities of those two settings."""
+"""The probability of that setting."""
 FIRST_SETTINGS: tuple[dict[str, Any], ...] = (
     {"prior_weight": 1.0, "unbalanced": 1.0, "batch": 12, "ngram_evidence": 6, "class_evidence": 5, "class_odds": 8},
     {"prior_weight": 1.8, "unbalanced": 4.0, "batch": 5, "ngram_evidence": 4, "class_evidence": 3, "class_odds": 1},
@@ -127,19 +121,14 @@ FIRST_SETTINGS: tuple[dict[str, Any], ...] = (
 """Those of the first two attempts."""
 
 PERTURBATIONS = {
-    "forget_rare_rules": (0.4, 0.0),
-    "forget_word": (0.7, 0.15),
-    "forget_rules": (1.2, 0.2),
-    "forget_misfit": (3.5, 3.5),
-    "split_symbol": (0.8, 1.2),
-    "split_in_two": (1.0, 0.5),
-    "split_below": (2.5, 2.5),
-    "dissolve_symbols": (2.5, 2.5),
-    "write_out": (3.5, 3.5),
-    "force_moves": (2.0, 1.5),
-    "shift_symbols": (0.7, 0.7),
+    "forget_misfit": 3.5,
+    "split_symbol": 1.0,
+    "split_in_two": 1.0,
+    "split_below": 2.5,
+    "dissolve_symbols": 2.5,
+    "write_out": 3.5,
 }
-"""The odds of each for a small hypothesis, and for a large one, where much forgotten is slowly relearned."""
+"""The odds of each."""
 PERTURBATIONS_IN_A_ROW = 3
 LARGE = 170
 """A hypothesis with more symbols has several parts that can be improved apart."""

@@ -75,7 +75,6 @@ def test_the_order_of_rules_and_barred_rules_change_nothing(seed):
 def test_a_suffix_is_moved_to_the_phrase_that_it_belongs_to():
     truth, examples, alphabet = problem("S do V . S stop . S not S . V x . V y . V z . V ( V ) . V V ^")
     wide = hypothesis_of("S do V . S stop . S not S . V x . V y . V z . V ( V ) . S S ^", alphabet)
-    assert truth.rules[-1] in [rule for _, rule in proposals.relocations(wide)]
     wide = wide.recounted(wide.derive(examples.positive_text))
     found = Descent(
         wide, examples, None, DescentSettings(thorough=True, final=True), random.Random(0), Deadline()
