@@ -8,7 +8,6 @@ import pytest
 from meta import Grammar, generate
 from meta.grammar.learning.hypotheses.alphabet import Alphabet
 from meta.grammar.learning.hypotheses.hypothesis import Hypothesis, pack
-from meta.grammar.learning.mdl import proposals
 from meta.grammar.learning.mdl.agreement import split_in_two
 from meta.grammar.learning.mdl.descent import Descent, DescentSettings
 from meta.grammar.learning.scoring import features
