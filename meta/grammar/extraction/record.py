@@ -13,7 +13,7 @@ OWN_COLUMNS = ("line", "record", "accepted", "rule", "template", "rejected")
 """The columns of a table that are no fields."""
 
 _KEY = re.compile(r"""([^\W\d][\w.-]*)["']? ?[=:] ?["'(\[]?\Z""")
-_WORD_BEFORE = re.compile(r"""(?<![\w.])([^\W\d]\w+) ?["'(\[#]?\Z""")
+_WORD_BEFORE = re.compile(r"""(?<![\w.:])([^\W\d]\w+) ?["'(\[#]?\Z""")
 _WORD_AFTER = re.compile(r" ([^\W\d]\w+)(?![\w=:])")
 _REQUEST = ["method", "path", "version", "status", "bytes"]
 _USUAL_NAMES = {'"* * HTTP/*" * * "*" "*"': [*_REQUEST, "referrer", "agent"], '"* * HTTP/*" * *': _REQUEST}

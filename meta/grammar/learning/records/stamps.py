@@ -37,7 +37,7 @@ _JOINTS = [" ", " +", "T", "-", ":", "_", ", "]
 _FRACTIONS = [f"(?:{sign}[0-9]+)" for sign in (r"\.", ",", ":")]
 _OFFSET = "[-+][01][0-9]:?[0-5][0-9]"
 _ENDINGS = [
-    [" ?[AP]M"],
+    [" ?[AP]M", r"[ \xa0\u202f][AP]M"],  # Java and JavaScript write a no-break space there
     [f"(?:Z|{_OFFSET})", " [-+][01][0-9][0-5][0-9]", f" {_OFFSET}"],
     [" (?:UTC|[A-Z]{2,3}T)"],
     [f" {YEAR}"],

@@ -51,6 +51,18 @@ def test_it_is_an_ordinary_grammar(format):
     assert Lark(grammar.to_text("lark")).parse(lines[0])
 
 
+@pytest.mark.parametrize("space", " \xa0\u202f")
+def test_the_half_of_the_day_belongs_to_the_stamp(space):
+    stamps = [f"Mar 12, 2026 {at % 12 + 1}:00:{at:02}{space}{'AP'[at % 2]}M" for at in range(20)]
+    lines = [f"{stamp} INFO job {at} done" for at, stamp in enumerate(stamps)]
+    assert [record.fields["timestamp"] for record in Grammar.learn(lines).extract_many(lines)] == stamps
+
+
+def test_the_ending_of_one_field_does_not_name_the_next():
+    lines = stamped(f"unpacked lib{at}:amd64 1.{at}-{at}" for at in range(20))
+    assert "amd64" not in Grammar.learn(lines).extract(lines[0]).fields
+
+
 def test_an_access_log_has_its_usual_columns():
     lines = lines_of("access", 40)
     columns = "client identity user timestamp method path version status bytes referrer agent"
