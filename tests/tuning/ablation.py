@@ -10,7 +10,7 @@ from unittest import mock
 
 import numpy as np
 
-from meta.grammar.learning.mdl import initializers, proposals
+from meta.grammar.learning.mdl import initializers, perturbations, proposals
 from meta.grammar.learning.mdl.descent import Descent
 from meta.grammar.learning.mdl.incremental import Merging
 from meta.grammar.learning.mdl.ngrams import UnseenNGrams
@@ -27,8 +27,8 @@ def _returning(owner, name, value):
     return lambda: mock.patch.object(owner, name, lambda *_: value)
 
 
-def _entry(table, name, value):
-    return lambda: mock.patch.dict(table, {name: value})
+def _zero(table, name):
+    return lambda: mock.patch.dict(table, {name: (0, 0)})
 
 
 _ODDITIES = "LEVEL", "INNER_USE", "THIN", "UNBALANCED", "DANGLING", "STRAY_SEPARATOR", "SUFFIX", "HIDDEN_SUFFIX"
@@ -47,13 +47,14 @@ SWITCHES = {
     "shifts": _returning(proposals, "shifts", []),
     "narrowings": _returning(Descent, "_narrow", False),
     "shortenings": _returning(Descent, "_shorten", False),
+    "crossover": lambda: mock.patch.object(perturbations, "crossover", lambda first, _: first),
     "perturbations": _weight("PERTURBATIONS_IN_A_ROW", 0),
     "bracket-starts": lambda: mock.patch.object(initializers, "from_brackets", initializers.from_examples),
     "dense-starts": _returning(initializers, "from_dense", None),
     "automaton-start": _returning(initializers, "from_automaton", None),
     "forgetting": _weight("FORGETFUL", 0),
-    **{name: _entry(weights.PERTURBATIONS, name, 0) for name in weights.PERTURBATIONS},
-    **{name: _entry(weights.FEATURES, name, (0, 0)) for name in _ODDITIES},
+    **{name: _zero(weights.PERTURBATIONS, name) for name in weights.PERTURBATIONS},
+    **{name: _zero(weights.FEATURES, name) for name in _ODDITIES},
 }
 """For each part, what switches it off while it is entered."""
 

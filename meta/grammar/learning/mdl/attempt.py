@@ -25,13 +25,14 @@ Initializer: TypeAlias = Callable[[TrainingSet, random.Random, Deadline], Hypoth
 
 @dataclass(frozen=True)
 class Attempt:
-    """A restart from an initializer; or a parent that is repaired, or perturbed a few times."""
+    """A restart from an initializer; or a parent that is repaired, crossed with a mate, or perturbed a few times."""
 
     data: TrainingSet
     deadline: Deadline
     seed: int
     initializer: Initializer | None = None
     parent: Hypothesis | None = None
+    mate: Hypothesis | None = None
     perturbs: bool = False
     seeks_agreement: bool = False
     """Whether the first perturbation is `split_in_two`."""
@@ -49,13 +50,15 @@ class Attempt:
             return self._perturbed(Candidate.of(first, self.data), rng)
         if self.initializer and first.rules:  # it is simplified for the examples that it has, before it takes in more
             first = self._finished(first, rng)
+        if self.mate:
+            first = perturbations.crossover(first, self.mate)
         return self._repaired(first, rng)
 
     def _perturbed(self, best: Candidate, rng: random.Random) -> Candidate:
         for step in range(weights.PERTURBATIONS_IN_A_ROW):
             if self.deadline.expired:
                 break
-            perturb = perturbations.choose(rng)
+            perturb = perturbations.choose(best.hypothesis, rng)
             if self.seeks_agreement and step == 0:
                 perturb = split_in_two
             perturbed = perturb(best.hypothesis, self.data, rng)

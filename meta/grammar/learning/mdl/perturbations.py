@@ -19,6 +19,7 @@ from meta.grammar.learning.mdl.agreement import split_in_two
 from meta.grammar.learning.mdl.descent import Descent, DescentSettings
 from meta.grammar.learning.mdl.moves import ROOT
 from meta.grammar.learning.scoring import weights
+from meta.grammar.learning.scoring.length import description_length
 from meta.grammar.learning.scoring.training import TrainingSet
 from meta.grammar.model.run import Deadline
 
@@ -26,6 +27,24 @@ Perturbation: TypeAlias = Callable[[Hypothesis, TrainingSet, random.Random], Hyp
 
 _MAX_SPLICED_RULES = 50
 _MAX_RULES_TO_COPY = 400
+
+
+def forget_rare_rules(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
+    """Patches for earlier mistakes are seldom used."""
+    bound = np.quantile(hypothesis.counts, rng.uniform(0.05, 0.6))
+    luck = np.array([rng.uniform(0.3, 1) for _ in hypothesis.rules])
+    return hypothesis.keeping(hypothesis.counts * luck > bound * 0.6)
+
+
+def forget_word(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
+    """A word that many rules mention has not found its place."""
+    word = rng.choice([symbol for symbol in "".join(hypothesis.rules) if symbol < hypothesis.start])
+    return hypothesis.keeping([word not in rule for rule in hypothesis.rules])
+
+
+def forget_rules(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
+    forgotten = rng.choices(hypothesis.rules, k=rng.randint(1, 3))
+    return hypothesis.keeping([rule not in forgotten for rule in hypothesis.rules])
 
 
 def forget_misfit(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
@@ -131,6 +150,28 @@ def write_out(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> 
     return Descent(hypothesis, data, None, DescentSettings(), rng, Deadline()).narrowed()
 
 
+def force_moves(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
+    """Make a move that shortens the rules, whatever it costs, and whichever negatives it lets in."""
+    before = description_length(hypothesis, data)
+    losses: dict[Hypothesis, float] = {}
+    for kind in proposals.generalisations(hypothesis, rng):
+        for edited in filter(None, (move(hypothesis) for move in kind[: weights.FINAL_BREADTH])):
+            after = description_length(edited, data)
+            if after.size < before.size:
+                losses[edited] = (after.total - before.total) / (before.size - after.size)
+    if not losses:
+        return hypothesis
+    cheapest_first = sorted(losses, key=losses.__getitem__)
+    return cheapest_first[int(len(losses) * rng.random() ** 3)].simplified()
+
+
+def shift_symbols(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
+    shifts = proposals.shifts(hypothesis)
+    for shift in rng.sample(shifts, len(shifts) // 2):
+        hypothesis = shift(hypothesis) or hypothesis
+    return hypothesis
+
+
 def doubt_short_negative(hypothesis: Hypothesis, data: TrainingSet, rng: random.Random) -> Hypothesis:
     """Accept a negative that is shorter than every positive, and that some symbol derives.
 
@@ -143,9 +184,28 @@ def doubt_short_negative(hypothesis: Hypothesis, data: TrainingSet, rng: random.
     return hypothesis.including([rng.choice(phrases)]) if phrases else hypothesis
 
 
-_PERTURBATIONS = forget_misfit, split_symbol, split_in_two, split_below, dissolve_symbols, write_out
+def crossover(hypothesis: Hypothesis, other: Hypothesis) -> Hypothesis:
+    """Both side by side. Each example picks its better derivation, and like symbols then merge."""
+    apart = other.renamed(hypothesis.fresh_names(other.inner_symbols))
+    return Hypothesis.summed(hypothesis.start, [*hypothesis.items(), *apart.items()])
 
 
-def choose(rng: random.Random) -> Perturbation:
-    odds = [weights.PERTURBATIONS[perturb.__name__] for perturb in _PERTURBATIONS]
+_PERTURBATIONS: tuple[Perturbation, ...] = (
+    forget_rare_rules,
+    forget_word,
+    forget_rules,
+    forget_misfit,
+    split_symbol,
+    split_in_two,
+    split_below,
+    dissolve_symbols,
+    write_out,
+    force_moves,
+    shift_symbols,
+)
+
+
+def choose(hypothesis: Hypothesis, rng: random.Random) -> Perturbation:
+    column = 1 if hypothesis.size > weights.LARGE else 0
+    odds = [weights.PERTURBATIONS[perturb.__name__][column] for perturb in _PERTURBATIONS]
     return rng.choices(_PERTURBATIONS, odds)[0]

@@ -1,4 +1,4 @@
-"""Iterated local search (Lourenço, Martin and Stützle 2003) on a small population, with restarts.
+"""Iterated local search (Lourenço, Martin and Stützle 2003) on a small population, with restarts and crossover.
 
 What each attempt does depends on the seed and on earlier rounds only, so the number of cores changes nothing.
 """
@@ -155,6 +155,8 @@ class Population:
         is_large, turn = self._has_a_large_grammar(), self._rounds % 3
         best, *others = self._heads_of_families()
         others = others or self._members[-1:]
+        if not is_large or turn == 1:
+            yield self._child(best, mate=self._rng.choice(others).candidate.hypothesis)
         rival = self._rng.choice(others[:2])
         # Restarts may all overlook the same agreement, so it is sought before they are believed.
         yield self._child(best, perturbs=True, seeks_agreement=self._rounds % 2 == 1)

@@ -121,14 +121,19 @@ FIRST_SETTINGS: tuple[dict[str, Any], ...] = (
 """Those of the first two attempts."""
 
 PERTURBATIONS = {
-    "forget_misfit": 3.5,
-    "split_symbol": 1.0,
-    "split_in_two": 1.0,
-    "split_below": 2.5,
-    "dissolve_symbols": 2.5,
-    "write_out": 3.5,
+    "forget_rare_rules": (0.4, 0.0),
+    "forget_word": (0.7, 0.15),
+    "forget_rules": (1.2, 0.2),
+    "forget_misfit": (3.5, 3.5),
+    "split_symbol": (0.8, 1.2),
+    "split_in_two": (1.0, 0.5),
+    "split_below": (2.5, 2.5),
+    "dissolve_symbols": (2.5, 2.5),
+    "write_out": (3.5, 3.5),
+    "force_moves": (2.0, 1.5),
+    "shift_symbols": (0.7, 0.7),
 }
-"""The odds of each."""
+"""The odds of each for a small hypothesis, and for a large one, where much forgotten is slowly relearned."""
 PERTURBATIONS_IN_A_ROW = 3
 LARGE = 170
 """A hypothesis with more symbols has several parts that can be improved apart."""
